@@ -1,0 +1,121 @@
+#include "gstclallocation.h"
+
+#include <gst/video/video.h>
+
+typedef struct {
+  GstCaps *caps;
+  guint size, min, max;
+  GstAllocator *allocator;
+  GstAllocationParams params;
+  gboolean with_video_meta;
+} PoolSettings;
+
+static gboolean
+read_caps (GstQuery *query, PoolSettings *settings, gboolean *needs_pool)
+{
+  GstVideoInfo info;
+
+  gst_query_parse_allocation (query, &settings->caps, needs_pool);
+  if (!settings->caps || !gst_video_info_from_caps (&info, settings->caps))
+    return FALSE;
+  settings->size = (guint) info.size;
+  return TRUE;
+}
+
+static gboolean
+configure (GstBufferPool *pool, const PoolSettings *settings)
+{
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+
+  gst_buffer_pool_config_set_params (
+      config, settings->caps, settings->size, settings->min, settings->max);
+  gst_buffer_pool_config_set_allocator (
+      config, settings->allocator, &settings->params);
+  if (settings->with_video_meta)
+    gst_buffer_pool_config_add_option (
+        config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (gst_buffer_pool_set_config (pool, config))
+    return TRUE;
+
+  /* The pool has made a counter-offer. */
+  config = gst_buffer_pool_get_config (pool);
+  if (gst_buffer_pool_config_validate_params (
+          config, settings->caps, settings->size, settings->min, settings->max))
+    return gst_buffer_pool_set_config (pool, config);
+  gst_structure_free (config);
+  return FALSE;
+}
+
+static GstBufferPool *
+create_pool (const PoolSettings *settings)
+{
+  g_autoptr (GstBufferPool) pool = gst_video_buffer_pool_new ();
+
+  return configure (pool, settings) ? g_steal_pointer (&pool) : NULL;
+}
+
+/* Many elements ignore a pool that comes without its allocator and video meta,
+ * or that has a maximum. */
+gboolean
+gst_cl_allocation_propose (
+    GstQuery *query, GstAllocator *allocator, guint n_held)
+{
+  PoolSettings settings = { .min = n_held, .allocator = allocator };
+  gboolean needs_pool;
+
+  if (!read_caps (query, &settings, &needs_pool))
+    return FALSE;
+
+  g_autoptr (GstBufferPool) pool = needs_pool ? create_pool (&settings) : NULL;
+
+  gst_query_add_allocation_pool (query, pool, settings.size, settings.min, 0);
+  gst_query_add_allocation_param (query, allocator, &settings.params);
+  gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  return TRUE;
+}
+
+gboolean
+gst_cl_allocation_decide (GstQuery *query, const GstClDevice *device,
+    GstAllocator *allocator, guint n_held)
+{
+  g_autoptr (GstAllocator) their_allocator = NULL;
+  g_autoptr (GstBufferPool) pool = NULL;
+  PoolSettings ours = { .allocator = allocator };
+  guint their_size = 0, their_max = 0;
+
+  if (!read_caps (query, &ours, NULL))
+    return FALSE;
+  ours.with_video_meta =
+      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  if (gst_query_get_n_allocation_params (query) > 0)
+    gst_query_parse_nth_allocation_param (
+        query, 0, &their_allocator, &ours.params);
+  if (gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_parse_nth_allocation_pool (
+        query, 0, &pool, &their_size, &ours.min, &their_max);
+
+  PoolSettings theirs = ours;
+
+  theirs.size = MAX (their_size, ours.size);
+  theirs.min += n_held;
+  theirs.max = their_max;
+  theirs.allocator = their_allocator;
+  theirs.params.align |= device->host_alignment - 1;
+
+  /* Downstream's pool saves it a copy, but across a bus a download into memory
+   * that is not pinned costs more than that. */
+  const PoolSettings *chosen = &theirs;
+
+  if (!pool || !device->shares_host_memory ||
+      (theirs.max > 0 && theirs.max < theirs.min) || !configure (pool, &theirs)) {
+    chosen = &ours;
+    gst_clear_object (&pool);
+    pool = create_pool (&ours);
+  }
+
+  while (gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_remove_nth_allocation_pool (query, 0);
+  gst_query_add_allocation_pool (
+      query, pool, chosen->size, chosen->min, chosen->max);
+  return pool != NULL;
+}

@@ -1,0 +1,18 @@
+/* GstColorBalance, for an element that has videobalance's four properties. */
+
+#pragma once
+
+#include <gst/video/colorbalance.h>
+
+G_BEGIN_DECLS
+
+void gst_cl_color_balance_interface_init (GstColorBalanceInterface *iface);
+
+/* From the element's instance init. */
+void gst_cl_color_balance_add_channels (GstColorBalance *balance);
+
+/* Emits "value-changed" if the property that changed is a channel. */
+void gst_cl_color_balance_announce (
+    GstColorBalance *balance, const GParamSpec *pspec);
+
+G_END_DECLS

@@ -1,0 +1,57 @@
+plugin_sources = files(
+  'effects/gstclblur.c',
+  'effects/gstclformat.c',
+  'effects/gstclmatrix.c',
+  'effects/gstclpass.c',
+  'effects/gstclplanner.c',
+  'effects/gstclsettings.c',
+  'effects/gstclweights.c',
+  'elements/gstclallocation.c',
+  'elements/gstclbasefilter.c',
+  'elements/gstclcolorbalance.c',
+  'elements/gstclfilter.c',
+  'elements/gstclflight.c',
+  'elements/gstclframe.c',
+  'elements/gstclnumbers.c',
+  'elements/gstclprogress.c',
+  'plugin.c',
+  'runtime/gstclallocator.c',
+  'runtime/gstclbuilder.c',
+  'runtime/gstclcommon.c',
+  'runtime/gstcldevice.c',
+  'runtime/gstcldiscovery.c',
+  'runtime/gstcldiskcache.c',
+  'runtime/gstclhostframe.c',
+  'runtime/gstcllane.c',
+  'runtime/gstclloan.c',
+  'runtime/gstclplan.c',
+  'runtime/gstclprogram.c',
+  'runtime/gstclqueue.c',
+  'runtime/gstcltransfer.c',
+)
+
+# GStreamer does not look under /usr/local, the default prefix.
+if get_option('prefix') == '/usr/local'
+  plugin_dir = gst_dep.get_variable('pluginsdir')
+else
+  plugin_dir = get_option('libdir') / 'gstreamer-1.0'
+endif
+
+plugin = shared_module(
+  'gstopencl',
+  plugin_sources,
+  kernel_resources,
+  c_args: [
+    '-DPACKAGE="@0@"'.format(meson.project_name()),
+    '-DVERSION="@0@"'.format(meson.project_version()),
+  ],
+  include_directories: include_directories('.', '../kernels'),
+  dependencies: [gst_dep, gst_base_dep, gst_video_dep, gio_dep, opencl_dep, m_dep],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: plugin_dir,
+)
+plugin_build_dir = meson.current_build_dir()
+
+meson.add_devenv({'GST_PLUGIN_PATH': plugin_build_dir}, method: 'prepend')
+summary('Plugin directory', plugin_dir)

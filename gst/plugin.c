@@ -1,0 +1,15 @@
+#include "elements/gstclfilter.h"
+
+/* No OpenCL call belongs here: the registry loads plugins on machines that
+ * have no driver, and in processes that go on to fork. */
+static gboolean
+plugin_init (GstPlugin *plugin)
+{
+  GST_DEBUG_CATEGORY_INIT (gst_cl_debug, "opencl", 0, "OpenCL video filters");
+
+  return GST_ELEMENT_REGISTER (clfilter, plugin);
+}
+
+GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, opencl,
+    "Video filters that run on OpenCL devices", plugin_init, VERSION, "LGPL",
+    PACKAGE, "Unknown package origin")

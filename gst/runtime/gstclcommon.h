@@ -1,0 +1,23 @@
+/* The OpenCL API, its errors, and the plugin's debug category. */
+
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+GST_DEBUG_CATEGORY_EXTERN (gst_cl_debug);
+#define GST_CAT_DEFAULT gst_cl_debug
+
+/* Returns whether status is CL_SUCCESS. Otherwise sets an error that reads
+ * "OpenCL could not <action>: <cause>". */
+gboolean gst_cl_check (cl_int status, const gchar *action, GError **error);
+
+void gst_cl_post_error (GstElement *element, const GError *error);
+
+/* The text of a device property; empty if the driver does not give it. */
+gchar *gst_cl_device_text (cl_device_id id, cl_device_info name);
+
+G_END_DECLS

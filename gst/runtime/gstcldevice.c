@@ -1,0 +1,167 @@
+#include "gstcldevice.h"
+
+#include "gstcldiscovery.h"
+
+/* Integrated GPUs copy host memory unless it starts on a page. */
+#define GPU_HOST_ALIGNMENT 4096
+
+G_DEFINE_TYPE (GstClDevice, gst_cl_device, GST_TYPE_OBJECT)
+
+/* Weak references to the open devices. */
+static GSList *open_devices;
+static GMutex open_devices_lock;
+
+static void
+gst_cl_device_finalize (GObject *object)
+{
+  GstClDevice *self = GST_CL_DEVICE (object);
+
+  g_clear_pointer (&self->programs, g_hash_table_unref);
+  g_clear_pointer (&self->context, clReleaseContext);
+  g_free (self->name);
+  g_free (self->identity);
+
+  G_OBJECT_CLASS (gst_cl_device_parent_class)->finalize (object);
+}
+
+static void
+gst_cl_device_class_init (GstClDeviceClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gst_cl_device_finalize;
+}
+
+static void
+gst_cl_device_init (GstClDevice *self)
+{
+}
+
+static gboolean
+read_limits (GstClDevice *self, GError **error)
+{
+  cl_device_type type = 0;
+  cl_bool unified = CL_FALSE;
+  cl_uint alignment_bits = 0;
+  gsize largest_group = 0;
+  const struct {
+    cl_device_info name;
+    gsize size;
+    gpointer value;
+  } queries[] = {
+    { CL_DEVICE_TYPE, sizeof (type), &type },
+    { CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof (unified), &unified },
+    { CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof (cl_uint), &alignment_bits },
+    { CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof (gsize), &largest_group },
+    { CL_DEVICE_MAX_COMPUTE_UNITS, sizeof (cl_uint), &self->compute_units },
+    { CL_DEVICE_LOCAL_MEM_SIZE, sizeof (cl_ulong), &self->local_memory },
+    { CL_DEVICE_GLOBAL_MEM_SIZE, sizeof (cl_ulong), &self->global_memory },
+    { CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof (cl_ulong), &self->largest_buffer },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (queries); i++) {
+    if (!gst_cl_check (clGetDeviceInfo (self->id, queries[i].name,
+                           queries[i].size, queries[i].value, NULL),
+            "read the device's limits", error))
+      return FALSE;
+  }
+
+  self->is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
+  self->shares_host_memory = unified;
+  self->host_alignment =
+      MAX (alignment_bits / 8, self->is_cpu ? 16 : GPU_HOST_ALIGNMENT);
+  /* Well under the device's limit, which a kernel with many registers lowers. */
+  self->group_size = largest_group >= 512 ? 128 : MIN (largest_group, 64);
+  return TRUE;
+}
+
+static gboolean
+read_override (
+    const gchar *variable, const gchar *yes, const gchar *no, gboolean fallback)
+{
+  const gchar *value = g_getenv (variable);
+
+  return g_strcmp0 (value, yes) == 0 || (fallback && g_strcmp0 (value, no) != 0);
+}
+
+/* The overrides let a CPU run what a GPU would, and the reverse. */
+static void
+choose_paths (GstClDevice *self)
+{
+  self->shares_host_memory = read_override (
+      "GST_OPENCL_TRANSFER", "share", "copy", self->shares_host_memory);
+  self->shape = GST_CL_SHAPE_TILES;
+  if (read_override ("GST_OPENCL_SHAPE", "strips", "tiles", self->is_cpu)) {
+    self->shape = GST_CL_SHAPE_STRIPS;
+    self->group_size = 1;
+  }
+}
+
+static gboolean
+create_context (GstClDevice *self, GError **error)
+{
+  g_autofree gchar *version = gst_cl_device_text (self->id, CL_DEVICE_VERSION);
+  g_autofree gchar *driver = gst_cl_device_text (self->id, CL_DRIVER_VERSION);
+  cl_int status;
+
+  self->name = gst_cl_device_text (self->id, CL_DEVICE_NAME);
+  self->identity = g_strjoin ("\n", self->name, version, driver, NULL);
+  self->context = clCreateContext (NULL, 1, &self->id, NULL, NULL, &status);
+  GST_INFO_OBJECT (self, "%s, %s, driver %s: %s, %s", self->name, version,
+      driver, self->shape == GST_CL_SHAPE_TILES ? "tiles" : "strips",
+      self->shares_host_memory ? "shared memory" : "copies");
+  return gst_cl_check (status, "open the device", error);
+}
+
+/* Returns the open device that is set up like model, and forgets retired and
+ * closed ones on the way. */
+static GstClDevice *
+scan_open_devices (const GstClDevice *model, const GstClDevice *retired)
+{
+  for (GSList *link = open_devices, *next; link; link = next) {
+    g_autoptr (GstClDevice) device = g_weak_ref_get (link->data);
+
+    next = link->next;
+    if (!device || device == retired) {
+      g_weak_ref_clear (link->data);
+      g_free (link->data);
+      open_devices = g_slist_delete_link (open_devices, link);
+    } else if (model && device->id == model->id &&
+        device->shape == model->shape &&
+        device->shares_host_memory == model->shares_host_memory) {
+      return g_steal_pointer (&device);
+    }
+  }
+  return NULL;
+}
+
+GstClDevice *
+gst_cl_device_open (const gchar *selector, GError **error)
+{
+  g_autoptr (GstClDevice) self =
+      gst_object_ref_sink (g_object_new (GST_TYPE_CL_DEVICE, NULL));
+
+  self->id = gst_cl_find_device (selector, error);
+  if (!self->id || !read_limits (self, error))
+    return NULL;
+  choose_paths (self);
+
+  g_mutex_lock (&open_devices_lock);
+  GstClDevice *device = scan_open_devices (self, NULL);
+
+  if (!device && create_context (self, error)) {
+    GWeakRef *reference = g_new (GWeakRef, 1);
+
+    g_weak_ref_init (reference, self);
+    open_devices = g_slist_prepend (open_devices, reference);
+    device = g_steal_pointer (&self);
+  }
+  g_mutex_unlock (&open_devices_lock);
+  return device;
+}
+
+void
+gst_cl_device_retire (GstClDevice *device)
+{
+  g_mutex_lock (&open_devices_lock);
+  scan_open_devices (NULL, device);
+  g_mutex_unlock (&open_devices_lock);
+}

@@ -1,0 +1,144 @@
+#include "gstcldiscovery.h"
+
+#include <string.h>
+
+#define MAX_PLATFORMS 32
+#define MAX_DEVICES_PER_PLATFORM 64
+#define NAME_PREFIX "name:"
+
+#define INSTALL_ADVICE \
+  "Install your GPU's OpenCL driver (on Debian and Ubuntu: " \
+  "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd), or PoCL " \
+  "(pocl-opencl-icd) to run on the CPU. In a container, the driver must also " \
+  "be listed in /etc/OpenCL/vendors."
+
+typedef struct {
+  cl_device_id id;
+  cl_device_type type;
+  gchar *name;
+} Candidate;
+
+static void
+clear_candidate (gpointer candidate)
+{
+  g_free (((Candidate *) candidate)->name);
+}
+
+static void
+add_platform (GArray *candidates, cl_platform_id platform)
+{
+  cl_device_id ids[MAX_DEVICES_PER_PLATFORM];
+  cl_uint n_ids = 0;
+
+  /* A driver whose hardware is missing must not hide the other platforms. */
+  if (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, G_N_ELEMENTS (ids), ids,
+          &n_ids) != CL_SUCCESS)
+    return;
+
+  for (guint i = 0; i < MIN (n_ids, G_N_ELEMENTS (ids)); i++) {
+    Candidate found = { ids[i], 0, gst_cl_device_text (ids[i], CL_DEVICE_NAME) };
+
+    clGetDeviceInfo (
+        ids[i], CL_DEVICE_TYPE, sizeof (found.type), &found.type, NULL);
+    g_array_append_val (candidates, found);
+  }
+}
+
+static GArray *
+list_candidates (void)
+{
+  /* Some drivers start up inside these calls, and not thread-safely. */
+  static GMutex lock;
+  GArray *candidates = g_array_new (FALSE, FALSE, sizeof (Candidate));
+  cl_platform_id platforms[MAX_PLATFORMS];
+  cl_uint n_platforms = 0;
+
+  g_array_set_clear_func (candidates, clear_candidate);
+  g_mutex_lock (&lock);
+  if (clGetPlatformIDs (MAX_PLATFORMS, platforms, &n_platforms) == CL_SUCCESS) {
+    for (guint i = 0; i < MIN (n_platforms, MAX_PLATFORMS); i++)
+      add_platform (candidates, platforms[i]);
+  }
+  g_mutex_unlock (&lock);
+  return candidates;
+}
+
+static cl_device_id
+find_by_type (GArray *candidates, cl_device_type type)
+{
+  for (guint i = 0; i < candidates->len; i++) {
+    if (g_array_index (candidates, Candidate, i).type & type)
+      return g_array_index (candidates, Candidate, i).id;
+  }
+  return NULL;
+}
+
+static cl_device_id
+find_by_name (GArray *candidates, const gchar *part)
+{
+  g_autofree gchar *wanted = g_ascii_strdown (part, -1);
+
+  for (guint i = 0; i < candidates->len; i++) {
+    const Candidate *candidate = &g_array_index (candidates, Candidate, i);
+    g_autofree gchar *name = g_ascii_strdown (candidate->name, -1);
+
+    if (strstr (name, wanted))
+      return candidate->id;
+  }
+  return NULL;
+}
+
+static cl_device_id
+choose (GArray *candidates, const gchar *selector)
+{
+  if (*selector == '\0' || g_ascii_strcasecmp (selector, "auto") == 0) {
+    cl_device_id gpu = find_by_type (candidates, CL_DEVICE_TYPE_GPU);
+
+    return gpu ? gpu : find_by_type (candidates, CL_DEVICE_TYPE_ALL);
+  }
+  if (g_ascii_strcasecmp (selector, "gpu") == 0)
+    return find_by_type (candidates, CL_DEVICE_TYPE_GPU);
+  if (g_ascii_strcasecmp (selector, "cpu") == 0)
+    return find_by_type (candidates, CL_DEVICE_TYPE_CPU);
+  if (selector[strspn (selector, "0123456789")] == '\0') {
+    guint64 index = g_ascii_strtoull (selector, NULL, 10);
+
+    return index < candidates->len ?
+        g_array_index (candidates, Candidate, index).id : NULL;
+  }
+  if (g_str_has_prefix (selector, NAME_PREFIX))
+    selector += strlen (NAME_PREFIX);
+  return find_by_name (candidates, selector);
+}
+
+static gchar *
+describe_candidates (GArray *candidates)
+{
+  GString *text = g_string_new (candidates->len ? "" : "none");
+
+  for (guint i = 0; i < candidates->len; i++) {
+    const Candidate *candidate = &g_array_index (candidates, Candidate, i);
+    const gchar *kind = candidate->type & CL_DEVICE_TYPE_GPU ? "gpu" :
+        candidate->type & CL_DEVICE_TYPE_CPU ? "cpu" : "other";
+
+    g_string_append_printf (
+        text, "%s%u: %s (%s)", i ? "; " : "", i, candidate->name, kind);
+  }
+  return g_string_free (text, FALSE);
+}
+
+cl_device_id
+gst_cl_find_device (const gchar *selector, GError **error)
+{
+  g_autoptr (GArray) candidates = list_candidates ();
+  cl_device_id id = choose (candidates, selector);
+
+  if (!id) {
+    g_autofree gchar *found = describe_candidates (candidates);
+
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+        "No OpenCL device matches \"%s\". Devices found: %s. " INSTALL_ADVICE,
+        selector, found);
+  }
+  return id;
+}

@@ -1,0 +1,48 @@
+/* The kernel launches that turn one input frame into one output frame. The
+ * effects write a plan; a lane runs it. */
+
+#pragma once
+
+#include "gstclhostframe.h"
+
+G_BEGIN_DECLS
+
+typedef enum {
+  GST_CL_PICTURE_INPUT,
+  GST_CL_PICTURE_OUTPUT,
+  GST_CL_PICTURE_BETWEEN_A, /* the frame's layout with 16-bit samples */
+  GST_CL_PICTURE_BETWEEN_B,
+  GST_CL_N_PICTURES,
+} GstClPictureId;
+
+typedef struct {
+  guint program; /* index into the plan's sources */
+  const gchar *kernel;
+  gsize groups, local_bytes;
+  GstClPictureId source, target;
+  gpointer params;
+} GstClLaunch;
+
+typedef struct {
+  GPtrArray *sources;  /* of gchar * */
+  GPtrArray *programs; /* one per source, once the plan is bound */
+  GArray *launches;
+  gsize params_size;
+  GArray *weights; /* of gfloat */
+  gsize work_size;
+  GstClLayout frame, between;
+} GstClPlan;
+
+GstClPlan *gst_cl_plan_new (const GstVideoInfo *info, gsize params_size);
+GstClPlan *gst_cl_plan_ref (GstClPlan *plan);
+void gst_cl_plan_unref (GstClPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClPlan, gst_cl_plan_unref)
+
+/* Copies the launch and its params. A launch of no groups is left out. */
+void gst_cl_plan_add_launch (GstClPlan *plan, const GstClLaunch *launch);
+
+/* Fails, with the sizes, if the device cannot hold depth frames. */
+gboolean gst_cl_plan_check_size (const GstClPlan *plan,
+    const GstClDevice *device, guint depth, GError **error);
+
+G_END_DECLS

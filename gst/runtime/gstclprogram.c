@@ -1,0 +1,269 @@
+#include "gstclprogram.h"
+
+#include "gstcldiskcache.h"
+
+#define BUILD_OPTIONS "-cl-std=CL1.2 -cl-denorms-are-zero -w"
+
+struct _GstClProgram {
+  GstClDevice *device; /* owns the program */
+  gint is_ready;       /* atomic */
+
+  /* Held to build, and to launch: kernel arguments are not thread-safe. */
+  GMutex lock;
+  cl_program handle;
+  GHashTable *kernels; /* by name */
+};
+
+static void
+release_kernel (gpointer kernel)
+{
+  clReleaseKernel (kernel);
+}
+
+static void
+clear_program (GstClProgram *self)
+{
+  g_hash_table_remove_all (self->kernels);
+  g_clear_pointer (&self->handle, clReleaseProgram);
+}
+
+static void
+free_program (gpointer data)
+{
+  GstClProgram *self = data;
+
+  clear_program (self);
+  g_hash_table_unref (self->kernels);
+  g_mutex_clear (&self->lock);
+  g_free (self);
+}
+
+static GstClProgram *
+find_entry (GstClDevice *device, const gchar *source)
+{
+  GST_OBJECT_LOCK (device);
+  if (!device->programs)
+    device->programs =
+        g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_program);
+
+  GstClProgram *self = g_hash_table_lookup (device->programs, source);
+
+  if (!self) {
+    self = g_new0 (GstClProgram, 1);
+    self->device = device;
+    self->kernels =
+        g_hash_table_new_full (g_str_hash, g_str_equal, g_free, release_kernel);
+    g_mutex_init (&self->lock);
+    g_hash_table_insert (device->programs, g_strdup (source), self);
+  }
+  GST_OBJECT_UNLOCK (device);
+  return self;
+}
+
+static cl_int
+enqueue (GstClProgram *self, cl_kernel kernel, cl_command_queue queue,
+    gsize groups, const GstClArguments *arguments, cl_event *event)
+{
+  const GstClPicture *source = arguments->source, *target = arguments->target;
+  const struct {
+    gsize size;
+    gconstpointer value;
+  } values[] = {
+    { sizeof (cl_mem), &source->buffers[0] },
+    { sizeof (cl_mem), &source->buffers[1] },
+    { sizeof (cl_mem), &source->buffers[2] },
+    { sizeof (cl_long4), &source->offsets },
+    { sizeof (cl_int4), &source->strides },
+    { sizeof (cl_mem), &target->buffers[0] },
+    { sizeof (cl_mem), &target->buffers[1] },
+    { sizeof (cl_mem), &target->buffers[2] },
+    { sizeof (cl_long4), &target->offsets },
+    { sizeof (cl_int4), &target->strides },
+    { arguments->params_size, arguments->params },
+    { sizeof (cl_mem), &arguments->weights },
+    { sizeof (cl_mem), &arguments->work },
+    { MAX (arguments->local_bytes, sizeof (cl_float4)), NULL },
+  };
+  gsize items = groups * self->device->group_size;
+
+  for (guint i = 0; i < G_N_ELEMENTS (values); i++) {
+    cl_int status = clSetKernelArg (kernel, i, values[i].size, values[i].value);
+
+    if (status != CL_SUCCESS)
+      return status;
+  }
+  return clEnqueueNDRangeKernel (queue, kernel, 1, NULL, &items,
+      &self->device->group_size, 0, NULL, event);
+}
+
+static gboolean
+create_kernels (GstClProgram *self, GError **error)
+{
+  gchar names[1024] = "";
+  cl_int status = clGetProgramInfo (
+      self->handle, CL_PROGRAM_KERNEL_NAMES, sizeof (names) - 1, names, NULL);
+  g_auto (GStrv) list = g_strsplit (names, ";", -1);
+
+  for (gchar **name = list; *name && status == CL_SUCCESS; name++) {
+    cl_kernel kernel = clCreateKernel (self->handle, *name, &status);
+
+    if (kernel)
+      g_hash_table_insert (self->kernels, g_strdup (*name), kernel);
+  }
+  return gst_cl_check (status, "create a kernel", error);
+}
+
+/* Drivers finish compiling a kernel when it first runs. An empty run keeps that
+ * out of the first frame that needs it. */
+static gboolean
+warm_up (GstClProgram *self, gsize params_size, GError **error)
+{
+  g_autofree gpointer zeros = g_malloc0 (params_size);
+  const GstClPicture no_picture = { 0 };
+  const GstClArguments arguments = { .source = &no_picture,
+    .target = &no_picture, .params = zeros, .params_size = params_size };
+  cl_int status;
+  cl_command_queue queue =
+      clCreateCommandQueue (self->device->context, self->device->id, 0, &status);
+  GHashTableIter iter;
+  gpointer kernel;
+
+  if (!gst_cl_check (status, "create a queue", error))
+    return FALSE;
+
+  g_hash_table_iter_init (&iter, self->kernels);
+  while (status == CL_SUCCESS && g_hash_table_iter_next (&iter, NULL, &kernel))
+    status = enqueue (self, kernel, queue, 1, &arguments, NULL);
+
+  cl_int finished = clFinish (queue);
+
+  clReleaseCommandQueue (queue);
+  return gst_cl_check (status ? status : finished, "run a kernel", error);
+}
+
+static gchar *
+get_build_log (GstClProgram *self)
+{
+  gsize size = 0;
+
+  clGetProgramBuildInfo (
+      self->handle, self->device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  gchar *log = g_malloc0 (size + 1);
+
+  clGetProgramBuildInfo (
+      self->handle, self->device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  return g_strstrip (log);
+}
+
+static gboolean
+build (GstClProgram *self, gsize params_size, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  if (!gst_cl_check (clBuildProgram (self->handle, 1, &self->device->id,
+                         BUILD_OPTIONS, NULL, NULL),
+          "build a program", &cause)) {
+    g_autofree gchar *log = get_build_log (self);
+
+    g_set_error (error, cause->domain, cause->code, "%s%s%s", cause->message,
+        *log ? "\n" : "", log);
+    return FALSE;
+  }
+  return create_kernels (self, error) && warm_up (self, params_size, error);
+}
+
+static gboolean
+load_binary (GstClProgram *self, const gchar *key, gsize params_size)
+{
+  g_autoptr (GBytes) binary = gst_cl_disk_cache_load (key);
+  gsize size;
+
+  if (!binary)
+    return FALSE;
+
+  const guchar *data = g_bytes_get_data (binary, &size);
+
+  self->handle = clCreateProgramWithBinary (
+      self->device->context, 1, &self->device->id, &size, &data, NULL, NULL);
+  return self->handle && build (self, params_size, NULL);
+}
+
+static void
+save_binary (GstClProgram *self, const gchar *key)
+{
+  gsize size = 0;
+
+  if (clGetProgramInfo (self->handle, CL_PROGRAM_BINARY_SIZES, sizeof (size),
+          &size, NULL) != CL_SUCCESS || size == 0)
+    return;
+
+  gpointer data = g_malloc (size);
+  g_autoptr (GBytes) binary = g_bytes_new_take (data, size);
+
+  if (clGetProgramInfo (self->handle, CL_PROGRAM_BINARIES, sizeof (data), &data,
+          NULL) == CL_SUCCESS)
+    gst_cl_disk_cache_store (key, binary);
+}
+
+static gboolean
+make_ready (GstClProgram *self, const gchar *source, gsize params_size,
+    guint *compiles, GError **error)
+{
+  g_autofree gchar *key =
+      g_strjoin ("\n", self->device->identity, BUILD_OPTIONS, source, NULL);
+  cl_int status;
+
+  if (load_binary (self, key, params_size))
+    return TRUE;
+
+  clear_program (self);
+  GST_INFO_OBJECT (self->device, "building a program from source");
+  GST_TRACE_OBJECT (self->device, "%s", source);
+  self->handle = clCreateProgramWithSource (
+      self->device->context, 1, &source, NULL, &status);
+  if (!gst_cl_check (status, "create a program", error) ||
+      !build (self, params_size, error)) {
+    clear_program (self);
+    return FALSE;
+  }
+  g_atomic_int_inc (compiles);
+  save_binary (self, key);
+  GST_INFO_OBJECT (self->device, "built");
+  return TRUE;
+}
+
+GstClProgram *
+gst_cl_program_peek (GstClDevice *device, const gchar *source)
+{
+  GstClProgram *self = find_entry (device, source);
+
+  return g_atomic_int_get (&self->is_ready) ? self : NULL;
+}
+
+GstClProgram *
+gst_cl_program_get (GstClDevice *device, const gchar *source, gsize params_size,
+    guint *compiles, GError **error)
+{
+  GstClProgram *self = find_entry (device, source);
+
+  g_mutex_lock (&self->lock);
+  gboolean is_ready = g_atomic_int_get (&self->is_ready) ||
+      make_ready (self, source, params_size, compiles, error);
+
+  g_atomic_int_set (&self->is_ready, is_ready);
+  g_mutex_unlock (&self->lock);
+  return is_ready ? self : NULL;
+}
+
+cl_int
+gst_cl_program_launch (GstClProgram *program, const gchar *kernel_name,
+    cl_command_queue queue, gsize groups, const GstClArguments *arguments,
+    cl_event *event)
+{
+  g_mutex_lock (&program->lock);
+  cl_int status = enqueue (program,
+      g_hash_table_lookup (program->kernels, kernel_name), queue, groups,
+      arguments, event);
+  g_mutex_unlock (&program->lock);
+  return status;
+}

@@ -1,0 +1,101 @@
+#include "gstclqueue.h"
+
+#define POLL_MICROSECONDS 50
+
+static void
+release_event (gpointer event)
+{
+  clReleaseEvent (event);
+}
+
+gboolean
+gst_cl_queue_init (GstClQueue *queue, GstClDevice *device, GError **error)
+{
+  cl_int status;
+
+  queue->device = gst_object_ref (device);
+  queue->events = g_ptr_array_new_with_free_func (release_event);
+  queue->handle = clCreateCommandQueue (device->context, device->id, 0, &status);
+  return gst_cl_check (status, "create a queue", error);
+}
+
+void
+gst_cl_queue_clear (GstClQueue *queue)
+{
+  g_ptr_array_unref (queue->events);
+  g_clear_pointer (&queue->handle, clReleaseCommandQueue);
+  gst_object_unref (queue->device);
+}
+
+gboolean
+gst_cl_queue_record (GstClQueue *queue, cl_int status, const cl_event *event,
+    const gchar *action, GError **error)
+{
+  if (status == CL_SUCCESS)
+    g_ptr_array_add (queue->events, *event);
+  return gst_cl_check (status, action, error);
+}
+
+/* GPU drivers spin in clWaitForEvents() and deliver callbacks milliseconds
+ * late. Short sleeps cost neither a core nor much time. */
+static void
+sleep_until_over (cl_event event)
+{
+  cl_int state;
+
+  while (clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+             sizeof (state), &state, NULL) == CL_SUCCESS && state > CL_COMPLETE)
+    g_usleep (POLL_MICROSECONDS);
+}
+
+gboolean
+gst_cl_queue_wait (
+    GstClQueue *queue, guint n_events, gboolean hurry, GError **error)
+{
+  const cl_event *events = (const cl_event *) queue->events->pdata;
+
+  if (n_events == 0)
+    return TRUE;
+  if (!hurry && !queue->device->is_cpu)
+    sleep_until_over (events[n_events - 1]);
+  return gst_cl_check (
+      clWaitForEvents (n_events, events), "finish a frame", error);
+}
+
+void
+gst_cl_queue_forget_events (GstClQueue *queue)
+{
+  g_ptr_array_set_size (queue->events, 0);
+}
+
+gboolean
+gst_cl_queue_reserve (
+    GstClQueue *queue, GstClBuffer *buffer, gsize size, GError **error)
+{
+  static const cl_uint zero = 0;
+  cl_event event;
+  cl_int status;
+
+  if (size <= buffer->size)
+    return TRUE;
+
+  gst_cl_buffer_clear (buffer);
+  size = GST_ROUND_UP_64 (size);
+  buffer->handle = clCreateBuffer (
+      queue->device->context, CL_MEM_READ_WRITE, size, NULL, &status);
+  if (status == CL_SUCCESS)
+    /* Or a download would put stale device memory in the padding of rows. */
+    status = clEnqueueFillBuffer (queue->handle, buffer->handle, &zero,
+        sizeof (zero), 0, size, 0, NULL, &event);
+  if (!gst_cl_queue_record (queue, status, &event, "allocate memory", error))
+    return FALSE;
+  buffer->size = size;
+  return TRUE;
+}
+
+void
+gst_cl_buffer_clear (GstClBuffer *buffer)
+{
+  g_clear_pointer (&buffer->handle, clReleaseMemObject);
+  buffer->size = 0;
+}

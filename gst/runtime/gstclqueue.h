@@ -1,0 +1,42 @@
+/* An in-order command queue that remembers the events of one frame, so that a
+ * failure of any of its commands is noticed. */
+
+#pragma once
+
+#include "gstcldevice.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  GstClDevice *device;
+  cl_command_queue handle;
+  GPtrArray *events;
+} GstClQueue;
+
+/* A device buffer that grows when it has to. */
+typedef struct {
+  cl_mem handle;
+  gsize size;
+} GstClBuffer;
+
+gboolean gst_cl_queue_init (
+    GstClQueue *queue, GstClDevice *device, GError **error);
+void gst_cl_queue_clear (GstClQueue *queue);
+
+/* Takes the status and event of a command that was just enqueued. */
+gboolean gst_cl_queue_record (GstClQueue *queue, cl_int status,
+    const cl_event *event, const gchar *action, GError **error);
+
+/* Waits for the first n_events commands. hurry lets the driver spin. */
+gboolean gst_cl_queue_wait (
+    GstClQueue *queue, guint n_events, gboolean hurry, GError **error);
+
+void gst_cl_queue_forget_events (GstClQueue *queue);
+
+/* Makes buffer hold at least size bytes; new memory is zeroed. */
+gboolean gst_cl_queue_reserve (
+    GstClQueue *queue, GstClBuffer *buffer, gsize size, GError **error);
+
+void gst_cl_buffer_clear (GstClBuffer *buffer);
+
+G_END_DECLS

@@ -1,0 +1,47 @@
+/* Carries one frame between host and device, in one direction, by the cheapest
+ * means that its memory allows. */
+
+#pragma once
+
+#include "gstclloan.h"
+#include "gstclqueue.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  GstClPicture picture; /* for the kernels */
+
+  /*< private >*/
+  guint n_spans;
+  GstClSpan spans[GST_CL_MAX_PLANES];
+  guint span_of_plane[GST_CL_MAX_PLANES];
+  GstClLoan *loans[GST_CL_MAX_PLANES]; /* if the frame is used in place */
+  GstClBuffer copy;                    /* if it is not */
+  gsize copy_offsets[GST_CL_MAX_PLANES];
+  GstMemory *staging;
+  GstMapInfo staging_map;
+} GstClTransfer;
+
+/* What still reads the frame after gst_cl_transfer_upload(). */
+typedef enum {
+  GST_CL_READER_NONE,   /* the CPU has copied it */
+  GST_CL_READER_UPLOAD, /* the commands enqueued so far */
+  GST_CL_READER_KERNELS,
+} GstClReader;
+
+gboolean gst_cl_transfer_upload (GstClTransfer *transfer, GstClQueue *queue,
+    GstAllocator *allocator, const GstClHostFrame *frame, GstClReader *reader,
+    GError **error);
+
+/* Sets up the picture that the kernels write, for gst_cl_transfer_download(). */
+gboolean gst_cl_transfer_prepare_download (GstClTransfer *transfer,
+    GstClQueue *queue, const GstClHostFrame *frame, GError **error);
+gboolean gst_cl_transfer_download (
+    GstClTransfer *transfer, GstClQueue *queue, GError **error);
+
+/* Lets go of the host frame, once the queue has finished with it. */
+void gst_cl_transfer_end (GstClTransfer *transfer);
+
+void gst_cl_transfer_clear (GstClTransfer *transfer);
+
+G_END_DECLS

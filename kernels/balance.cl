@@ -1,0 +1,86 @@
+/* The balance step, on one unit. */
+
+#define GAMMA_TOE (1.0f / 1024)
+
+INLINE float
+apply_tone_curves (params_t p, float code)
+{
+  const GstClBalanceParams *b = &p->balance;
+  float y = (code - p->colour.black) * (1.0f / p->colour.luma_span);
+  float t = y * power (limit (y, GAMMA_TOE, 1.0f), b->inverse_gamma - 1.0f);
+
+  t += t * (1.0f - t) * (b->shadows * (1.0f - t) + b->highlights * t);
+  y = (y > 0.0f) & (y < 1.0f) ? t : y;
+  return y * p->colour.luma_span + p->colour.black;
+}
+
+INLINE float
+balance_luma (params_t p, bool curves, float code)
+{
+  code = code * p->balance.luma_gain + p->balance.luma_offset;
+  return curves ? apply_tone_curves (p, code) : code;
+}
+
+/* Chroma is in codes from its zero. */
+INLINE void
+balance_chroma (params_t p, bool curves, float *cb, float *cr)
+{
+  const GstClBalanceParams *b = &p->balance;
+  float u = *cb * b->chroma_cos + *cr * b->chroma_sin;
+  float v = *cr * b->chroma_cos - *cb * b->chroma_sin;
+  float gain = 1.0f;
+
+  if (curves) {
+    float strength = vector_length (u, v) * (2.0f / p->colour.chroma_span);
+
+    gain += b->vibrance * (1.0f - LESSER (strength, 1.0f));
+  }
+  *cb = u * gain;
+  *cr = v * gain;
+}
+
+INLINE float
+rgb_luma (params_t p, const float *samples)
+{
+  float g = samples[slot_of (MAIN, 1)];
+
+  return g + p->colour.kr * (samples[slot_of (MAIN, 0)] - g) +
+      p->colour.kb * (samples[slot_of (MAIN, 2)] - g);
+}
+
+INLINE void
+balance_rgb (params_t p, bool curves, float *samples)
+{
+  float kr = p->colour.kr, kb = p->colour.kb, kg = 1.0f - kr - kb;
+  float y = rgb_luma (p, samples);
+  float cb = (samples[slot_of (MAIN, 2)] - y) * (0.5f / (1.0f - kb));
+  float cr = (samples[slot_of (MAIN, 0)] - y) * (0.5f / (1.0f - kr));
+
+  y = balance_luma (p, curves, y);
+  balance_chroma (p, curves, &cb, &cr);
+
+  float red = cr * (2.0f - 2.0f * kr), blue = cb * (2.0f - 2.0f * kb);
+  float green = y - red * (kr / kg) - blue * (kb / kg);
+
+  samples[slot_of (MAIN, 0)] = clamp_code (y + red);
+  samples[slot_of (MAIN, 1)] = clamp_code (green);
+  samples[slot_of (MAIN, 2)] = clamp_code (y + blue);
+}
+
+INLINE void
+balance_yuv (params_t p, int layer, bool curves, float *samples)
+{
+  FOR_EACH_SLOT (slot, layer) {
+    if (component_in (layer, slot) == LUMA)
+      samples[slot] = clamp_code (balance_luma (p, curves, samples[slot]));
+  }
+  if (per_unit (layer, CB) > 0) {
+    float zero = p->colour.chroma_zero;
+    float cb = samples[slot_of (layer, CB)] - zero;
+    float cr = samples[slot_of (layer, CR)] - zero;
+
+    balance_chroma (p, curves, &cb, &cr);
+    samples[slot_of (layer, CB)] = clamp_code (cb + zero);
+    samples[slot_of (layer, CR)] = clamp_code (cr + zero);
+  }
+}

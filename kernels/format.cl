@@ -1,0 +1,169 @@
+/* Reads and writes samples of any format, from the #defines that the host puts
+ * before this source.
+ *
+ * A frame has one or two layers: MAIN, and CHROMA where that has planes of its
+ * own. A layer's row is a run of units, and a unit has up to four slots, each
+ * holding a sample of one component: one slot for I420's Y, two for its Cb and
+ * Cr, four for RGBA or YUY2. Every layer, slot and component argument is a
+ * constant after inlining, so none of this costs anything at run time. */
+
+#define MAIN 0
+#define CHROMA 1
+
+#define LUMA 0
+#define CB 1
+#define CR 2
+#define ALPHA 3 /* or the padding of RGBx */
+
+#define MAX_CODE ((float) ((1 << DEPTH) - 1))
+
+#define FOR_EACH_SLOT(slot, layer) UNROLL (slot, 4) if (slot < n_slots (layer))
+#define FOR_EACH_COMPONENT(c, layer) UNROLL (c, 4) if (per_unit (layer, c) > 0)
+
+/* What every kernel takes; the host sets them in this order. */
+#define PASS_ARGUMENTS \
+  global uchar *source0, global uchar *source1, global uchar *source2, \
+  long4 source_offsets, int4 source_strides, \
+  global uchar *target0, global uchar *target1, global uchar *target2, \
+  long4 target_offsets, int4 target_strides, \
+  GstClPassParams params, constant float *weights, global float *work, \
+  local float4 *tile
+
+#define PICTURE(name) \
+  picture (name##0, name##1, name##2, name##_offsets, name##_strides, &params)
+
+typedef const GstClPassParams *params_t;
+
+typedef struct {
+  global uchar *planes[3];
+  long strides[3];
+} picture_t;
+
+INLINE picture_t
+picture (global uchar *plane0, global uchar *plane1, global uchar *plane2,
+    long4 offsets, int4 strides, params_t p)
+{
+  picture_t result;
+
+  result.planes[0] = plane0 + offsets.x + p->first_row * strides.x;
+  result.planes[1] = plane1 + offsets.y + p->first_row * strides.y;
+  result.planes[2] = plane2 + offsets.z + p->first_row * strides.z;
+  result.strides[0] = (long) strides.x * p->row_step;
+  result.strides[1] = (long) strides.y * p->row_step;
+  result.strides[2] = (long) strides.z * p->row_step;
+  return result;
+}
+
+INLINE int
+n_slots (int layer)
+{
+  return layer == MAIN ? MAIN_SLOTS : 2;
+}
+
+INLINE int
+component_in (int layer, int slot)
+{
+  return ((layer == MAIN ? MAIN_ORDER : CHROMA_ORDER) >> (4 * slot)) & 15;
+}
+
+/* How many of the slots before this one hold the component. */
+INLINE int
+count_before (int layer, int component, int slot)
+{
+  return (slot > 0 && component_in (layer, 0) == component) +
+      (slot > 1 && component_in (layer, 1) == component) +
+      (slot > 2 && component_in (layer, 2) == component) +
+      (slot > 3 && component_in (layer, 3) == component);
+}
+
+INLINE int
+per_unit (int layer, int component)
+{
+  return count_before (layer, component, n_slots (layer));
+}
+
+/* The first slot that holds the component. */
+INLINE int
+slot_of (int layer, int component)
+{
+  return (count_before (layer, component, 1) == 0) +
+      (count_before (layer, component, 2) == 0) +
+      (count_before (layer, component, 3) == 0);
+}
+
+/* The column, within its own component, of a slot's sample. */
+INLINE int
+column_of (int layer, int slot, int unit)
+{
+  int component = component_in (layer, slot);
+
+  return unit * per_unit (layer, component) +
+      count_before (layer, component, slot);
+}
+
+INLINE bool
+is_interleaved (int layer)
+{
+  return layer == MAIN || CHROMA_PLANES == 1;
+}
+
+INLINE global uchar *
+row_of (const picture_t *picture, int layer, int slot, int y)
+{
+  int plane = is_interleaved (layer) ? layer : 1 + slot;
+
+  return picture->planes[plane] + y * picture->strides[plane];
+}
+
+INLINE long
+index_of (int layer, int slot, int unit)
+{
+  return is_interleaved (layer) ? (long) unit * n_slots (layer) + slot : unit;
+}
+
+/* Storage holds code << SHIFT, and FRACTION of the bits below it are used. */
+INLINE float
+decode (SOURCE_TYPE stored)
+{
+  int bits = stored >> (SOURCE_SHIFT - SOURCE_FRACTION);
+
+  return LESSER (bits, (1 << (DEPTH + SOURCE_FRACTION)) - 1) *
+      (1.0f / (1 << SOURCE_FRACTION));
+}
+
+/* Each step has clamped its own result. */
+INLINE TARGET_TYPE
+encode (float code)
+{
+  return (int) (code * (1 << TARGET_FRACTION) + 0.5f)
+      << (TARGET_SHIFT - TARGET_FRACTION);
+}
+
+INLINE float
+clamp_code (float code)
+{
+  return limit (code, 0.0f, MAX_CODE);
+}
+
+INLINE void
+load_unit (const picture_t *source, int layer, int unit, int y, float *samples)
+{
+  FOR_EACH_SLOT (slot, layer) {
+    global SOURCE_TYPE *row =
+        (global SOURCE_TYPE *) row_of (source, layer, slot, y);
+
+    samples[slot] = decode (row[index_of (layer, slot, unit)]);
+  }
+}
+
+INLINE void
+store_unit (
+    const picture_t *target, int layer, int unit, int y, const float *samples)
+{
+  FOR_EACH_SLOT (slot, layer) {
+    global TARGET_TYPE *row =
+        (global TARGET_TYPE *) row_of (target, layer, slot, y);
+
+    row[index_of (layer, slot, unit)] = encode (samples[slot]);
+  }
+}

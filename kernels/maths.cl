@@ -1,0 +1,70 @@
+/* Scalar helpers. CPU runtimes turn built-ins such as clamp() and pow() into
+ * calls, which stops a row loop from vectorising; these stay inline. */
+
+#define INLINE static inline __attribute__ ((always_inline))
+
+#define UNROLL(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
+
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+
+INLINE int
+clamp_index (int index, int count)
+{
+  return GREATER (LESSER (index, count - 1), 0);
+}
+
+INLINE int
+round_up (int value, int multiple)
+{
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+/* NaN becomes low. */
+INLINE float
+limit (float value, float low, float high)
+{
+  value = GREATER (value, low);
+  return LESSER (value, high);
+}
+
+INLINE float
+vector_length (float x, float y)
+{
+#if SHAPE_STRIPS && defined(__clang__)
+  return __builtin_sqrtf (x * x + y * y);
+#else
+  return sqrt (x * x + y * y);
+#endif
+}
+
+/* For normal positive x. The series of atanh, good to 1e-7. */
+INLINE float
+binary_log (float x)
+{
+  int exponent = (as_int (x) - as_int (M_SQRT1_2_F)) >> 23;
+  float mantissa = as_float (as_int (x) - exponent * (1 << 23));
+  float s = (mantissa - 1.0f) / (mantissa + 1.0f);
+  float s2 = s * s;
+  float series = 1.0f + s2 * (1.0f / 3 + s2 * (1.0f / 5 + s2 * (1.0f / 7)));
+
+  return exponent + 2.0f * M_LOG2E_F * s * series;
+}
+
+/* The series of exp, good to 3e-6 of the result. */
+INLINE float
+binary_exp (float x)
+{
+  x = limit (x, -120.0f, 120.0f);
+  int biased = (int) (x + 127.5f);
+  float t = (x - (biased - 127)) * M_LN2_F;
+  float tail = 1.0f / 6 + t * (1.0f / 24 + t * (1.0f / 120));
+
+  return (1.0f + t * (1.0f + t * (0.5f + t * tail))) * as_float (biased << 23);
+}
+
+INLINE float
+power (float base, float exponent)
+{
+  return binary_exp (exponent * binary_log (base));
+}

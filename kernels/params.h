@@ -1,0 +1,79 @@
+/* The per-frame values of a pass. This file is both C and OpenCL C, so it
+ * holds only 32-bit scalars, whose layout the two agree on.
+ *
+ * Sample values are in codes: 0..255 at 8 bits, 0..1023 at 10. */
+
+#ifndef GST_CL_PARAMS_H
+#define GST_CL_PARAMS_H
+
+/* The neighbourhood operation of a pass: the value of OPERATION. */
+#define GST_CL_OPERATION_NONE 0
+#define GST_CL_OPERATION_BLUR 1
+#define GST_CL_OPERATION_SHARPEN 2
+#define GST_CL_OPERATION_CONVOLVE 3
+#define GST_CL_OPERATION_EDGES 4
+
+/* Rows that one work-item of the tile shape produces. */
+#define GST_CL_TILE_ROWS 8
+/* Zeros on both sides of each run of weights, so that tiles can overshoot. */
+#define GST_CL_WEIGHT_PADDING 16
+/* Floats that the strip shape filters at once. */
+#define GST_CL_STRIP_CHUNK 64
+/* The most rows above or below that a pass reads. */
+#define GST_CL_MAX_RADIUS 40
+
+typedef struct {
+  float black, luma_span;
+  float chroma_zero, chroma_span;
+  float kr, kb;
+} GstClColourParams;
+
+typedef struct {
+  float luma_gain, luma_offset;
+  float chroma_cos, chroma_sin;
+  int has_curves; /* whether any value below changes the picture */
+  float inverse_gamma, shadows, highlights, vibrance;
+} GstClBalanceParams;
+
+/* The taps of a filter along one axis. */
+typedef struct {
+  int radius;
+  int centre; /* index of the middle weight */
+} GstClTaps;
+
+/* One axis of the shrunken picture that a wide blur works on. Node i lies on
+ * sample (i - 1) * factor. */
+typedef struct {
+  int factor, nodes;
+} GstClGrid;
+
+typedef struct {
+  int width;
+  GstClTaps x, y;
+  float offset; /* added to a convolution's sum */
+  GstClGrid grid_x, grid_y;
+  unsigned planes[3]; /* a wide blur's float planes in the work buffer */
+} GstClComponentParams;
+
+/* Widths count units in the strip shape and quads in the tile shape. */
+typedef struct {
+  int units, rows;
+  int halo_x, halo_y;
+  int tile_width;
+  int tiles_across; /* tile shape only */
+  int band_rows;           /* filter rows that fit local memory at once */
+} GstClLayerParams;
+
+typedef struct {
+  int first_row, row_step; /* select one field of an interlaced frame */
+  int strip_floats;        /* each strip's share of the work buffer */
+  GstClLayerParams layers[2];
+  GstClComponentParams components[4];
+  GstClColourParams colour;
+  GstClBalanceParams balance;
+  float sharpen;
+  int weight_pitch; /* between the rows of a convolution */
+  float edge_side, edge_centre;
+} GstClPassParams;
+
+#endif

@@ -1,0 +1,101 @@
+/* What a pass does to a unit before and after its neighbourhood operation.
+ * The shapes only move samples between these functions. */
+
+#define IS_BLUR (OPERATION == GST_CL_OPERATION_BLUR)
+#define IS_SHARPEN (OPERATION == GST_CL_OPERATION_SHARPEN)
+#define IS_CONVOLVE (OPERATION == GST_CL_OPERATION_CONVOLVE)
+#define IS_EDGES (OPERATION == GST_CL_OPERATION_EDGES)
+
+/* The weight of a transparent pixel: too small to tint a visible one, but it
+ * gives wholly transparent areas a colour. */
+#define LEAST_ALPHA 1e-4f
+
+/* Whether the operation reads this component's neighbours. */
+INLINE bool
+is_filtered (int component)
+{
+  return (FILTERED_COMPONENTS >> component) & 1;
+}
+
+INLINE bool
+has_filtered (int layer)
+{
+  bool found = false;
+
+  FOR_EACH_COMPONENT (c, layer)
+    found |= is_filtered (c);
+  return found;
+}
+
+INLINE bool
+has_curves (params_t p)
+{
+  return WITH_BALANCE && p->balance.has_curves;
+}
+
+INLINE void
+prepare_unit (params_t p, int layer, bool curves, float *samples)
+{
+  if (WITH_BALANCE && IS_RGB)
+    balance_rgb (p, curves, samples);
+  else if (WITH_BALANCE)
+    balance_yuv (p, layer, curves, samples);
+
+  if (IS_BLUR && HAS_ALPHA) {
+    float alpha = samples[slot_of (layer, ALPHA)] + LEAST_ALPHA;
+
+    FOR_EACH_SLOT (slot, layer)
+      samples[slot] =
+          component_in (layer, slot) == ALPHA ? alpha : samples[slot] * alpha;
+  }
+  if (IS_EDGES && IS_RGB)
+    samples[slot_of (MAIN, 0)] = rgb_luma (p, samples);
+}
+
+/* The length of the gradient in the middle of a 3x3 neighbourhood. */
+INLINE float
+edge_strength (params_t p, float around[3][3])
+{
+  float falling = around[2][2] - around[0][0];
+  float rising = around[0][2] - around[2][0];
+  float across = p->edge_side * (falling + rising) +
+      p->edge_centre * (around[1][2] - around[1][0]);
+  float down = p->edge_side * (falling - rising) +
+      p->edge_centre * (around[2][1] - around[0][1]);
+
+  return vector_length (across, down);
+}
+
+INLINE float
+finish_sample (params_t p, int layer, int slot, float prepared,
+    const float *filtered)
+{
+  int component = component_in (layer, slot);
+
+  if (IS_EDGES && component != ALPHA) {
+    if (IS_RGB || component == LUMA)
+      return clamp_code (
+          p->colour.black + filtered[IS_RGB ? slot_of (MAIN, 0) : slot]);
+    return p->colour.chroma_zero;
+  }
+  if (!is_filtered (component))
+    return prepared;
+  if (IS_SHARPEN)
+    return clamp_code (prepared + p->sharpen * (prepared - filtered[slot]));
+  if (IS_CONVOLVE)
+    return clamp_code (filtered[slot] + p->components[component].offset);
+  if (HAS_ALPHA && component != ALPHA)
+    return clamp_code (
+        filtered[slot] * (1.0f / filtered[slot_of (layer, ALPHA)]));
+  /* A mean of codes rounds to a code. */
+  return filtered[slot];
+}
+
+/* Turns prepared samples into the result. Only the slots of filtered
+ * components are read from filtered. */
+INLINE void
+finish_unit (params_t p, int layer, float *samples, const float *filtered)
+{
+  FOR_EACH_SLOT (slot, layer)
+    samples[slot] = finish_sample (p, layer, slot, samples[slot], filtered);
+}

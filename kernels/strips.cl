@@ -1,0 +1,292 @@
+/* The CPU shape. A work-item takes a strip of rows and walks down it one
+ * column of tiles at a time, keeping the rows that the operation needs in a
+ * ring of floats that stays in the cache. */
+
+#define KERNEL kernel __attribute__ ((reqd_work_group_size (1, 1, 1))) void
+
+#define FOR_EACH_X(x, begin, end) \
+  _Pragma ("clang loop vectorize(assume_safety) vectorize_width(16)") \
+  for (int x = (begin); x < (end); x++)
+
+#define CHUNK_VECTORS (GST_CL_STRIP_CHUNK / 16)
+
+/* vload16() is a call on some runtimes. */
+typedef float16 __attribute__ ((aligned (4))) unaligned_float16;
+
+/* A line of the work buffer has one stretch per slot, so that each component
+ * lies in a run of its own. */
+typedef struct {
+  int stretch;
+  int origin; /* the unit at the start of each run */
+  int begin, end;
+  global float *filtered, *columns;
+  global float *ring[2 * GST_CL_MAX_RADIUS + 1]; /* top row first */
+} window_t;
+
+INLINE int
+share_start (int count, int group)
+{
+  return (long) count * group / (int) get_num_groups (0);
+}
+
+/* Where a line has the component's column 0, which may be outside the line. */
+INLINE int
+run_start (const window_t *window, int layer, int component)
+{
+  int before = 0;
+
+  FOR_EACH_SLOT (slot, layer)
+    before += component_in (layer, slot) < component;
+  return before * window->stretch -
+      window->origin * per_unit (layer, component);
+}
+
+INLINE long
+place_of (const window_t *window, int layer, int slot, int unit)
+{
+  int component = component_in (layer, slot);
+
+  return (long) run_start (window, layer, component) +
+      column_of (layer, slot, unit);
+}
+
+INLINE void
+map_row (params_t p, int layer, bool curves, const picture_t *source,
+    const picture_t *target, int y)
+{
+  FOR_EACH_X (unit, 0, p->layers[layer].units) {
+    float samples[4];
+
+    load_unit (source, layer, unit, y, samples);
+    prepare_unit (p, layer, curves, samples);
+    finish_unit (p, layer, samples, samples);
+    store_unit (target, layer, unit, y, samples);
+  }
+}
+
+INLINE void
+prepare_row (params_t p, int layer, bool curves, const picture_t *source, int y,
+    const window_t *window, global float *line)
+{
+  int end = window->end + p->layers[layer].halo_x;
+
+  FOR_EACH_X (unit, GREATER (window->origin, 0),
+      LESSER (end, p->layers[layer].units)) {
+    float samples[4];
+
+    load_unit (source, layer, unit, y, samples);
+    prepare_unit (p, layer, curves, samples);
+    FOR_EACH_SLOT (slot, layer)
+      line[place_of (window, layer, slot, unit)] = samples[slot];
+  }
+}
+
+INLINE void
+repeat_edges (params_t p, int layer, const window_t *window, global float *line)
+{
+  FOR_EACH_COMPONENT (c, layer) {
+    if (!is_filtered (c))
+      continue;
+
+    int start = run_start (window, layer, c);
+    int width = p->components[c].width, radius = p->components[c].x.radius;
+
+    for (int x = window->begin * per_unit (layer, c) - radius; x < 0; x++)
+      line[start + x] = line[start];
+    for (int x = width; x < window->end * per_unit (layer, c) + radius; x++)
+      line[start + x] = line[start + width - 1];
+  }
+}
+
+INLINE void
+add_weighted (float16 *sums, global const float *samples, float weight)
+{
+  UNROLL (i, CHUNK_VECTORS)
+    sums[i] += weight * ((global const unaligned_float16 *) samples)[i];
+}
+
+INLINE void
+store_chunk (global float *samples, const float16 *sums)
+{
+  UNROLL (i, CHUNK_VECTORS)
+    ((global unaligned_float16 *) samples)[i] = sums[i];
+}
+
+/* Sums rows [-radius_y, radius_y] of lines, each with its own row of taps. */
+INLINE void
+filter_across (global float *const *lines, int radius_y, int weight_pitch,
+    GstClTaps taps, constant float *weights, global float *result, int begin,
+    int end)
+{
+  for (int x = begin; x < end; x += GST_CL_STRIP_CHUNK) {
+    float16 sums[CHUNK_VECTORS] = { 0 };
+
+    for (int dy = -radius_y; dy <= radius_y; dy++) {
+      constant float *row = weights + taps.centre + dy * weight_pitch;
+      global const float *samples = lines[dy] + x;
+
+      for (long dx = -taps.radius; dx <= taps.radius; dx++)
+        add_weighted (sums, samples + dx, row[dx]);
+    }
+    store_chunk (result + x, sums);
+  }
+}
+
+INLINE void
+filter_down (global float *const *lines, GstClTaps taps,
+    constant float *weights, global float *result, int begin, int end)
+{
+  for (int x = begin; x < end; x += GST_CL_STRIP_CHUNK) {
+    float16 sums[CHUNK_VECTORS] = { 0 };
+
+    for (long dy = -taps.radius; dy <= taps.radius; dy++)
+      add_weighted (sums, lines[dy] + x, weights[taps.centre + dy]);
+    store_chunk (result + x, sums);
+  }
+}
+
+INLINE void
+find_edges (params_t p, global float *const *lines, global float *result,
+    int begin, int end)
+{
+  global const float *rows[3] = { lines[-1], lines[0], lines[1] };
+
+  FOR_EACH_X (x, begin, end) {
+    float around[3][3];
+
+    UNROLL (i, 9)
+      around[i / 3][i % 3] = rows[i / 3][x + i % 3 - 1];
+    result[x] = edge_strength (p, around);
+  }
+}
+
+INLINE void
+filter_component (params_t p, int layer, int c, constant float *weights,
+    const window_t *window)
+{
+  const GstClComponentParams *component = &p->components[c];
+  global float *const *lines = window->ring + p->layers[layer].halo_y;
+  global float *columns = window->columns;
+  int start = run_start (window, layer, c);
+  int begin = start + window->begin * per_unit (layer, c);
+  int end = start + window->end * per_unit (layer, c);
+
+  if (IS_EDGES) {
+    find_edges (p, lines, window->filtered, begin, end);
+  } else if (IS_CONVOLVE) {
+    filter_across (lines, component->y.radius, p->weight_pitch, component->x,
+        weights, window->filtered, begin, end);
+  } else {
+    filter_down (lines, component->y, weights, columns,
+        begin - round_up (component->x.radius, 16), end + component->x.radius);
+    filter_across (
+        &columns, 0, 0, component->x, weights, window->filtered, begin, end);
+  }
+}
+
+INLINE void
+finish_row (params_t p, int layer, const window_t *window,
+    const picture_t *target, int y)
+{
+  global const float *middle = window->ring[p->layers[layer].halo_y];
+  global const float *results = window->filtered;
+
+  FOR_EACH_X (unit, window->begin, window->end) {
+    float samples[4], filtered[4];
+
+    FOR_EACH_SLOT (slot, layer) {
+      samples[slot] = middle[place_of (window, layer, slot, unit)];
+      filtered[slot] = results[place_of (window, layer, slot, unit)];
+    }
+    finish_unit (p, layer, samples, filtered);
+    store_unit (target, layer, unit, y, samples);
+  }
+}
+
+/* Drops the top row, and returns its line for the new bottom row. */
+INLINE global float *
+advance_ring (window_t *window, int size)
+{
+  global float *line = window->ring[0];
+
+  for (int i = 1; i < size; i++)
+    window->ring[i - 1] = window->ring[i];
+  window->ring[size - 1] = line;
+  return line;
+}
+
+INLINE void
+filter_strip (params_t p, int layer, const picture_t *source,
+    const picture_t *target, constant float *weights, global float *lines,
+    int top, int bottom)
+{
+  const GstClLayerParams *l = &p->layers[layer];
+  int ring_size = 2 * l->halo_y + 1;
+  window_t window;
+
+  window.stretch = l->tile_width + 2 * l->halo_x + GST_CL_STRIP_CHUNK;
+  int pitch = window.stretch * n_slots (layer);
+
+  window.filtered = lines;
+  window.columns = lines + pitch;
+  for (int i = 0; i < ring_size; i++)
+    window.ring[i] = lines + (2 + i) * pitch;
+
+  for (int left = 0; left < l->units; left += l->tile_width) {
+    window.origin = left - l->halo_x;
+    window.begin = left;
+    window.end = LESSER (left + l->tile_width, l->units);
+
+    for (int y = top - 2 * l->halo_y; y < bottom; y++) {
+      global float *line = advance_ring (&window, ring_size);
+      int entering = clamp_index (y + l->halo_y, l->rows);
+
+      if (has_curves (p))
+        prepare_row (p, layer, true, source, entering, &window, line);
+      else
+        prepare_row (p, layer, false, source, entering, &window, line);
+      repeat_edges (p, layer, &window, line);
+      if (y < top)
+        continue;
+
+      FOR_EACH_COMPONENT (c, layer) {
+        if (is_filtered (c))
+          filter_component (p, layer, c, weights, &window);
+      }
+      finish_row (p, layer, &window, target, y);
+    }
+  }
+}
+
+INLINE void
+run_layer (params_t p, int layer, const picture_t *source,
+    const picture_t *target, constant float *weights, global float *work)
+{
+  int strip = get_group_id (0);
+  int top = share_start (p->layers[layer].rows, strip);
+  int bottom = share_start (p->layers[layer].rows, strip + 1);
+
+  if (has_filtered (layer)) {
+    if (top < bottom)
+      filter_strip (p, layer, source, target, weights,
+          work + (long) strip * p->strip_floats, top, bottom);
+    return;
+  }
+  for (int y = top; y < bottom; y++) {
+    if (has_curves (p))
+      map_row (p, layer, true, source, target, y);
+    else
+      map_row (p, layer, false, source, target, y);
+  }
+}
+
+KERNEL
+run_pass (PASS_ARGUMENTS)
+{
+  const GstClPassParams p = params;
+  const picture_t source = PICTURE (source), target = PICTURE (target);
+
+  run_layer (&p, MAIN, &source, &target, weights, work);
+  if (CHROMA_PLANES > 0)
+    run_layer (&p, CHROMA, &source, &target, weights, work);
+}

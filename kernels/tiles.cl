@@ -1,0 +1,218 @@
+/* The GPU shape. A work-group takes a tile one quad per work-item wide and
+ * GST_CL_TILE_ROWS high, and shares its neighbourhood through local memory. */
+
+#define KERNEL \
+  kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
+
+#define TILE_ROWS GST_CL_TILE_ROWS
+
+typedef struct {
+  int left, top;
+  int pitch; /* of a row of local memory: the tile and both halos */
+  int item;  /* this work-item's column in the tile */
+  bool is_inside;
+} place_t;
+
+/* Adds a quad, distance quads to the right, to the sums of another. */
+INLINE void
+add_neighbour (params_t p, int layer, constant float *weights, int distance,
+    quad_t neighbour, quad_t *sums)
+{
+  FOR_EACH_LANE (to, layer) {
+    int c = lane_component (layer, to);
+
+    FOR_EACH_LANE (from, layer) {
+      int dx = lane_column (layer, from, distance) - lane_column (layer, to, 0);
+
+      if (is_filtered (c) && lane_component (layer, from) == c)
+        sums->lanes[to] +=
+            weights[p->components[c].x.centre + dx] * neighbour.lanes[from];
+    }
+  }
+}
+
+/* Taps beyond a component's radius fall on the padding of its weights. */
+INLINE void
+filter_across (params_t p, int layer, const place_t *place,
+    constant float *weights, local const float4 *rows, quad_t *sums)
+{
+  int halo = p->layers[layer].halo_x;
+
+  for (int distance = -halo; distance <= halo; distance++) {
+    local const float4 *column = rows + halo + place->item + distance;
+
+    UNROLL (row, TILE_ROWS)
+      add_neighbour (p, layer, weights, distance,
+          unpack_quad (column[row * place->pitch]), &sums[row]);
+  }
+}
+
+/* Filters columns straight from the picture, in registers, so local memory
+ * holds only TILE_ROWS rows whatever the radius. */
+INLINE void
+filter_down (params_t p, int layer, const place_t *place,
+    const picture_t *source, constant float *weights, local float4 *tile)
+{
+  GstClTaps taps = p->components[layer == MAIN ? LUMA : CB].y;
+
+  for (int i = place->item; i < place->pitch; i += GROUP_SIZE) {
+    int x = place->left - p->layers[layer].halo_x + i;
+    float4 sums[TILE_ROWS] = { 0 };
+
+    for (int dy = -taps.radius; dy < TILE_ROWS + taps.radius; dy++) {
+      float4 quad = pack_quad (read_quad (p, source, layer, x, place->top + dy));
+
+      UNROLL (row, TILE_ROWS)
+        sums[row] += weights[taps.centre + dy - row] * quad;
+    }
+    UNROLL (row, TILE_ROWS)
+      tile[row * place->pitch + i] = sums[row];
+  }
+}
+
+INLINE void
+fill_tile (params_t p, int layer, const place_t *place, const picture_t *source,
+    int first_dy, int rows, local float4 *tile)
+{
+  for (int i = place->item; i < place->pitch; i += GROUP_SIZE) {
+    int x = place->left - p->layers[layer].halo_x + i;
+
+    for (int row = 0; row < rows; row++)
+      tile[row * place->pitch + i] = pack_quad (
+          read_quad (p, source, layer, x, place->top + first_dy + row));
+  }
+}
+
+INLINE void
+convolve (params_t p, int layer, const place_t *place, const picture_t *source,
+    constant float *weights, local float4 *tile, quad_t *sums)
+{
+  int halo = p->layers[layer].halo_y;
+  int band_rows = GREATER (p->layers[layer].band_rows, 1);
+
+  for (int dy = -halo; dy <= halo; dy += band_rows) {
+    int band = LESSER (band_rows, halo - dy + 1);
+
+    fill_tile (p, layer, place, source, dy, TILE_ROWS + band - 1, tile);
+    barrier (CLK_LOCAL_MEM_FENCE);
+    for (int row = 0; row < band && place->is_inside; row++)
+      filter_across (p, layer, place, weights + (dy + row) * p->weight_pitch,
+          tile + row * place->pitch, sums);
+    barrier (CLK_LOCAL_MEM_FENCE);
+  }
+}
+
+/* The sample dx columns from a lane, among the quads left of, at and right of
+ * the lane's own. */
+INLINE float
+sample_beside (int layer, const quad_t *quads, int lane, int dx)
+{
+  float sample = 0.0f;
+
+  UNROLL (i, 3) {
+    FOR_EACH_LANE (other, layer) {
+      if (lane_component (layer, other) == lane_component (layer, lane) &&
+          lane_column (layer, other, i - 1) ==
+              lane_column (layer, lane, 0) + dx)
+        sample = quads[i].lanes[other];
+    }
+  }
+  return sample;
+}
+
+INLINE quad_t
+find_edges (params_t p, int layer, local const float4 *corner, int pitch)
+{
+  quad_t quads[3][3], edges = { { 0 } };
+
+  UNROLL (i, 9)
+    quads[i / 3][i % 3] = unpack_quad (corner[i / 3 * pitch + i % 3]);
+
+  FOR_EACH_LANE (lane, layer) {
+    float around[3][3];
+
+    if (!is_filtered (lane_component (layer, lane)))
+      continue;
+    UNROLL (i, 9)
+      around[i / 3][i % 3] =
+          sample_beside (layer, quads[i / 3], lane, i % 3 - 1);
+    edges.lanes[lane] = edge_strength (p, around);
+  }
+  return edges;
+}
+
+INLINE void
+filter_tile (params_t p, int layer, const place_t *place,
+    const picture_t *source, constant float *weights, local float4 *tile,
+    quad_t *filtered)
+{
+  if (IS_CONVOLVE) {
+    convolve (p, layer, place, source, weights, tile, filtered);
+    return;
+  }
+
+  if (IS_EDGES)
+    fill_tile (p, layer, place, source, -1, TILE_ROWS + 2, tile);
+  else
+    filter_down (p, layer, place, source, weights, tile);
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  if (place->is_inside && IS_EDGES) {
+    UNROLL (row, TILE_ROWS)
+      filtered[row] = find_edges (
+          p, layer, tile + row * place->pitch + place->item, place->pitch);
+  } else if (place->is_inside) {
+    filter_across (p, layer, place, weights, tile, filtered);
+  }
+}
+
+INLINE void
+run_layer (params_t p, int layer, const picture_t *source,
+    const picture_t *target, constant float *weights, local float4 *tile)
+{
+  const GstClLayerParams *l = &p->layers[layer];
+  int index = get_group_id (0), across = GREATER (l->tiles_across, 1);
+  quad_t filtered[TILE_ROWS] = { { { 0 } } }, quads[TILE_ROWS];
+  place_t place;
+
+  place.left = index % across * l->tile_width;
+  place.top = index / across * TILE_ROWS;
+  place.pitch = l->tile_width + 2 * l->halo_x;
+  place.item = get_local_id (0);
+
+  int x = place.left + place.item;
+
+  place.is_inside =
+      place.item < l->tile_width && x * quad_units (layer) < l->units;
+
+  if (has_filtered (layer))
+    filter_tile (p, layer, &place, source, weights, tile, filtered);
+
+  if (place.is_inside) {
+    /* All loads come first so that they are in flight together. They vanish
+     * where the result does not depend on them. */
+    UNROLL (row, TILE_ROWS)
+      quads[row] = read_quad (p, source, layer, x, place.top + row);
+    UNROLL (row, TILE_ROWS)
+      write_quad (
+          p, target, layer, x, place.top + row, quads[row], filtered[row]);
+  }
+}
+
+KERNEL
+run_pass (PASS_ARGUMENTS)
+{
+  const picture_t source = PICTURE (source), target = PICTURE (target);
+
+  run_layer (&params, MAIN, &source, &target, weights, tile);
+}
+
+#if CHROMA_PLANES > 0
+KERNEL
+run_chroma_pass (PASS_ARGUMENTS)
+{
+  const picture_t source = PICTURE (source), target = PICTURE (target);
+
+  run_layer (&params, CHROMA, &source, &target, weights, tile);
+}
+#endif

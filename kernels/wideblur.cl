@@ -1,0 +1,251 @@
+/* A blur whose cost does not grow with sigma: shrink each component with a
+ * tent filter, blur the small picture, and enlarge it linearly. The outermost
+ * nodes lie wholly outside the picture, so repeating them repeats its edge.
+ *
+ * Each component has three float planes in the work buffer:
+ *   FLAT    full width, one row per node
+ *   PADDED  one float per node, with room for the blur's radius all round
+ *   TALL    PADDED after the vertical blur */
+
+#define FLAT 0
+#define PADDED 1
+#define TALL 2
+
+#define FOR_EACH_FILTERED_SLOT(slot, layer) \
+  FOR_EACH_SLOT (slot, layer) if (is_filtered (component_in (layer, slot)))
+
+/* The columns of one row that a work-item takes: all on a CPU, one on a GPU. */
+typedef struct {
+  int y, begin, end;
+} piece_t;
+
+#if SHAPE_STRIPS
+#define FOR_EACH_PIECE(piece, width, rows) \
+  for (piece_t piece = { share_start (rows, get_group_id (0)), 0, width }; \
+       piece.y < share_start (rows, get_group_id (0) + 1); piece.y++)
+#else
+#define FOR_EACH_X(x, begin, end) for (int x = (begin), once = 1; once; once = 0)
+#define FOR_EACH_PIECE(piece, width, rows) \
+  for (piece_t piece = piece_at (get_global_id (0), width); \
+       piece.y < (rows) && (width) > 0; piece.y = (rows))
+
+INLINE piece_t
+piece_at (int index, int width)
+{
+  int x = index % GREATER (width, 1);
+  piece_t piece = { index / GREATER (width, 1), x, x + 1 };
+
+  return piece;
+}
+#endif
+
+INLINE float
+tent_weight (int distance, int factor)
+{
+  return (factor - GREATER (distance, -distance)) * (1.0f / (factor * factor));
+}
+
+/* Even, so that the last unit of YUY2 fits. */
+INLINE int
+flat_pitch (const GstClComponentParams *component)
+{
+  return round_up (component->width, 2);
+}
+
+INLINE int
+padded_pitch (const GstClComponentParams *component)
+{
+  return component->grid_x.nodes + 2 * component->x.radius;
+}
+
+INLINE global float *
+flat_sample (
+    params_t p, int layer, int slot, global float *work, int unit, int node)
+{
+  const GstClComponentParams *c = &p->components[component_in (layer, slot)];
+
+  return work + c->planes[FLAT] + (long) node * flat_pitch (c) +
+      column_of (layer, slot, unit);
+}
+
+INLINE void
+add_row (params_t p, int layer, bool curves, const picture_t *source, int y,
+    float weight, global float *work, piece_t piece)
+{
+  FOR_EACH_X (unit, piece.begin, piece.end) {
+    float samples[4];
+
+    load_unit (source, layer, unit, y, samples);
+    prepare_unit (p, layer, curves, samples);
+    FOR_EACH_FILTERED_SLOT (slot, layer)
+      *flat_sample (p, layer, slot, work, unit, piece.y) +=
+          weight * samples[slot];
+  }
+}
+
+INLINE void
+shrink_layer (
+    params_t p, int layer, const picture_t *source, global float *work)
+{
+  GstClGrid grid = p->components[layer == MAIN ? LUMA : CB].grid_y;
+
+  FOR_EACH_PIECE (piece, p->layers[layer].units, grid.nodes) {
+    FOR_EACH_FILTERED_SLOT (slot, layer) {
+      FOR_EACH_X (unit, piece.begin, piece.end)
+        *flat_sample (p, layer, slot, work, unit, piece.y) = 0.0f;
+    }
+    for (int dy = 1 - grid.factor; dy < grid.factor; dy++) {
+      int y =
+          clamp_index ((piece.y - 1) * grid.factor + dy, p->layers[layer].rows);
+      float weight = tent_weight (dy, grid.factor);
+
+      if (has_curves (p))
+        add_row (p, layer, true, source, y, weight, work, piece);
+      else
+        add_row (p, layer, false, source, y, weight, work, piece);
+    }
+  }
+}
+
+KERNEL
+shrink_rows (PASS_ARGUMENTS)
+{
+  const GstClPassParams p = params;
+  const picture_t source = PICTURE (source);
+
+  shrink_layer (&p, MAIN, &source, work);
+  if (CHROMA_PLANES > 0)
+    shrink_layer (&p, CHROMA, &source, work);
+}
+
+KERNEL
+shrink_columns (PASS_ARGUMENTS)
+{
+  for (int i = 0; i < 4; i++) {
+    const GstClComponentParams c = params.components[i];
+    int pitch = padded_pitch (&c), factor = c.grid_x.factor;
+
+    FOR_EACH_PIECE (piece, pitch, c.grid_y.nodes + 2 * c.y.radius) {
+      long node = clamp_index (piece.y - c.y.radius, c.grid_y.nodes);
+      global const float *from = work + c.planes[FLAT] + node * flat_pitch (&c);
+      global float *to = work + c.planes[PADDED] + (long) piece.y * pitch;
+
+      FOR_EACH_X (x, piece.begin, piece.end)
+        to[x] = 0.0f;
+      for (int dx = 1 - factor; dx < factor; dx++) {
+        FOR_EACH_X (x, piece.begin, piece.end)
+          to[x] += tent_weight (dx, factor) *
+              from[clamp_index ((x - c.x.radius - 1) * factor + dx, c.width)];
+      }
+    }
+  }
+}
+
+/* from points at the first tap of column 0, and taps are step floats apart. */
+INLINE void
+blur_piece (global const float *restrict from, long step, GstClTaps taps,
+    constant float *weights, global float *restrict to, piece_t piece)
+{
+  weights += taps.centre - taps.radius;
+  FOR_EACH_X (x, piece.begin, piece.end)
+    to[x] = weights[taps.radius] * from[taps.radius * step + x];
+  for (int i = 0; i < taps.radius; i++) {
+    global const float *before = from + i * step;
+    global const float *after = from + (2 * taps.radius - i) * step;
+    float weight = weights[i];
+
+    FOR_EACH_X (x, piece.begin, piece.end)
+      to[x] += weight * (before[x] + after[x]);
+  }
+}
+
+KERNEL
+blur_down (PASS_ARGUMENTS)
+{
+  for (int i = 0; i < 4; i++) {
+    const GstClComponentParams c = params.components[i];
+    int pitch = padded_pitch (&c);
+
+    FOR_EACH_PIECE (piece, pitch, c.grid_y.nodes) {
+      global float *row = work + (long) piece.y * pitch;
+
+      blur_piece (row + c.planes[PADDED], pitch, c.y, weights,
+          row + c.planes[TALL], piece);
+    }
+  }
+}
+
+KERNEL
+blur_across (PASS_ARGUMENTS)
+{
+  for (int i = 0; i < 4; i++) {
+    const GstClComponentParams c = params.components[i];
+
+    FOR_EACH_PIECE (piece, c.grid_x.nodes, c.grid_y.nodes) {
+      global float *row = work + (long) piece.y * padded_pitch (&c);
+
+      blur_piece (
+          row + c.planes[TALL], 1, c.x, weights, row + c.planes[PADDED], piece);
+    }
+  }
+}
+
+KERNEL
+enlarge_columns (PASS_ARGUMENTS)
+{
+  for (int i = 0; i < 4; i++) {
+    const GstClComponentParams c = params.components[i];
+    float inverse = 1.0f / c.grid_x.factor;
+
+    FOR_EACH_PIECE (piece, flat_pitch (&c), c.grid_y.nodes) {
+      long y = piece.y;
+      global const float *from = work + c.planes[PADDED] + y * padded_pitch (&c);
+      global float *to = work + c.planes[FLAT] + y * flat_pitch (&c);
+
+      FOR_EACH_X (x, piece.begin, piece.end) {
+        int node = (int) ((x + 0.5f) * inverse);
+        float part = (x - node * c.grid_x.factor) * inverse;
+
+        to[x] = from[node + 1] + part * (from[node + 2] - from[node + 1]);
+      }
+    }
+  }
+}
+
+INLINE void
+enlarge_layer (params_t p, int layer, const picture_t *source,
+    const picture_t *target, global float *work)
+{
+  int factor = p->components[layer == MAIN ? LUMA : CB].grid_y.factor;
+
+  FOR_EACH_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
+    int node = piece.y / factor + 1;
+    float part = (float) (piece.y % factor) / factor;
+
+    FOR_EACH_X (unit, piece.begin, piece.end) {
+      float samples[4], filtered[4];
+
+      /* Only the padding of RGBx is still needed from the source. */
+      load_unit (source, layer, unit, piece.y, samples);
+      FOR_EACH_FILTERED_SLOT (slot, layer) {
+        float above = *flat_sample (p, layer, slot, work, unit, node);
+        float below = *flat_sample (p, layer, slot, work, unit, node + 1);
+
+        filtered[slot] = above + part * (below - above);
+      }
+      finish_unit (p, layer, samples, filtered);
+      store_unit (target, layer, unit, piece.y, samples);
+    }
+  }
+}
+
+KERNEL
+enlarge_rows (PASS_ARGUMENTS)
+{
+  const GstClPassParams p = params;
+  const picture_t source = PICTURE (source), target = PICTURE (target);
+
+  enlarge_layer (&p, MAIN, &source, &target, work);
+  if (CHROMA_PLANES > 0)
+    enlarge_layer (&p, CHROMA, &source, &target, work);
+}
