@@ -15,7 +15,8 @@ find_layers (GstClFormat *self)
   *chroma = (GstClLayer){ 2, { 1, 2 } };
 
   for (guint c = 0; c < finfo->n_components; c++) {
-    guint first = finfo->poffset[c] / sample_size;
+    /* Rounded up because GStreamer puts P010's Cr one byte after its Cb. */
+    guint first = (finfo->poffset[c] + sample_size - 1) / sample_size;
     guint step = finfo->pixel_stride[c] / sample_size;
 
     if (finfo->plane[c] > 0) {

@@ -1,0 +1,127 @@
+/* Every step on every format, against the reference. */
+
+#include "support/rig.h"
+
+typedef struct {
+  gint width, height;
+} Size;
+
+/* Around the widths of vectors, work-groups and tiles. */
+static const Size awkward_sizes[] = { { 1, 1 }, { 2, 1 }, { 1, 2 }, { 3, 5 },
+  { 63, 9 }, { 64, 8 }, { 65, 7 }, { 127, 3 }, { 128, 17 }, { 129, 4 },
+  { 1283, 3 }, { 321, 241 } };
+
+/* Tries each of the settings on each pattern, and the first on each size. */
+static void
+check_step (const gchar *format, const gchar *const *settings)
+{
+  g_autoptr (Rig) rig = rig_new (settings[0]);
+  guint32 seed = g_str_hash (format);
+
+  for (guint i = 0; i < G_N_ELEMENTS (awkward_sizes); i++) {
+    rig_set_caps (
+        rig, format, awkward_sizes[i].width, awkward_sizes[i].height, NULL);
+    rig_check (rig, PATTERN_NOISE, i % N_LAYOUTS, seed++);
+  }
+  rig_set_caps (rig, format, 77, 45, NULL);
+  for (; *settings; settings++) {
+    rig_configure (rig, *settings);
+    for (Pattern pattern = 0; pattern < N_PATTERNS; pattern++, seed++)
+      rig_check (rig, pattern, seed % N_LAYOUTS, seed);
+  }
+}
+
+GST_START_TEST (test_balance)
+{
+  static const gchar *const settings[] = {
+    "contrast=1.2 brightness=-0.05 hue=0.2 saturation=1.3",
+    "contrast=2 brightness=-1 hue=-1 saturation=2",
+    "contrast=0 brightness=1 saturation=0",
+    "contrast=1.7 contrast-pivot=0.45",
+    "gamma=10",
+    "gamma=0.01",
+    "gamma=2.2 brightness=-0.1",
+    "shadows=1 highlights=-1 vibrance=1",
+    "shadows=-1 highlights=1 vibrance=-1",
+    "contrast=0.8 gamma=0.7 shadows=0.3 hue=0.6 saturation=1.5 vibrance=0.5",
+    NULL,
+  };
+
+  check_step (formats[__i__], settings);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_blur)
+{
+  static const gchar *const exact[] = { "blur=2", "blur=0.01", "blur=0.5",
+    "blur=4.7", "blur=8", NULL };
+  static const gchar *const wide[] = { "blur=12", "blur=8.01", "blur=23.7",
+    "blur=60", "blur=200", NULL };
+
+  check_step (formats[__i__], exact);
+  check_step (formats[__i__], wide);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_sharpen)
+{
+  static const gchar *const settings[] = { "sharpen=1", "sharpen=10",
+    "sharpen=10 sharpen-sigma=0.3", "sharpen=10 sharpen-sigma=8",
+    "sharpen=0.3 sharpen-sigma=2.5", NULL };
+
+  check_step (formats[__i__], settings);
+}
+GST_END_TEST;
+
+static gchar *
+make_random_convolution (gint columns, gint rows)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (columns * 100 + rows);
+  GString *text = g_string_new ("convolution='");
+
+  for (gint i = 1; i <= columns * rows; i++)
+    g_string_append_printf (text, "%d%c", g_rand_int_range (random, -4, 10),
+        i % columns ? ' ' : ';');
+  return g_string_free (g_string_append_c (text, '\''), FALSE);
+}
+
+GST_START_TEST (test_convolve)
+{
+  g_autofree gchar *lopsided = make_random_convolution (5, 3);
+  g_autofree gchar *row = make_random_convolution (31, 1);
+  g_autofree gchar *column = make_random_convolution (1, 31);
+  g_autofree gchar *largest = make_random_convolution (31, 31);
+  const gchar *const settings[] = { lopsided, row, column, largest,
+    "convolution='-2 -1 0;-1 0 1;0 1 2;' convolution-bias=0.5",
+    "convolution='1 2 1;2 4 2;1 2 1;' convolution-divisor=11.5",
+    "convolution='1;' convolution-divisor=-1 convolution-bias=1",
+    "convolution='0.1 0.2 -0.3;'", NULL };
+
+  check_step (formats[__i__], settings);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_edges)
+{
+  static const gchar *const settings[] = { "edges=sobel", "edges=scharr",
+    "edges=prewitt", NULL };
+
+  check_step (formats[__i__], settings);
+}
+GST_END_TEST;
+
+static Suite *
+steps_suite (void)
+{
+  Suite *suite = suite_create ("steps");
+
+  tcase_add_loop_test (add_case (suite, "balance"), test_balance, 0, N_FORMATS);
+  tcase_add_loop_test (add_case (suite, "blur"), test_blur, 0, N_FORMATS);
+  tcase_add_loop_test (add_case (suite, "sharpen"), test_sharpen, 0, N_FORMATS);
+  tcase_add_loop_test (
+      add_case (suite, "convolve"), test_convolve, 0, N_FORMATS);
+  tcase_add_loop_test (add_case (suite, "edges"), test_edges, 0, N_FORMATS);
+  return suite;
+}
+
+GST_CHECK_MAIN (steps)

@@ -1,0 +1,25 @@
+/* The filter's maths in plain C and double precision. It shares no code with
+ * the plugin. */
+
+#pragma once
+
+#include "picture.h"
+
+typedef struct {
+  gdouble contrast, brightness, contrast_pivot, gamma, shadows, highlights;
+  gdouble hue, saturation, vibrance;
+  gdouble blur, sharpen, sharpen_sigma;
+  gint columns, rows;
+  gdouble weights[31 * 31], divisor, bias;
+  gint edges;
+} Settings;
+
+/* The convolution must be rows of weights, each followed by a ";". */
+void settings_read (Settings *settings, GstElement *filter);
+
+/* Unrounded. Colour that blur leaves invisible is NaN. */
+Picture *reference_filter (const Picture *input, const Settings *settings);
+
+/* Fails unless output is as near to the reference as the manual promises. */
+void assert_filtered (const Picture *input, const Settings *settings,
+    const Picture *output, const gchar *context);

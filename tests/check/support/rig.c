@@ -1,0 +1,217 @@
+#include "rig.h"
+
+const gchar *const formats[N_FORMATS] = { "I420", "YV12", "Y41B", "Y42B",
+  "Y444", "NV12", "NV21", "NV16", "YUY2", "UYVY", "YVYU", "AYUV", "RGBA", "BGRA",
+  "ARGB", "ABGR", "RGBx", "BGRx", "xRGB", "xBGR", "RGB", "BGR", "P010_10LE",
+  "I420_10LE", "I422_10LE", "Y444_10LE", "I420_12LE", "RGBA64_LE", "GRAY8",
+  "GRAY16_LE" };
+
+TCase *
+add_case (Suite *suite, const gchar *name)
+{
+  TCase *tcase = tcase_create (name);
+
+  tcase_set_timeout (tcase, 300);
+  suite_add_tcase (suite, tcase);
+  return tcase;
+}
+
+void
+set_properties (GstElement *element, const gchar *properties)
+{
+  g_auto (GStrv) words = NULL;
+
+  if (*properties)
+    fail_unless (g_shell_parse_argv (properties, NULL, &words, NULL));
+  for (gchar **word = words; word && *word; word++) {
+    g_auto (GStrv) pair = g_strsplit (*word, "=", 2);
+
+    fail_unless (
+        g_object_class_find_property (G_OBJECT_GET_CLASS (element), pair[0]),
+        "no property %s", pair[0]);
+    gst_util_set_object_arg (G_OBJECT (element), pair[0], pair[1]);
+  }
+}
+
+GstElement *
+make_filter (const gchar *properties)
+{
+  GstElement *filter = gst_element_factory_make ("clfilter", NULL);
+  g_autoptr (GstBus) bus = gst_bus_new ();
+
+  fail_unless (filter, "clfilter is not in GST_PLUGIN_PATH");
+  gst_element_set_bus (filter, bus);
+  set_properties (filter, properties);
+  return gst_object_ref_sink (filter);
+}
+
+guint64
+get_stat (GstElement *filter, const gchar *name)
+{
+  g_autoptr (GstStructure) stats = NULL;
+  guint64 value;
+
+  g_object_get (filter, "stats", &stats, NULL);
+  fail_unless (gst_structure_get_uint64 (stats, name, &value));
+  return value;
+}
+
+static const gchar *
+get_text (GstMessage *message)
+{
+  const GValue *error =
+      gst_structure_get_value (gst_message_get_structure (message), "gerror");
+
+  return error ? ((GError *) g_value_get_boxed (error))->message : "";
+}
+
+void
+assert_no_message (GstBus *bus, GstMessageType types)
+{
+  g_autoptr (GstMessage) message = gst_bus_pop_filtered (bus, types);
+
+  if (message)
+    fail ("unexpected %s: %s", GST_MESSAGE_TYPE_NAME (message),
+        get_text (message));
+}
+
+void
+assert_one_message (GstBus *bus, GstMessageType type, const gchar *part)
+{
+  g_autoptr (GstMessage) message = gst_bus_pop_filtered (bus, type);
+
+  fail_unless (message, "no message with \"%s\"", part);
+  fail_unless (strstr (get_text (message), part), "\"%s\" lacks \"%s\"",
+      get_text (message), part);
+  assert_no_message (bus, type);
+}
+
+Rig *
+rig_new (const gchar *properties)
+{
+  Rig *rig = g_new0 (Rig, 1);
+
+  rig->filter = make_filter (properties);
+  rig->bus = gst_element_get_bus (rig->filter);
+  rig->description = g_strdup (properties);
+  rig->harness = gst_harness_new_with_element (rig->filter, "sink", "src");
+  gst_harness_set_live (rig->harness, FALSE);
+  return rig;
+}
+
+void
+rig_free (Rig *rig)
+{
+  gst_harness_teardown (rig->harness);
+  assert_no_message (rig->bus, GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+  gst_object_unref (rig->bus);
+  ASSERT_OBJECT_REFCOUNT (rig->filter, "filter", 1);
+  gst_object_unref (rig->filter);
+  g_free (rig->description);
+  g_free (rig);
+}
+
+void
+rig_configure (Rig *rig, const gchar *properties)
+{
+  guint count;
+  g_autofree GParamSpec **pspecs =
+      g_object_class_list_properties (G_OBJECT_GET_CLASS (rig->filter), &count);
+
+  for (guint i = 0; i < count; i++) {
+    if (pspecs[i]->owner_type == G_OBJECT_TYPE (rig->filter))
+      g_object_set_property (G_OBJECT (rig->filter), pspecs[i]->name,
+          g_param_spec_get_default_value (pspecs[i]));
+  }
+  set_properties (rig->filter, properties);
+  g_free (rig->description);
+  rig->description = g_strdup (properties);
+}
+
+void
+rig_set_caps (
+    Rig *rig, const gchar *format, gint width, gint height, const gchar *fields)
+{
+  g_autofree gchar *text = g_strdup_printf (
+      "video/x-raw,format=%s,width=%d,height=%d,framerate=25/1%s%s", format,
+      width, height, fields ? "," : "", fields ? fields : "");
+  GstCaps *caps = gst_caps_from_string (text);
+
+  fail_unless (gst_video_info_from_caps (&rig->info, caps));
+  gst_harness_set_src_caps (rig->harness, caps);
+}
+
+Picture *
+rig_filter (Rig *rig, GstBuffer *input)
+{
+  GstFlowReturn result = gst_harness_push (rig->harness, input);
+
+  assert_no_message (rig->bus, GST_MESSAGE_ERROR);
+  fail_unless_equals_int (result, GST_FLOW_OK);
+
+  g_autoptr (GstBuffer) output = gst_harness_pull (rig->harness);
+
+  fail_unless (output);
+  return picture_read (&rig->info, output);
+}
+
+void
+rig_check (Rig *rig, Pattern pattern, Layout layout, guint32 seed)
+{
+  g_autoptr (Picture) input = picture_new_pattern (&rig->info, pattern, seed);
+  g_autoptr (Picture) output = rig_filter (rig, picture_to_buffer (input, layout));
+  g_autofree gchar *context =
+      g_strdup_printf ("%.200s, pattern %d, layout %d, seed %u",
+          rig->description, pattern, layout, seed);
+  Settings settings;
+
+  settings_read (&settings, rig->filter);
+  assert_filtered (input, &settings, output, context);
+}
+
+GstBuffer *
+make_numbered (const GstVideoInfo *info, guint number)
+{
+  g_autoptr (Picture) picture = picture_new_pattern (info, PATTERN_NOISE, number);
+  GstBuffer *buffer = picture_to_buffer (picture, LAYOUT_DEFAULT);
+
+  GST_BUFFER_PTS (buffer) = number * FRAME_DURATION;
+  GST_BUFFER_DURATION (buffer) = FRAME_DURATION;
+  GST_BUFFER_OFFSET (buffer) = number;
+  return buffer;
+}
+
+void
+rig_push_numbered (Rig *rig, guint number)
+{
+  fail_unless_equals_int (
+      gst_harness_push (rig->harness, make_numbered (&rig->info, number)),
+      GST_FLOW_OK);
+}
+
+void
+assert_numbered (GstElement *filter, const GstVideoInfo *info, GstBuffer *buffer,
+    guint number)
+{
+  g_autoptr (Picture) input = picture_new_pattern (info, PATTERN_NOISE, number);
+  g_autofree gchar *context = g_strdup_printf ("frame %u", number);
+  Settings settings;
+
+  fail_unless (buffer, "%s is missing", context);
+  fail_unless_equals_uint64 (GST_BUFFER_OFFSET (buffer), number);
+  fail_unless_equals_uint64 (GST_BUFFER_PTS (buffer), number * FRAME_DURATION);
+  fail_unless_equals_uint64 (GST_BUFFER_DURATION (buffer), FRAME_DURATION);
+
+  g_autoptr (Picture) output = picture_read (info, buffer);
+
+  settings_read (&settings, filter);
+  assert_filtered (input, &settings, output, context);
+}
+
+void
+rig_expect_numbered (Rig *rig, guint number)
+{
+  g_autoptr (GstBuffer) buffer = gst_harness_pull (rig->harness);
+
+  assert_numbered (rig->filter, &rig->info, buffer, number);
+}

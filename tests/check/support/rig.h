@@ -1,0 +1,64 @@
+/* A clfilter in a GstHarness, and the checks that most tests make with it. */
+
+#pragma once
+
+#include <gst/check/check.h>
+
+#include "reference.h"
+
+#define FRAME_DURATION (GST_SECOND / 25)
+
+typedef struct {
+  GstElement *filter;
+  GstHarness *harness;
+  GstBus *bus;
+  GstVideoInfo info;
+  gchar *description; /* of the settings, for failure messages */
+} Rig;
+
+#define N_FORMATS 30
+extern const gchar *const formats[N_FORMATS];
+
+/* Adds a test case with time enough to build programs. */
+TCase *add_case (Suite *suite, const gchar *name);
+
+/* properties is "name=value ...", quoted as for a shell. */
+void set_properties (GstElement *element, const gchar *properties);
+
+/* A filter that has a bus of its own, in the NULL state. */
+GstElement *make_filter (const gchar *properties);
+
+guint64 get_stat (GstElement *filter, const gchar *name);
+
+/* Takes the only message of this type, and checks that its text has part. */
+void assert_one_message (GstBus *bus, GstMessageType type, const gchar *part);
+void assert_no_message (GstBus *bus, GstMessageType types);
+
+/* Playing, behind a source that is not live. */
+Rig *rig_new (const gchar *properties);
+
+/* Also checks that no error or warning is left on the bus. */
+void rig_free (Rig *rig);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Rig, rig_free)
+
+/* Sets these properties, and all other controls to their defaults. */
+void rig_configure (Rig *rig, const gchar *properties);
+
+/* fields is NULL or more of the caps, such as "colorimetry=bt601". */
+void rig_set_caps (
+    Rig *rig, const gchar *format, gint width, gint height, const gchar *fields);
+
+/* Takes input, and returns the picture that comes out. */
+Picture *rig_filter (Rig *rig, GstBuffer *input);
+
+/* Filters a pattern, and compares the result with the reference. */
+void rig_check (Rig *rig, Pattern pattern, Layout layout, guint32 seed);
+
+/* A frame whose number gives its noise, offset and timestamp. */
+GstBuffer *make_numbered (const GstVideoInfo *info, guint number);
+void rig_push_numbered (Rig *rig, guint number);
+
+/* Checks a frame against the reference for the filter's present settings. */
+void assert_numbered (GstElement *filter, const GstVideoInfo *info,
+    GstBuffer *buffer, guint number);
+void rig_expect_numbered (Rig *rig, guint number);
