@@ -3,3 +3,4 @@ gst_check_dep = dependency('gstreamer-check-1.0', version: gst_version, required
 if gst_check_dep.found()
   subdir('check')
 endif
+subdir('benchmarks')

@@ -1,0 +1,239 @@
+#include "feeder.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define N_DISTINCT_FRAMES 6
+#define WARM_UP_SHARE 0.2
+
+gdouble
+get_seconds (void)
+{
+  return (gdouble) gst_util_get_timestamp () / GST_SECOND;
+}
+
+static int
+compare_doubles (const void *a, const void *b)
+{
+  gdouble first = *(const gdouble *) a, second = *(const gdouble *) b;
+
+  return (first > second) - (first < second);
+}
+
+gdouble
+get_quantile (gdouble *values, guint count, gdouble fraction)
+{
+  qsort (values, count, sizeof (gdouble), compare_doubles);
+  return values[lround ((count - 1) * fraction)];
+}
+
+gchar *
+find_device_name (const gchar *selector)
+{
+  g_autoptr (GstElement) filter =
+      gst_element_factory_make_full ("clfilter", "device", selector, NULL);
+  gchar *name = NULL;
+
+  if (filter) {
+    gst_object_ref_sink (filter);
+    gst_element_set_state (filter, GST_STATE_READY);
+    g_object_get (filter, "device-name", &name, NULL);
+    gst_element_set_state (filter, GST_STATE_NULL);
+  }
+  if (!name) {
+    g_printerr ("%s\n", filter ? "No such OpenCL device" : "No clfilter");
+    exit (EXIT_FAILURE);
+  }
+  return name;
+}
+
+static GstFlowReturn
+receive (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+{
+  Feeder *self = gst_pad_get_element_private (pad);
+  GstVideoFrame frame;
+
+  if (gst_video_frame_map (&frame, &self->info, buffer, GST_MAP_READ)) {
+    gdouble delay =
+        (gdouble) (gst_util_get_timestamp () - GST_BUFFER_PTS (buffer)) /
+        GST_SECOND;
+
+    if (self->delays)
+      g_array_append_val (self->delays, delay);
+    self->n_received++;
+    gst_video_frame_unmap (&frame);
+  }
+  gst_buffer_unref (buffer);
+  return GST_FLOW_OK;
+}
+
+static gboolean
+swallow_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  gst_event_unref (event);
+  return TRUE;
+}
+
+static GstPad *
+attach_pad (Feeder *self, GstPadDirection direction, GstCaps *caps)
+{
+  gboolean is_source = direction == GST_PAD_SRC;
+  g_autoptr (GstPadTemplate) template = gst_object_ref_sink (
+      gst_pad_template_new ("pad", direction, GST_PAD_ALWAYS, caps));
+  g_autoptr (GstPad) peer =
+      gst_element_get_static_pad (self->bin, is_source ? "sink" : "src");
+  GstPad *pad = gst_object_ref_sink (gst_pad_new_from_template (template, NULL));
+
+  if (!is_source) {
+    gst_pad_set_element_private (pad, self);
+    gst_pad_set_chain_function (pad, receive);
+    gst_pad_set_event_function (pad, swallow_event);
+  }
+  gst_pad_set_active (pad, TRUE);
+  gst_pad_link (is_source ? pad : peer, is_source ? peer : pad);
+  return pad;
+}
+
+/* A gradient with noise, in codes that every format can hold. */
+static void
+draw (GstBuffer *buffer, const GstVideoInfo *info, guint32 seed)
+{
+  gboolean is_low_aligned = (info->finfo->depth[0] + info->finfo->shift[0]) % 8;
+  GstMapInfo map;
+
+  gst_buffer_map (buffer, &map, GST_MAP_WRITE);
+  for (gsize i = 0; i < map.size; i++) {
+    seed = seed * 1664525 + 1013904223;
+    map.data[i] = 48 + (i % info->stride[0] / 32 + i / 65536) % 144 + (seed >> 28);
+    if (is_low_aligned && i % 2)
+      map.data[i] >>= 6;
+  }
+  gst_buffer_unmap (buffer, &map);
+}
+
+static void
+fill_pool (Feeder *self, GstCaps *caps, Memory memory)
+{
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  GstBuffer *buffers[N_DISTINCT_FRAMES];
+
+  if (gst_pad_peer_query (self->source, query) && memory == MEMORY_OFFERED &&
+      gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_parse_nth_allocation_pool (query, 0, &self->pool, NULL, NULL, NULL);
+  if (!self->pool)
+    self->pool = gst_video_buffer_pool_new ();
+
+  GstStructure *config = gst_buffer_pool_get_config (self->pool);
+
+  gst_buffer_pool_config_set_params (
+      config, caps, self->info.size, N_DISTINCT_FRAMES, N_DISTINCT_FRAMES);
+  gst_buffer_pool_set_config (self->pool, config);
+  gst_buffer_pool_set_active (self->pool, TRUE);
+  for (guint i = 0; i < N_DISTINCT_FRAMES; i++) {
+    gst_buffer_pool_acquire_buffer (self->pool, &buffers[i], NULL);
+    draw (buffers[i], &self->info, i);
+  }
+  for (guint i = 0; i < N_DISTINCT_FRAMES; i++)
+    gst_buffer_unref (buffers[i]);
+}
+
+static gboolean
+try_push (Feeder *self)
+{
+  GstBuffer *buffer;
+
+  if (gst_buffer_pool_acquire_buffer (self->pool, &buffer, NULL) != GST_FLOW_OK)
+    return FALSE;
+  GST_BUFFER_PTS (buffer) = gst_util_get_timestamp ();
+  self->n_pushed++;
+  return gst_pad_push (self->source, buffer) == GST_FLOW_OK;
+}
+
+static gboolean
+try_drain (Feeder *self)
+{
+  gst_pad_push_event (self->source,
+      gst_event_new_custom (
+          GST_EVENT_CUSTOM_DOWNSTREAM, gst_structure_new_empty ("mark")));
+  return self->n_received == self->n_pushed;
+}
+
+Feeder *
+feeder_new (const gchar *description, const Frames *frames)
+{
+  GstElement *bin = gst_parse_bin_from_description_full (
+      description, TRUE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, NULL);
+  GstSegment segment;
+
+  if (!bin)
+    return NULL;
+
+  g_autoptr (Feeder) self = g_new0 (Feeder, 1);
+
+  self->bin = gst_object_ref_sink (bin);
+  gst_video_info_set_format (&self->info,
+      gst_video_format_from_string (frames->format), frames->width,
+      frames->height);
+
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&self->info);
+
+  self->source = attach_pad (self, GST_PAD_SRC, caps);
+  self->sink = attach_pad (self, GST_PAD_SINK, caps);
+  if (gst_element_set_state (bin, GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE)
+    return NULL;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  gst_pad_push_event (self->source, gst_event_new_stream_start ("frames"));
+  gst_pad_push_event (self->source, gst_event_new_caps (caps));
+  gst_pad_push_event (self->source, gst_event_new_segment (&segment));
+  fill_pool (self, caps, frames->memory);
+  return try_push (self) && try_drain (self) ? g_steal_pointer (&self) : NULL;
+}
+
+void
+feeder_free (Feeder *feeder)
+{
+  gst_element_set_state (feeder->bin, GST_STATE_NULL);
+  if (feeder->pool)
+    gst_buffer_pool_set_active (feeder->pool, FALSE);
+  gst_clear_object (&feeder->pool);
+  gst_object_unref (feeder->bin);
+  gst_object_unref (feeder->source);
+  gst_object_unref (feeder->sink);
+  g_clear_pointer (&feeder->delays, g_array_unref);
+  g_free (feeder);
+}
+
+void
+feeder_push (Feeder *feeder)
+{
+  if (!try_push (feeder))
+    g_error ("a frame was refused");
+}
+
+void
+feeder_drain (Feeder *feeder)
+{
+  if (!try_drain (feeder))
+    g_error ("a frame was lost");
+}
+
+static gdouble
+push_for (Feeder *self, gdouble seconds)
+{
+  gdouble start = get_seconds (), count = 0;
+
+  do {
+    feeder_push (self);
+    count++;
+  } while (get_seconds () - start < seconds);
+  feeder_drain (self);
+  return count / (get_seconds () - start);
+}
+
+gdouble
+feeder_measure (Feeder *feeder, gdouble seconds)
+{
+  push_for (feeder, seconds * WARM_UP_SHARE);
+  return push_for (feeder, seconds);
+}

@@ -1,0 +1,148 @@
+#include "peers.h"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <string.h>
+
+#define COPIES_PER_BATCH 32
+
+static cl_device_id
+find_gpu (const gchar *device_name)
+{
+  cl_platform_id platforms[16];
+  cl_uint n_platforms = 0;
+
+  clGetPlatformIDs (G_N_ELEMENTS (platforms), platforms, &n_platforms);
+  for (guint i = 0; i < MIN (n_platforms, G_N_ELEMENTS (platforms)); i++) {
+    cl_device_id ids[16];
+    cl_uint n_ids = 0;
+
+    clGetDeviceIDs (
+        platforms[i], CL_DEVICE_TYPE_GPU, G_N_ELEMENTS (ids), ids, &n_ids);
+    for (guint j = 0; j < MIN (n_ids, G_N_ELEMENTS (ids)); j++) {
+      gchar name[1024] = "";
+
+      clGetDeviceInfo (ids[j], CL_DEVICE_NAME, sizeof (name) - 1, name, NULL);
+      if (strstr (name, device_name))
+        return ids[j];
+    }
+  }
+  return NULL;
+}
+
+gboolean
+is_gpu (const gchar *device_name)
+{
+  return find_gpu (device_name) != NULL;
+}
+
+typedef struct {
+  cl_command_queue queue;
+  cl_mem pinned, on_device;
+  gpointer data;
+} Direction;
+
+static gdouble
+copy_both_ways (const Direction *up, const Direction *down, gsize size,
+    gdouble seconds)
+{
+  gdouble start = get_seconds (), count = 0;
+  cl_int status = CL_SUCCESS;
+
+  do {
+    for (guint i = 0; i < COPIES_PER_BATCH; i++) {
+      status |= clEnqueueWriteBuffer (
+          up->queue, up->on_device, CL_FALSE, 0, size, up->data, 0, NULL, NULL);
+      status |= clEnqueueReadBuffer (down->queue, down->on_device, CL_FALSE, 0,
+          size, down->data, 0, NULL, NULL);
+      status |= clFlush (up->queue) | clFlush (down->queue);
+    }
+    status |= clFinish (up->queue) | clFinish (down->queue);
+    count += COPIES_PER_BATCH;
+  } while (get_seconds () - start < seconds);
+  return status == CL_SUCCESS ? count / (get_seconds () - start) : 0;
+}
+
+gdouble
+measure_bus (const gchar *device_name, const Frames *frames, gdouble seconds)
+{
+  cl_device_id id = find_gpu (device_name);
+  cl_context context = clCreateContext (NULL, 1, &id, NULL, NULL, NULL);
+  Direction both[2];
+  GstVideoInfo info;
+
+  gst_video_info_set_format (&info, gst_video_format_from_string (frames->format),
+      frames->width, frames->height);
+  for (Direction *d = both; d < both + 2; d++) {
+    d->queue = clCreateCommandQueue (context, id, 0, NULL);
+    d->on_device =
+        clCreateBuffer (context, CL_MEM_READ_WRITE, info.size, NULL, NULL);
+    d->pinned =
+        clCreateBuffer (context, CL_MEM_ALLOC_HOST_PTR, info.size, NULL, NULL);
+    d->data = clEnqueueMapBuffer (d->queue, d->pinned, CL_TRUE,
+        CL_MAP_READ | CL_MAP_WRITE, 0, info.size, 0, NULL, NULL, NULL);
+    clEnqueueWriteBuffer (
+        d->queue, d->on_device, CL_TRUE, 0, info.size, d->data, 0, NULL, NULL);
+  }
+
+  copy_both_ways (&both[0], &both[1], info.size, 0);
+  gdouble rate = copy_both_ways (&both[0], &both[1], info.size, seconds);
+
+  for (Direction *d = both; d < both + 2; d++) {
+    clEnqueueUnmapMemObject (d->queue, d->pinned, d->data, 0, NULL, NULL);
+    clFinish (d->queue);
+    clReleaseMemObject (d->pinned);
+    clReleaseMemObject (d->on_device);
+    clReleaseCommandQueue (d->queue);
+  }
+  clReleaseContext (context);
+  return rate;
+}
+
+static const gchar *
+get_ffmpeg_format (const gchar *format)
+{
+  return g_str_equal (format, "I420") ? "yuv420p" :
+      g_str_equal (format, "NV12") ? "nv12" : "p010le";
+}
+
+/* Returns the seconds that the whole program took, or 0. */
+static gdouble
+run_ffmpeg (const gchar *filters, const Frames *frames, guint count)
+{
+  g_autofree gchar *source =
+      g_strdup_printf ("testsrc2=s=%dx%d,format=%s,loop=-1:6", frames->width,
+          frames->height, get_ffmpeg_format (frames->format));
+  g_autofree gchar *command = g_strdup_printf (
+      "ffmpeg -nostdin %s -f lavfi -i %s -vf '%s' -frames:v %u -f null -",
+      strstr (filters, "_opencl") ? "-init_hw_device opencl:,device_type=gpu" : "",
+      source, filters, count);
+  g_autofree gchar *log = NULL;
+  gdouble start = get_seconds ();
+  gint status;
+
+  if (!g_spawn_command_line_sync (command, NULL, &log, &status, NULL) ||
+      !g_spawn_check_wait_status (status, NULL))
+    return 0;
+  return get_seconds () - start;
+}
+
+/* The difference between a long run and a short one leaves start-up out. */
+gdouble
+measure_ffmpeg (const gchar *filters, const Frames *frames, gdouble seconds)
+{
+  const guint few = 8;
+  gdouble start_up = run_ffmpeg (filters, frames, few);
+
+  for (guint more = 4; start_up > 0;) {
+    gdouble total = run_ffmpeg (filters, frames, few + more);
+    gdouble extra = total - start_up;
+
+    if (total == 0)
+      break;
+    if (extra >= seconds)
+      return more / extra;
+    more = (guint) (more * MIN (1.3 * seconds / MAX (extra, 0.01), 12));
+  }
+  return 0;
+}
