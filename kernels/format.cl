@@ -17,17 +17,20 @@
 
 #define MAX_CODE ((float) ((1 << DEPTH) - 1))
 
-#define FOR_EACH_SLOT(slot, layer) UNROLL (slot, 4) if (slot < n_slots (layer))
-#define FOR_EACH_COMPONENT(c, layer) UNROLL (c, 4) if (per_unit (layer, c) > 0)
+#define FOR_EACH_SLOT(slot, layer) \
+  UNROLL (slot, 4)                 \
+    if (slot < n_slots (layer))
+#define FOR_EACH_COMPONENT(c, layer) \
+  UNROLL (c, 4)                      \
+    if (per_unit (layer, c) > 0)
 
 /* What every kernel takes; the host sets them in this order. */
-#define PASS_ARGUMENTS \
-  global uchar *source0, global uchar *source1, global uchar *source2, \
-  long4 source_offsets, int4 source_strides, \
-  global uchar *target0, global uchar *target1, global uchar *target2, \
-  long4 target_offsets, int4 target_strides, \
-  GstClPassParams params, constant float *weights, global float *work, \
-  local float4 *tile
+#define PASS_ARGUMENTS                                                      \
+  global uchar *source0, global uchar *source1, global uchar *source2,      \
+      long4 source_offsets, int4 source_strides, global uchar *target0,     \
+      global uchar *target1, global uchar *target2, long4 target_offsets,   \
+      int4 target_strides, GstClPassParams params, constant float *weights, \
+      global float *work, local float4 *tile
 
 #define PICTURE(name) \
   picture (name##0, name##1, name##2, name##_offsets, name##_strides, &params)

@@ -42,7 +42,8 @@ typedef struct {
 } GstClTaps;
 
 /* One axis of the shrunken picture that a wide blur works on. Node i lies on
- * sample (i - 1) * factor. */
+ * sample (i - GST_CL_GRID_MARGIN) * factor. */
+#define GST_CL_GRID_MARGIN 2
 typedef struct {
   int factor, nodes;
 } GstClGrid;
@@ -61,7 +62,7 @@ typedef struct {
   int halo_x, halo_y;
   int tile_width;
   int tiles_across; /* tile shape only */
-  int band_rows;           /* filter rows that fit local memory at once */
+  int band_rows;    /* filter rows that fit local memory at once */
 } GstClLayerParams;
 
 typedef struct {

@@ -5,7 +5,8 @@
 #define VECTOR_OF(type) PASTE (type, 4)
 
 #define FOR_EACH_LANE(lane, layer) \
-  UNROLL (lane, 4) if (lane < quad_units (layer) * n_slots (layer))
+  UNROLL (lane, 4)                 \
+    if (lane < quad_units (layer) * n_slots (layer))
 
 typedef struct {
   float lanes[4];

@@ -67,8 +67,8 @@ edge_strength (params_t p, float around[3][3])
 }
 
 INLINE float
-finish_sample (params_t p, int layer, int slot, float prepared,
-    const float *filtered)
+finish_sample (
+    params_t p, int layer, int slot, float prepared, const float *filtered)
 {
   int component = component_in (layer, slot);
 

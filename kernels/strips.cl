@@ -4,9 +4,9 @@
 
 #define KERNEL kernel __attribute__ ((reqd_work_group_size (1, 1, 1))) void
 
-#define FOR_EACH_X(x, begin, end) \
-  _Pragma ("clang loop vectorize(assume_safety) vectorize_width(16)") \
-  for (int x = (begin); x < (end); x++)
+#define FOR_EACH_X(x, begin, end)                                           \
+  _Pragma ("clang loop vectorize(assume_safety) vectorize_width(16)") for ( \
+      int x = (begin); x < (end); x++)
 
 #define CHUNK_VECTORS (GST_CL_STRIP_CHUNK / 16)
 
@@ -70,8 +70,8 @@ prepare_row (params_t p, int layer, bool curves, const picture_t *source, int y,
 {
   int end = window->end + p->layers[layer].halo_x;
 
-  FOR_EACH_X (unit, GREATER (window->origin, 0),
-      LESSER (end, p->layers[layer].units)) {
+  FOR_EACH_X (
+      unit, GREATER (window->origin, 0), LESSER (end, p->layers[layer].units)) {
     float samples[4];
 
     load_unit (source, layer, unit, y, samples);

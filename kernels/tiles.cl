@@ -60,7 +60,8 @@ filter_down (params_t p, int layer, const place_t *place,
     float4 sums[TILE_ROWS] = { 0 };
 
     for (int dy = -taps.radius; dy < TILE_ROWS + taps.radius; dy++) {
-      float4 quad = pack_quad (read_quad (p, source, layer, x, place->top + dy));
+      float4 quad =
+          pack_quad (read_quad (p, source, layer, x, place->top + dy));
 
       UNROLL (row, TILE_ROWS)
         sums[row] += weights[taps.centre + dy - row] * quad;

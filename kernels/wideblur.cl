@@ -1,6 +1,7 @@
 /* A blur whose cost does not grow with sigma: shrink each component with a
- * tent filter, blur the small picture, and enlarge it linearly. The outermost
- * nodes lie wholly outside the picture, so repeating them repeats its edge.
+ * quadratic spline, blur the small picture, and enlarge it with the same
+ * spline. The outermost nodes lie wholly outside the picture, so repeating them
+ * repeats its edge.
  *
  * Each component has three float planes in the work buffer:
  *   FLAT    full width, one row per node
@@ -12,7 +13,8 @@
 #define TALL 2
 
 #define FOR_EACH_FILTERED_SLOT(slot, layer) \
-  FOR_EACH_SLOT (slot, layer) if (is_filtered (component_in (layer, slot)))
+  FOR_EACH_SLOT (slot, layer)               \
+    if (is_filtered (component_in (layer, slot)))
 
 /* The columns of one row that a work-item takes: all on a CPU, one on a GPU. */
 typedef struct {
@@ -20,12 +22,13 @@ typedef struct {
 } piece_t;
 
 #if SHAPE_STRIPS
-#define FOR_EACH_PIECE(piece, width, rows) \
+#define FOR_EACH_PIECE(piece, width, rows)                                 \
   for (piece_t piece = { share_start (rows, get_group_id (0)), 0, width }; \
        piece.y < share_start (rows, get_group_id (0) + 1); piece.y++)
 #else
-#define FOR_EACH_X(x, begin, end) for (int x = (begin), once = 1; once; once = 0)
-#define FOR_EACH_PIECE(piece, width, rows) \
+#define FOR_EACH_X(x, begin, end) \
+  for (int x = (begin), once = 1; once; once = 0)
+#define FOR_EACH_PIECE(piece, width, rows)                  \
   for (piece_t piece = piece_at (get_global_id (0), width); \
        piece.y < (rows) && (width) > 0; piece.y = (rows))
 
@@ -39,10 +42,27 @@ piece_at (int index, int width)
 }
 #endif
 
-INLINE float
-tent_weight (int distance, int factor)
+/* How many samples to each side of a node contribute to it. */
+INLINE int
+spline_reach (int factor)
 {
-  return (factor - GREATER (distance, -distance)) * (1.0f / (factor * factor));
+  return (3 * factor - 1) / 2;
+}
+
+INLINE float
+spline_weight (int distance, int factor)
+{
+  float t = (float) GREATER (distance, -distance) / factor;
+
+  return (t < 0.5f ? 0.75f - t * t : 0.5f * (1.5f - t) * (1.5f - t)) / factor;
+}
+
+/* The value at part, from 0 to 1, of the way through the middle node's span. */
+INLINE float
+interpolate (float before, float middle, float after, float part)
+{
+  return middle + 0.5f * (1.0f - part) * (1.0f - part) * (before - middle) +
+      0.5f * part * part * (after - middle);
 }
 
 /* Even, so that the last unit of YUY2 fits. */
@@ -88,16 +108,17 @@ shrink_layer (
     params_t p, int layer, const picture_t *source, global float *work)
 {
   GstClGrid grid = p->components[layer == MAIN ? LUMA : CB].grid_y;
+  int reach = spline_reach (grid.factor);
 
   FOR_EACH_PIECE (piece, p->layers[layer].units, grid.nodes) {
     FOR_EACH_FILTERED_SLOT (slot, layer) {
       FOR_EACH_X (unit, piece.begin, piece.end)
         *flat_sample (p, layer, slot, work, unit, piece.y) = 0.0f;
     }
-    for (int dy = 1 - grid.factor; dy < grid.factor; dy++) {
-      int y =
-          clamp_index ((piece.y - 1) * grid.factor + dy, p->layers[layer].rows);
-      float weight = tent_weight (dy, grid.factor);
+    for (int dy = -reach; dy <= reach; dy++) {
+      int y = clamp_index ((piece.y - GST_CL_GRID_MARGIN) * grid.factor + dy,
+          p->layers[layer].rows);
+      float weight = spline_weight (dy, grid.factor);
 
       if (has_curves (p))
         add_row (p, layer, true, source, y, weight, work, piece);
@@ -132,10 +153,12 @@ shrink_columns (PASS_ARGUMENTS)
 
       FOR_EACH_X (x, piece.begin, piece.end)
         to[x] = 0.0f;
-      for (int dx = 1 - factor; dx < factor; dx++) {
+      for (int dx = -spline_reach (factor); dx <= spline_reach (factor); dx++) {
+        int first = dx - (c.x.radius + GST_CL_GRID_MARGIN) * factor;
+        float weight = spline_weight (dx, factor);
+
         FOR_EACH_X (x, piece.begin, piece.end)
-          to[x] += tent_weight (dx, factor) *
-              from[clamp_index ((x - c.x.radius - 1) * factor + dx, c.width)];
+          to[x] += weight * from[clamp_index (first + x * factor, c.width)];
       }
     }
   }
@@ -199,14 +222,16 @@ enlarge_columns (PASS_ARGUMENTS)
 
     FOR_EACH_PIECE (piece, flat_pitch (&c), c.grid_y.nodes) {
       long y = piece.y;
-      global const float *from = work + c.planes[PADDED] + y * padded_pitch (&c);
+      global const float *from =
+          work + c.planes[PADDED] + y * padded_pitch (&c);
       global float *to = work + c.planes[FLAT] + y * flat_pitch (&c);
 
       FOR_EACH_X (x, piece.begin, piece.end) {
-        int node = (int) ((x + 0.5f) * inverse);
-        float part = (x - node * c.grid_x.factor) * inverse;
+        float place = x * inverse + (GST_CL_GRID_MARGIN + 0.5f);
+        int node = (int) place;
 
-        to[x] = from[node + 1] + part * (from[node + 2] - from[node + 1]);
+        to[x] = interpolate (
+            from[node - 1], from[node], from[node + 1], place - node);
       }
     }
   }
@@ -219,20 +244,19 @@ enlarge_layer (params_t p, int layer, const picture_t *source,
   int factor = p->components[layer == MAIN ? LUMA : CB].grid_y.factor;
 
   FOR_EACH_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
-    int node = piece.y / factor + 1;
-    float part = (float) (piece.y % factor) / factor;
+    float place = (float) piece.y / factor + (GST_CL_GRID_MARGIN + 0.5f);
+    int node = (int) place;
 
     FOR_EACH_X (unit, piece.begin, piece.end) {
       float samples[4], filtered[4];
 
       /* Only the padding of RGBx is still needed from the source. */
       load_unit (source, layer, unit, piece.y, samples);
-      FOR_EACH_FILTERED_SLOT (slot, layer) {
-        float above = *flat_sample (p, layer, slot, work, unit, node);
-        float below = *flat_sample (p, layer, slot, work, unit, node + 1);
-
-        filtered[slot] = above + part * (below - above);
-      }
+      FOR_EACH_FILTERED_SLOT (slot, layer)
+        filtered[slot] = interpolate (
+            *flat_sample (p, layer, slot, work, unit, node - 1),
+            *flat_sample (p, layer, slot, work, unit, node),
+            *flat_sample (p, layer, slot, work, unit, node + 1), place - node);
       finish_unit (p, layer, samples, filtered);
       store_unit (target, layer, unit, piece.y, samples);
     }

@@ -7,18 +7,20 @@
 #define LARGEST_EXACT_SIGMA 8
 
 /* With this many nodes to a sigma, enlarging is off by under a code. */
-#define NODES_PER_SIGMA 4
+#define NODES_PER_SIGMA 2
 
 /* Colour is divided by blurred alpha, which magnifies what is cut off by up to
  * 510 where a pixel is just visible. */
 #define TOLERANCE_WITH_ALPHA 2e-6
+#define NODES_PER_SIGMA_WITH_ALPHA 4
 
 static GstClTaps
 add_gaussian (GstClPass *pass, gdouble sigma)
 {
   return gst_cl_weights_add_gaussian (pass->plan->weights, sigma,
-      GST_VIDEO_INFO_HAS_ALPHA (&pass->format->info) ?
-          TOLERANCE_WITH_ALPHA : GST_CL_GAUSSIAN_TOLERANCE);
+      GST_VIDEO_INFO_HAS_ALPHA (&pass->format->info)
+          ? TOLERANCE_WITH_ALPHA
+          : GST_CL_GAUSSIAN_TOLERANCE);
 }
 
 static gdouble
@@ -51,11 +53,15 @@ plan_exact (GstClPass *pass, gdouble sigma)
 static GstClTaps
 plan_axis (GstClPass *pass, gdouble sigma, gint samples, GstClGrid *grid)
 {
-  gint factor = MAX ((gint) (sigma / NODES_PER_SIGMA), 1);
-  /* Shrinking and enlarging each blur by a tent already. */
-  gdouble variance = sigma * sigma - (factor * factor - 1) / 3.0;
+  gint density = GST_VIDEO_INFO_HAS_ALPHA (&pass->format->info)
+      ? NODES_PER_SIGMA_WITH_ALPHA
+      : NODES_PER_SIGMA;
+  gint factor = MAX ((gint) (sigma / density), 1);
+  /* Shrinking and enlarging each blur by a spline already. */
+  gdouble variance = sigma * sigma - factor * factor / 2.0;
 
-  *grid = (GstClGrid){ factor, (samples - 1) / factor + 4 };
+  *grid = (GstClGrid){ factor,
+    (samples - 1) / factor + 2 * GST_CL_GRID_MARGIN + 2 };
   return add_gaussian (pass, sqrt (variance) / factor);
 }
 
@@ -86,8 +92,9 @@ launch_items (GstClPass *pass, const gchar *kernel, gsize items)
   gsize size = pass->device->group_size;
 
   gst_cl_pass_launch (pass, kernel,
-      pass->device->shape == GST_CL_SHAPE_STRIPS ?
-          gst_cl_pass_count_strips (pass) : (items + size - 1) / size,
+      pass->device->shape == GST_CL_SHAPE_STRIPS
+          ? gst_cl_pass_count_strips (pass)
+          : (items + size - 1) / size,
       0);
 }
 

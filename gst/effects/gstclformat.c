@@ -42,8 +42,9 @@ find_colour (GstClFormat *self)
     range = GST_VIDEO_COLOR_RANGE_16_235;
   gst_video_color_range_offsets (range, self->info.finfo, offsets, spans);
   gst_video_color_matrix_get_Kr_Kb (
-      colorimetry->primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020 ?
-          GST_VIDEO_COLOR_MATRIX_BT2020 : GST_VIDEO_COLOR_MATRIX_BT709,
+      colorimetry->primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020
+          ? GST_VIDEO_COLOR_MATRIX_BT2020
+          : GST_VIDEO_COLOR_MATRIX_BT709,
       &kr, &kb);
 
   self->colour = (GstClColourParams){

@@ -9,10 +9,10 @@
 
 G_BEGIN_DECLS
 
-#define GST_CL_FORMATS \
+#define GST_CL_FORMATS                                                         \
   "{ NV12, I420, YV12, NV21, NV16, Y41B, Y42B, Y444, YUY2, UYVY, YVYU, AYUV, " \
-  "RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, RGB, BGR, " \
-  "P010_10LE, I420_10LE, I422_10LE, Y444_10LE, I420_12LE, RGBA64_LE, " \
+  "RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, RGB, BGR, "                 \
+  "P010_10LE, I420_10LE, I422_10LE, Y444_10LE, I420_12LE, RGBA64_LE, "         \
   "GRAY8, GRAY16_LE }"
 
 #define GST_CL_ALPHA 3

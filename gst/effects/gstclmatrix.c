@@ -81,8 +81,10 @@ fold_into_square (GstClMatrix *matrix, GError **error)
   guint side = (guint) lround (sqrt (matrix->width));
 
   if (side * side != matrix->width || side % 2 == 0)
-    return refuse (error, "%u weights are not an odd square (9, 25, 49...); "
-        "end each row with \";\" for another shape", matrix->width);
+    return refuse (error,
+        "%u weights are not an odd square (9, 25, 49...); "
+        "end each row with \";\" for another shape",
+        matrix->width);
   matrix->width = matrix->height = side;
   return TRUE;
 }
@@ -97,7 +99,8 @@ gst_cl_matrix_parse (const gchar *text, GstClMatrix **matrix, GError **error)
     return FALSE;
   if (self->height == 0)
     return TRUE;
-  if (self->height == 1 && !strchr (text, ';') && !fold_into_square (self, error))
+  if (self->height == 1 && !strchr (text, ';') &&
+      !fold_into_square (self, error))
     return FALSE;
 
   if (self->width > MAX_SIZE || self->height > MAX_SIZE)

@@ -1,11 +1,11 @@
 #include "gstclpass.h"
 
-#define DIVIDE_UP(a, b) (((a) + (b) - 1) / (b))
+#define DIVIDE_UP(a, b) (((a) + (b) -1) / (b))
 
 /* More strips than cores evens out the load; each one repeats its halo. */
 #define STRIPS_PER_CORE 2
 #define MIN_STRIP_ROWS 16
-#define RING_BYTES (atoi(g_getenv("RING")?g_getenv("RING"):"24") * 1024)
+#define RING_BYTES (24 * 1024)
 #define MIN_STRIP_TILE_UNITS 256
 #define VECTOR_FLOATS 16
 
@@ -50,7 +50,8 @@ find_halo (GstClPass *pass, guint index, gint units)
     gint samples = units * (gint) gst_cl_layer_count (layer, c);
 
     is_filtered |= gst_cl_pass_filters (pass, c);
-    params->halo_x = MAX (params->halo_x, DIVIDE_UP (component->x.radius, samples));
+    params->halo_x =
+        MAX (params->halo_x, DIVIDE_UP (component->x.radius, samples));
     params->halo_y = MAX (params->halo_y, component->y.radius);
   }
   return is_filtered;
@@ -99,7 +100,8 @@ static gsize
 shape_tile (GstClPass *pass, GstClLayerParams *layer)
 {
   gint room = (gint) (MIN (pass->device->local_memory - LOCAL_MEMORY_RESERVE,
-                          MAX_TILE_BYTES) / sizeof (cl_float4));
+                          MAX_TILE_BYTES) /
+      sizeof (cl_float4));
   gint halos = 2 * layer->halo_x;
   gint rows = GST_CL_TILE_ROWS;
 
@@ -129,7 +131,8 @@ launch_tiles (GstClPass *pass, guint index)
   layer->tile_width = (gint) pass->device->group_size;
   if (find_halo (pass, index, quad_units))
     local_bytes = shape_tile (pass, layer);
-  layer->tiles_across = DIVIDE_UP (layer->units, quad_units * layer->tile_width);
+  layer->tiles_across =
+      DIVIDE_UP (layer->units, quad_units * layer->tile_width);
 
   gst_cl_pass_launch (pass, index == 0 ? "run_pass" : "run_chroma_pass",
       (gsize) layer->tiles_across * DIVIDE_UP (layer->rows, GST_CL_TILE_ROWS),

@@ -154,7 +154,8 @@ add_program (GstClPass *pass, gboolean with_balance)
       "#define FILTERED_COMPONENTS 0x%x\n",
       is_strips, pass->device->group_size, with_balance, pass->operation,
       pass->filtered_components);
-  gst_cl_format_define (pass->format, pass->launch.source == GST_CL_PICTURE_INPUT,
+  gst_cl_format_define (pass->format,
+      pass->launch.source == GST_CL_PICTURE_INPUT,
       pass->launch.target == GST_CL_PICTURE_OUTPUT, source);
 
   append_file (source, "params.h");
@@ -196,7 +197,8 @@ select_field (GstClPass *pass, gint field, gint n_fields)
           MIN (params->layers[i].units, params->components[c].width);
     }
     params->layers[i].rows =
-        (GST_VIDEO_INFO_COMP_HEIGHT (info, i) - field + n_fields - 1) / n_fields;
+        (GST_VIDEO_INFO_COMP_HEIGHT (info, i) - field + n_fields - 1) /
+        n_fields;
   }
 }
 
@@ -209,8 +211,8 @@ add_pass (GstClPass pass, const Operation *operation, gboolean with_balance,
 
   pass.operation = operation->id;
   pass.filtered_components = present &
-      (GST_VIDEO_INFO_IS_RGB (info) ? operation->rgb_components :
-                                      operation->yuv_components);
+      (GST_VIDEO_INFO_IS_RGB (info) ? operation->rgb_components
+                                    : operation->yuv_components);
   add_program (&pass, with_balance);
 
   for (gint field = 0; field < n_fields; field++) {
@@ -258,7 +260,8 @@ gst_cl_plan_filter (const GstClDevice *device, const GstVideoInfo *info,
     else
       pass.launch.target = GST_CL_PICTURE_BETWEEN_A;
 
-    add_pass (pass, &operations[i], with_balance, has_two_fields ? 2 : 1, settings);
+    add_pass (
+        pass, &operations[i], with_balance, has_two_fields ? 2 : 1, settings);
     pass.launch.source = pass.launch.target;
   }
   return pass.plan;

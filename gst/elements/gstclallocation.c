@@ -107,7 +107,8 @@ gst_cl_allocation_decide (GstQuery *query, const GstClDevice *device,
   const PoolSettings *chosen = &theirs;
 
   if (!pool || !device->shares_host_memory ||
-      (theirs.max > 0 && theirs.max < theirs.min) || !configure (pool, &theirs)) {
+      (theirs.max > 0 && theirs.max < theirs.min) ||
+      !configure (pool, &theirs)) {
     chosen = &ours;
     gst_clear_object (&pool);
     pool = create_pool (&ours);

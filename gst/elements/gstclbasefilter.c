@@ -9,8 +9,8 @@
 #define DEFAULT_DEPTH 2
 #define MAX_DEPTH 8
 
-#define CAPS \
-  "video/x-raw, format = (string) " GST_CL_FORMATS ", " \
+#define CAPS                                                  \
+  "video/x-raw, format = (string) " GST_CL_FORMATS ", "       \
   "width = (int) [ 1, 16384 ], height = (int) [ 1, 16384 ], " \
   "framerate = " GST_VIDEO_FPS_RANGE
 
@@ -336,8 +336,8 @@ bypass (GstBaseTransform *trans, GstBuffer *input)
   /* Upstream may go on padding its frames after the switch. */
   if (priv->has_offered_video_meta && !priv->may_push_video_meta)
     input = gst_cl_frame_ensure_default_layout (&priv->info, input, &error);
-  return input ? gst_cl_flight_bypass (priv->flight, input) :
-                 gst_cl_flight_fail (priv->flight, error);
+  return input ? gst_cl_flight_bypass (priv->flight, input)
+               : gst_cl_flight_fail (priv->flight, error);
 }
 
 static GstFlowReturn
@@ -353,21 +353,22 @@ acquire_output (GstBaseTransform *trans, GstBuffer **output)
     if (!gst_cl_flight_drain (priv->flight))
       return GST_FLOW_FLUSHING;
     if (!gst_base_transform_reconfigure (trans))
-      return GST_PAD_IS_FLUSHING (trans->srcpad) ? GST_FLOW_FLUSHING :
-                                                   GST_FLOW_NOT_NEGOTIATED;
+      return GST_PAD_IS_FLUSHING (trans->srcpad) ? GST_FLOW_FLUSHING
+                                                 : GST_FLOW_NOT_NEGOTIATED;
   }
 
-  GstFlowReturn result =
-      gst_buffer_pool_is_active (pool) || gst_buffer_pool_set_active (pool, TRUE) ?
-      gst_buffer_pool_acquire_buffer (pool, output, NULL) : GST_FLOW_ERROR;
+  GstFlowReturn result = gst_buffer_pool_is_active (pool) ||
+          gst_buffer_pool_set_active (pool, TRUE)
+      ? gst_buffer_pool_acquire_buffer (pool, output, NULL)
+      : GST_FLOW_ERROR;
 
   if (result != GST_FLOW_ERROR)
     return result;
 
-  g_autoptr (GError) error = g_error_new (GST_RESOURCE_ERROR,
-      GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-      "Could not allocate an output frame of %" G_GSIZE_FORMAT " bytes",
-      priv->info.size);
+  g_autoptr (GError) error =
+      g_error_new (GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+          "Could not allocate an output frame of %" G_GSIZE_FORMAT " bytes",
+          priv->info.size);
 
   return gst_cl_flight_fail (priv->flight, error);
 }
@@ -383,9 +384,10 @@ prepare_work (GstBaseTransform *trans, GstBuffer *input, GstClWork *work)
   *work = (GstClWork){ priv->device, priv->allocator, &priv->info, NULL,
     get_depth (priv) };
 
-  GstFlowReturn result = gst_cl_flight_wait_for_room (priv->flight, work->depth);
+  GstFlowReturn result =
+      gst_cl_flight_wait_for_room (priv->flight, work->depth);
   const GstClRequest request = { priv->device, priv->builder, &priv->info,
-    gst_cl_frame_has_two_fields (&priv->info, input), priv->has_new_caps,
+    input, gst_cl_frame_has_two_fields (&priv->info, input), priv->has_new_caps,
     work->depth };
 
   if (result != GST_FLOW_OK)
@@ -425,7 +427,7 @@ gst_cl_base_filter_generate_output (GstBaseTransform *trans, GstBuffer **unused)
 
   if (result != GST_FLOW_OK)
     return result;
-  if (!work.plan)
+  if (!work.plan || work.plan->launches->len == 0)
     return bypass (trans, g_steal_pointer (&input));
 
   result = acquire_output (trans, &output);

@@ -18,6 +18,7 @@ typedef struct {
   const GstClDevice *device;
   GstClBuilder *builder;
   const GstVideoInfo *info;
+  GstBuffer *buffer;
   gboolean has_two_fields;
   gboolean has_new_caps;
   guint depth;
@@ -27,7 +28,7 @@ struct _GstClBaseFilterClass {
   GstBaseTransformClass parent_class;
 
   /* Called once per frame, after controllers are synced. Lends a bound plan, or
-   * NULL to pass the frame through. */
+   * NULL for passthrough. A plan with no launches passes just this frame. */
   gboolean (*get_plan) (GstClBaseFilter *filter, const GstClRequest *request,
       GstClPlan **plan, GError **error);
 };

@@ -7,7 +7,7 @@
 
 static G_DEFINE_QUARK (GstClColorBalanceChannels, channels)
 
-static const struct {
+    static const struct {
   const gchar *label, *property;
   gdouble neutral;
 } controls[] = {
@@ -34,13 +34,15 @@ list_channels (GstColorBalance *balance)
 }
 
 static void
-set_value (GstColorBalance *balance, GstColorBalanceChannel *channel, gint value)
+set_value (
+    GstColorBalance *balance, GstColorBalanceChannel *channel, gint value)
 {
   gint i = find_control (channel);
 
   g_return_if_fail (i >= 0);
   g_object_set (balance, controls[i].property,
-      controls[i].neutral + (gdouble) CLAMP (value, -REACH, REACH) / REACH, NULL);
+      controls[i].neutral + (gdouble) CLAMP (value, -REACH, REACH) / REACH,
+      NULL);
 }
 
 static gint
@@ -94,7 +96,8 @@ gst_cl_color_balance_add_channels (GstColorBalance *balance)
 }
 
 void
-gst_cl_color_balance_announce (GstColorBalance *balance, const GParamSpec *pspec)
+gst_cl_color_balance_announce (
+    GstColorBalance *balance, const GParamSpec *pspec)
 {
   for (const GList *link = list_channels (balance); link; link = link->next) {
     GstColorBalanceChannel *channel = link->data;

@@ -136,8 +136,7 @@ gst_cl_filter_get_plan (GstClBaseFilter *filter, const GstClRequest *request,
 
   GST_OBJECT_LOCK (self);
   gboolean is_outdated = self->has_changed || request->has_new_caps ||
-      self->is_behind ||
-      self->has_two_fields != request->has_two_fields;
+      self->is_behind || self->has_two_fields != request->has_two_fields;
 
   gst_cl_settings_copy (&wanted, &self->settings);
   self->has_changed = FALSE;

@@ -25,7 +25,7 @@ struct _GstClFlight {
   gboolean is_result_reported;
 };
 
-#define LOCK_FOR_SCOPE(self) \
+#define LOCK_FOR_SCOPE(self)                      \
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = \
       g_mutex_locker_new (&(self)->lock)
 
@@ -319,8 +319,8 @@ gst_cl_flight_filter (GstClFlight *flight, const GstClWork *work,
           &job->output, work->info, output, GST_MAP_WRITE, &error)) {
     gst_cl_frame_copy_metadata (output, input, work->info);
     if (start_job (flight, job, work, &error))
-      return work->depth == 1 ? finish_now (flight, job) :
-                                finish_later (flight, job);
+      return work->depth == 1 ? finish_now (flight, job)
+                              : finish_later (flight, job);
   }
   free_job (flight, job);
   return gst_cl_flight_fail (flight, error);

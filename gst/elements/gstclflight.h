@@ -22,7 +22,8 @@ void gst_cl_flight_free (GstClFlight *flight);
 /* Starts or stops the threads, along with the source pad. */
 gboolean gst_cl_flight_set_active (GstClFlight *flight, gboolean active);
 
-/* From any thread: drops frames, and interrupts the streaming thread's waits. */
+/* From any thread: drops frames, and interrupts the streaming thread's waits.
+ */
 void gst_cl_flight_start_flush (GstClFlight *flight);
 
 /* From any thread: downstream may take frames again. */

@@ -39,7 +39,8 @@ get_crop_offset (
 
   /* Whole chroma blocks, or packed samples would change their meaning. */
   gint c = components[0];
-  gssize x = GST_ROUND_DOWN_N (crop->x, 1U << finfo->w_sub[1]) >> finfo->w_sub[c];
+  gssize x =
+      GST_ROUND_DOWN_N (crop->x, 1U << finfo->w_sub[1]) >> finfo->w_sub[c];
   gssize y = crop->y >> finfo->h_sub[c];
 
   return y * video->info.stride[plane] + x * finfo->pixel_stride[c];
@@ -70,9 +71,9 @@ find_planes (GstClFrame *self, const GstVideoInfo *info, GError **error)
       return refuse (
           info, self->buffer, "a stride is shorter than a row", error);
     if (map->data &&
-        (span.data < map->data || span.data + span.size > map->data + map->size))
-      return refuse (
-          info, self->buffer, "a plane runs past its memory", error);
+        (span.data < map->data ||
+            span.data + span.size > map->data + map->size))
+      return refuse (info, self->buffer, "a plane runs past its memory", error);
   }
   return TRUE;
 }
@@ -96,7 +97,8 @@ gst_cl_frame_map (GstClFrame *frame, const GstVideoInfo *info,
   frame->is_mapped = gst_video_frame_map (
       &frame->video, info, buffer, flags | GST_VIDEO_FRAME_MAP_FLAG_NO_REF);
   if (!frame->is_mapped)
-    return refuse (info, buffer, "a plane is missing or cannot be mapped", error);
+    return refuse (
+        info, buffer, "a plane is missing or cannot be mapped", error);
   return find_planes (frame, info, error);
 }
 
@@ -159,7 +161,8 @@ has_default_layout (const GstVideoInfo *info, GstBuffer *buffer)
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
 
   for (guint i = 0; meta && i < meta->n_planes; i++) {
-    if (meta->offset[i] != info->offset[i] || meta->stride[i] != info->stride[i])
+    if (meta->offset[i] != info->offset[i] ||
+        meta->stride[i] != info->stride[i])
       return FALSE;
   }
   return TRUE;
@@ -176,9 +179,8 @@ gst_cl_frame_ensure_default_layout (
     return buffer;
 
   if (!gst_cl_frame_map (&source, info, buffer, GST_MAP_READ, error) ||
-      !gst_cl_frame_map (
-          &target, info, gst_buffer_new_and_alloc (info->size), GST_MAP_WRITE,
-          error))
+      !gst_cl_frame_map (&target, info, gst_buffer_new_and_alloc (info->size),
+          GST_MAP_WRITE, error))
     return NULL;
   gst_cl_host_frame_copy (&target.host, &source.host);
   gst_cl_frame_copy_metadata (target.buffer, buffer, info);

@@ -54,8 +54,9 @@ gst_cl_progress_note_qos (GstClProgress *progress, GstEvent *event)
   gst_event_parse_qos (event, NULL, &proportion, &lateness, &timestamp);
   GST_OBJECT_LOCK (progress->filter);
   progress->proportion = proportion;
-  progress->earliest_time = GST_CLOCK_TIME_IS_VALID (timestamp) ?
-      timestamp + lateness : GST_CLOCK_TIME_NONE;
+  progress->earliest_time = GST_CLOCK_TIME_IS_VALID (timestamp)
+      ? timestamp + lateness
+      : GST_CLOCK_TIME_NONE;
   GST_OBJECT_UNLOCK (progress->filter);
 }
 
@@ -71,7 +72,8 @@ gst_cl_progress_drop_if_late (GstClProgress *progress, GstBuffer *buffer)
       !gst_base_transform_is_qos_enabled (filter))
     return FALSE;
 
-  GstClockTime time = gst_segment_to_running_time (segment, GST_FORMAT_TIME, pts);
+  GstClockTime time =
+      gst_segment_to_running_time (segment, GST_FORMAT_TIME, pts);
 
   GST_OBJECT_LOCK (filter);
   if (GST_CLOCK_TIME_IS_VALID (progress->earliest_time) &&
@@ -97,8 +99,9 @@ static void
 note_time (GstClProgress *self, GstClockTime time)
 {
   GST_OBJECT_LOCK (self->filter);
-  self->recent_time = self->recent_time == 0 ?
-      time : (self->recent_time * (SMOOTHING - 1) + time) / SMOOTHING;
+  self->recent_time = self->recent_time == 0
+      ? time
+      : (self->recent_time * (SMOOTHING - 1) + time) / SMOOTHING;
 
   GstClockTime with_margin = self->recent_time * 3 / 2;
   gboolean is_outdated = self->recent_time > self->latency ||

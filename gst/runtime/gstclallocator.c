@@ -42,8 +42,10 @@ pin (Block *block)
     block->data = clEnqueueMapBuffer (self->queue, block->pinned, CL_TRUE,
         CL_MAP_READ | CL_MAP_WRITE, 0, block->size, 0, NULL, NULL, NULL);
   if (!block->data) {
-    GST_WARNING_OBJECT (self, "could not pin %" G_GSIZE_FORMAT " bytes; "
-        "frames in this memory will be slower", block->size);
+    GST_WARNING_OBJECT (self,
+        "could not pin %" G_GSIZE_FORMAT " bytes; "
+        "frames in this memory will be slower",
+        block->size);
     g_clear_pointer (&block->pinned, clReleaseMemObject);
     return FALSE;
   }

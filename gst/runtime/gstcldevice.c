@@ -68,7 +68,8 @@ read_limits (GstClDevice *self, GError **error)
   self->shares_host_memory = unified;
   self->host_alignment =
       MAX (alignment_bits / 8, self->is_cpu ? 16 : GPU_HOST_ALIGNMENT);
-  /* Well under the device's limit, which a kernel with many registers lowers. */
+  /* Well under the device's limit, which a kernel with many registers lowers.
+   */
   self->group_size = largest_group >= 512 ? 128 : MIN (largest_group, 64);
   return TRUE;
 }
@@ -79,7 +80,8 @@ read_override (
 {
   const gchar *value = g_getenv (variable);
 
-  return g_strcmp0 (value, yes) == 0 || (fallback && g_strcmp0 (value, no) != 0);
+  return g_strcmp0 (value, yes) == 0 ||
+      (fallback && g_strcmp0 (value, no) != 0);
 }
 
 /* The overrides let a CPU run what a GPU would, and the reverse. */

@@ -6,9 +6,9 @@
 #define MAX_DEVICES_PER_PLATFORM 64
 #define NAME_PREFIX "name:"
 
-#define INSTALL_ADVICE \
-  "Install your GPU's OpenCL driver (on Debian and Ubuntu: " \
-  "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd), or PoCL " \
+#define INSTALL_ADVICE                                                         \
+  "Install your GPU's OpenCL driver (on Debian and Ubuntu: "                   \
+  "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd), or PoCL "          \
   "(pocl-opencl-icd) to run on the CPU. In a container, the driver must also " \
   "be listed in /etc/OpenCL/vendors."
 
@@ -36,7 +36,8 @@ add_platform (GArray *candidates, cl_platform_id platform)
     return;
 
   for (guint i = 0; i < MIN (n_ids, G_N_ELEMENTS (ids)); i++) {
-    Candidate found = { ids[i], 0, gst_cl_device_text (ids[i], CL_DEVICE_NAME) };
+    Candidate found = { ids[i], 0,
+      gst_cl_device_text (ids[i], CL_DEVICE_NAME) };
 
     clGetDeviceInfo (
         ids[i], CL_DEVICE_TYPE, sizeof (found.type), &found.type, NULL);
@@ -103,8 +104,9 @@ choose (GArray *candidates, const gchar *selector)
   if (selector[strspn (selector, "0123456789")] == '\0') {
     guint64 index = g_ascii_strtoull (selector, NULL, 10);
 
-    return index < candidates->len ?
-        g_array_index (candidates, Candidate, index).id : NULL;
+    return index < candidates->len
+        ? g_array_index (candidates, Candidate, index).id
+        : NULL;
   }
   if (g_str_has_prefix (selector, NAME_PREFIX))
     selector += strlen (NAME_PREFIX);
@@ -118,8 +120,9 @@ describe_candidates (GArray *candidates)
 
   for (guint i = 0; i < candidates->len; i++) {
     const Candidate *candidate = &g_array_index (candidates, Candidate, i);
-    const gchar *kind = candidate->type & CL_DEVICE_TYPE_GPU ? "gpu" :
-        candidate->type & CL_DEVICE_TYPE_CPU ? "cpu" : "other";
+    const gchar *kind = candidate->type & CL_DEVICE_TYPE_GPU ? "gpu"
+        : candidate->type & CL_DEVICE_TYPE_CPU               ? "cpu"
+                                                             : "other";
 
     g_string_append_printf (
         text, "%s%u: %s (%s)", i ? "; " : "", i, candidate->name, kind);

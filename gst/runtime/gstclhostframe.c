@@ -22,7 +22,8 @@ gst_cl_layout_init (
   for (guint c = 0; c < GST_VIDEO_INFO_N_COMPONENTS (info); c++) {
     guint plane = GST_VIDEO_INFO_COMP_PLANE (info, c);
     gsize samples = (gsize) GST_VIDEO_INFO_COMP_WIDTH (info, c) *
-        GST_VIDEO_INFO_COMP_PSTRIDE (info, c) / gst_cl_sample_size (info->finfo);
+        GST_VIDEO_INFO_COMP_PSTRIDE (info, c) /
+        gst_cl_sample_size (info->finfo);
 
     layout->row_bytes[plane] =
         MAX (layout->row_bytes[plane], samples * sample_size);
@@ -151,7 +152,9 @@ gst_cl_host_frame_copy (
   static GOnce helpers = G_ONCE_INIT;
   guint most = MIN (g_get_num_processors (), MAX_COPY_THREADS);
   guint n_threads = CLAMP (source->layout.size / MIN_BYTES_PER_THREAD, 1, most);
-  Copy copy = { .target = target, .source = source, .n_parts = 4 * n_threads,
+  Copy copy = { .target = target,
+    .source = source,
+    .n_parts = 4 * n_threads,
     .n_helpers = n_threads - 1 };
 
   g_mutex_init (&copy.lock);

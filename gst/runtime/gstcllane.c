@@ -51,14 +51,16 @@ load_plan (GstClLane *self, GstClPlan *plan, GError **error)
 
   g_clear_pointer (&self->plan, gst_cl_plan_unref);
   self->plan = gst_cl_plan_ref (plan);
-  if (!gst_cl_queue_reserve (&self->queue, &self->work, plan->work_size, error) ||
+  if (!gst_cl_queue_reserve (
+          &self->queue, &self->work, plan->work_size, error) ||
       !gst_cl_queue_reserve (&self->queue, &self->weights, size, error))
     return FALSE;
   if (size == 0)
     return TRUE;
 
-  cl_int status = clEnqueueWriteBuffer (self->queue.handle, self->weights.handle,
-      CL_FALSE, 0, size, plan->weights->data, 0, NULL, &event);
+  cl_int status =
+      clEnqueueWriteBuffer (self->queue.handle, self->weights.handle, CL_FALSE,
+          0, size, plan->weights->data, 0, NULL, &event);
 
   return gst_cl_queue_record (
       &self->queue, status, &event, "upload weights", error);
@@ -69,8 +71,8 @@ get_picture (
     GstClLane *self, GstClPictureId id, GstClPicture *picture, GError **error)
 {
   if (id < GST_CL_PICTURE_BETWEEN_A) {
-    *picture = id == GST_CL_PICTURE_INPUT ? self->upload.picture :
-                                            self->download.picture;
+    *picture = id == GST_CL_PICTURE_INPUT ? self->upload.picture
+                                          : self->download.picture;
     return TRUE;
   }
 
@@ -104,10 +106,12 @@ run_launches (GstClLane *self, GError **error)
         !get_picture (self, launch->target, &target, error))
       return FALSE;
 
-    cl_int status = gst_cl_program_launch (plan->programs->pdata[launch->program],
-        launch->kernel, self->queue.handle, launch->groups, &arguments, &event);
+    cl_int status = gst_cl_program_launch (
+        plan->programs->pdata[launch->program], launch->kernel,
+        self->queue.handle, launch->groups, &arguments, &event);
 
-    if (!gst_cl_queue_record (&self->queue, status, &event, "run a kernel", error))
+    if (!gst_cl_queue_record (
+            &self->queue, status, &event, "run a kernel", error))
       return FALSE;
   }
   return TRUE;
@@ -139,10 +143,12 @@ gst_cl_lane_submit (GstClLane *lane, GstClPlan *plan,
           &lane->upload, queue, lane->allocator, input, &reader, error);
 
   *staged = reader == GST_CL_READER_NONE;
-  lane->n_upload_events = reader == GST_CL_READER_UPLOAD ? queue->events->len : 0;
+  lane->n_upload_events =
+      reader == GST_CL_READER_UPLOAD ? queue->events->len : 0;
 
   ok = ok &&
-      gst_cl_transfer_prepare_download (&lane->download, queue, output, error) &&
+      gst_cl_transfer_prepare_download (
+          &lane->download, queue, output, error) &&
       run_launches (lane, error) &&
       gst_cl_transfer_download (&lane->download, queue, error) &&
       gst_cl_check (clFlush (queue->handle), "start a frame", error);

@@ -121,10 +121,12 @@ warm_up (GstClProgram *self, gsize params_size, GError **error)
   g_autofree gpointer zeros = g_malloc0 (params_size);
   const GstClPicture no_picture = { 0 };
   const GstClArguments arguments = { .source = &no_picture,
-    .target = &no_picture, .params = zeros, .params_size = params_size };
+    .target = &no_picture,
+    .params = zeros,
+    .params_size = params_size };
   cl_int status;
-  cl_command_queue queue =
-      clCreateCommandQueue (self->device->context, self->device->id, 0, &status);
+  cl_command_queue queue = clCreateCommandQueue (
+      self->device->context, self->device->id, 0, &status);
   GHashTableIter iter;
   gpointer kernel;
 
@@ -194,7 +196,8 @@ save_binary (GstClProgram *self, const gchar *key)
   gsize size = 0;
 
   if (clGetProgramInfo (self->handle, CL_PROGRAM_BINARY_SIZES, sizeof (size),
-          &size, NULL) != CL_SUCCESS || size == 0)
+          &size, NULL) != CL_SUCCESS ||
+      size == 0)
     return;
 
   gpointer data = g_malloc (size);
@@ -261,9 +264,9 @@ gst_cl_program_launch (GstClProgram *program, const gchar *kernel_name,
     cl_event *event)
 {
   g_mutex_lock (&program->lock);
-  cl_int status = enqueue (program,
-      g_hash_table_lookup (program->kernels, kernel_name), queue, groups,
-      arguments, event);
+  cl_int status =
+      enqueue (program, g_hash_table_lookup (program->kernels, kernel_name),
+          queue, groups, arguments, event);
   g_mutex_unlock (&program->lock);
   return status;
 }

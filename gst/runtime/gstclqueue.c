@@ -15,7 +15,8 @@ gst_cl_queue_init (GstClQueue *queue, GstClDevice *device, GError **error)
 
   queue->device = gst_object_ref (device);
   queue->events = g_ptr_array_new_with_free_func (release_event);
-  queue->handle = clCreateCommandQueue (device->context, device->id, 0, &status);
+  queue->handle =
+      clCreateCommandQueue (device->context, device->id, 0, &status);
   return gst_cl_check (status, "create a queue", error);
 }
 
@@ -44,7 +45,8 @@ sleep_until_over (cl_event event)
   cl_int state;
 
   while (clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS,
-             sizeof (state), &state, NULL) == CL_SUCCESS && state > CL_COMPLETE)
+             sizeof (state), &state, NULL) == CL_SUCCESS &&
+      state > CL_COMPLETE)
     g_usleep (POLL_MICROSECONDS);
 }
 

@@ -63,7 +63,8 @@ use_copy (GstClTransfer *self, GstClQueue *queue, const GstClHostFrame *frame,
     guint i = self->span_of_plane[plane];
 
     set_plane (self, frame, plane, self->copy.handle,
-        self->copy_offsets[i] + (frame->planes[plane].data - self->spans[i].data));
+        self->copy_offsets[i] +
+            (frame->planes[plane].data - self->spans[i].data));
   }
   return TRUE;
 }
@@ -81,8 +82,8 @@ is_pinned (const GstClDevice *device, const GstClHostFrame *frame)
 }
 
 static gboolean
-write_spans (GstClTransfer *self, GstClQueue *queue, const GstClHostFrame *frame,
-    GError **error)
+write_spans (GstClTransfer *self, GstClQueue *queue,
+    const GstClHostFrame *frame, GError **error)
 {
   if (!use_copy (self, queue, frame, error))
     return FALSE;
@@ -108,8 +109,8 @@ free_staging (GstClTransfer *self)
 }
 
 static gboolean
-stage (GstClTransfer *self, GstAllocator *allocator, const GstClHostFrame *frame,
-    GstClHostFrame *staged, GError **error)
+stage (GstClTransfer *self, GstAllocator *allocator,
+    const GstClHostFrame *frame, GstClHostFrame *staged, GError **error)
 {
   gsize size = frame->layout.size;
 
@@ -194,8 +195,8 @@ gst_cl_transfer_download (
     GstClTransfer *transfer, GstClQueue *queue, GError **error)
 {
   for (guint i = 0; i < transfer->n_spans; i++) {
-    if (transfer->loans[i] ? !sync_loan (queue, transfer->loans[i], error) :
-                             !read_span (transfer, queue, i, error))
+    if (transfer->loans[i] ? !sync_loan (queue, transfer->loans[i], error)
+                           : !read_span (transfer, queue, i, error))
       return FALSE;
   }
   return TRUE;

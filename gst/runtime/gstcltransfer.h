@@ -33,7 +33,8 @@ gboolean gst_cl_transfer_upload (GstClTransfer *transfer, GstClQueue *queue,
     GstAllocator *allocator, const GstClHostFrame *frame, GstClReader *reader,
     GError **error);
 
-/* Sets up the picture that the kernels write, for gst_cl_transfer_download(). */
+/* Sets up the picture that the kernels write, for gst_cl_transfer_download().
+ */
 gboolean gst_cl_transfer_prepare_download (GstClTransfer *transfer,
     GstClQueue *queue, const GstClHostFrame *frame, GError **error);
 gboolean gst_cl_transfer_download (
