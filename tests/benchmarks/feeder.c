@@ -82,7 +82,8 @@ attach_pad (Feeder *self, GstPadDirection direction, GstCaps *caps)
       gst_pad_template_new ("pad", direction, GST_PAD_ALWAYS, caps));
   g_autoptr (GstPad) peer =
       gst_element_get_static_pad (self->bin, is_source ? "sink" : "src");
-  GstPad *pad = gst_object_ref_sink (gst_pad_new_from_template (template, NULL));
+  GstPad *pad =
+      gst_object_ref_sink (gst_pad_new_from_template (template, NULL));
 
   if (!is_source) {
     gst_pad_set_element_private (pad, self);
@@ -104,7 +105,8 @@ draw (GstBuffer *buffer, const GstVideoInfo *info, guint32 seed)
   gst_buffer_map (buffer, &map, GST_MAP_WRITE);
   for (gsize i = 0; i < map.size; i++) {
     seed = seed * 1664525 + 1013904223;
-    map.data[i] = 48 + (i % info->stride[0] / 32 + i / 65536) % 144 + (seed >> 28);
+    map.data[i] =
+        48 + (i % info->stride[0] / 32 + i / 65536) % 144 + (seed >> 28);
     if (is_low_aligned && i % 2)
       map.data[i] >>= 6;
   }
@@ -119,7 +121,8 @@ fill_pool (Feeder *self, GstCaps *caps, Memory memory)
 
   if (gst_pad_peer_query (self->source, query) && memory == MEMORY_OFFERED &&
       gst_query_get_n_allocation_pools (query) > 0)
-    gst_query_parse_nth_allocation_pool (query, 0, &self->pool, NULL, NULL, NULL);
+    gst_query_parse_nth_allocation_pool (
+        query, 0, &self->pool, NULL, NULL, NULL);
   if (!self->pool)
     self->pool = gst_video_buffer_pool_new ();
 
@@ -179,7 +182,8 @@ feeder_new (const gchar *description, const Frames *frames)
 
   self->source = attach_pad (self, GST_PAD_SRC, caps);
   self->sink = attach_pad (self, GST_PAD_SINK, caps);
-  if (gst_element_set_state (bin, GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE)
+  if (gst_element_set_state (bin, GST_STATE_PLAYING) ==
+      GST_STATE_CHANGE_FAILURE)
     return NULL;
 
   gst_segment_init (&segment, GST_FORMAT_TIME);

@@ -52,7 +52,8 @@ main (int argc, char **argv)
   g_autofree gchar *name = find_device_name (device);
 
   g_print ("%s\n\n| settings | frames | median ms | 99%% ms | of one core |\n"
-           "|---|---|--:|--:|--:|\n", name);
+           "|---|---|--:|--:|--:|\n",
+      name);
   measure (device, "contrast=1.2 sharpen=1",
       &(Frames){ "NV12", 3840, 2160, MEMORY_OFFERED });
   measure (device, "contrast=1.2 sharpen=1",

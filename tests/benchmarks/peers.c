@@ -43,8 +43,8 @@ typedef struct {
 } Direction;
 
 static gdouble
-copy_both_ways (const Direction *up, const Direction *down, gsize size,
-    gdouble seconds)
+copy_both_ways (
+    const Direction *up, const Direction *down, gsize size, gdouble seconds)
 {
   gdouble start = get_seconds (), count = 0;
   cl_int status = CL_SUCCESS;
@@ -71,8 +71,9 @@ measure_bus (const gchar *device_name, const Frames *frames, gdouble seconds)
   Direction both[2];
   GstVideoInfo info;
 
-  gst_video_info_set_format (&info, gst_video_format_from_string (frames->format),
-      frames->width, frames->height);
+  gst_video_info_set_format (&info,
+      gst_video_format_from_string (frames->format), frames->width,
+      frames->height);
   for (Direction *d = both; d < both + 2; d++) {
     d->queue = clCreateCommandQueue (context, id, 0, NULL);
     d->on_device =
@@ -102,8 +103,9 @@ measure_bus (const gchar *device_name, const Frames *frames, gdouble seconds)
 static const gchar *
 get_ffmpeg_format (const gchar *format)
 {
-  return g_str_equal (format, "I420") ? "yuv420p" :
-      g_str_equal (format, "NV12") ? "nv12" : "p010le";
+  return g_str_equal (format, "I420") ? "yuv420p"
+      : g_str_equal (format, "NV12")  ? "nv12"
+                                      : "p010le";
 }
 
 /* Returns the seconds that the whole program took, or 0. */
@@ -115,7 +117,8 @@ run_ffmpeg (const gchar *filters, const Frames *frames, guint count)
           frames->height, get_ffmpeg_format (frames->format));
   g_autofree gchar *command = g_strdup_printf (
       "ffmpeg -nostdin %s -f lavfi -i %s -vf '%s' -frames:v %u -f null -",
-      strstr (filters, "_opencl") ? "-init_hw_device opencl:,device_type=gpu" : "",
+      strstr (filters, "_opencl") ? "-init_hw_device opencl:,device_type=gpu"
+                                  : "",
       source, filters, count);
   g_autofree gchar *log = NULL;
   gdouble start = get_seconds ();

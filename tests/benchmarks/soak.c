@@ -106,7 +106,8 @@ main (int argc, char **argv)
 
   description = g_strdup_printf (
       "clfilter name=filter device=\"%s\" contrast=1.1 sharpen=1", device);
-  g_print ("%s\n\n| run | done | a second | resident MiB |\n|---|--:|--:|--:|\n",
+  g_print (
+      "%s\n\n| run | done | a second | resident MiB |\n|---|--:|--:|--:|\n",
       name);
   soak_frames ();
   soak_restarts ();

@@ -74,7 +74,8 @@ static const GOptionEntry options[] = {
       "Measure these instead of the table", "TEXT" },
   { "format", 'f', 0, G_OPTION_ARG_STRING, &custom_format, "For --properties",
       "FORMAT" },
-  { "seconds", 's', 0, G_OPTION_ARG_DOUBLE, &seconds, "Length of a round", "1" },
+  { "seconds", 's', 0, G_OPTION_ARG_DOUBLE, &seconds, "Length of a round",
+      "1" },
   { "rounds", 'r', 0, G_OPTION_ARG_INT, &n_rounds, "Take the median of", "3" },
   { NULL },
 };
@@ -89,9 +90,9 @@ measure (const Runner *runner, Frames frames, const gchar *device_name)
   if (runner->kind == FFMPEG)
     return measure_ffmpeg (runner->text, &frames, seconds);
 
-  g_autofree gchar *description = runner->kind == ELEMENTS ?
-      g_strdup (runner->text) :
-      g_strdup_printf ("clfilter device=\"%s\" %s", device, runner->text);
+  g_autofree gchar *description = runner->kind == ELEMENTS
+      ? g_strdup (runner->text)
+      : g_strdup_printf ("clfilter device=\"%s\" %s", device, runner->text);
   g_autoptr (Feeder) feeder = feeder_new (description, &frames);
 
   return feeder ? feeder_measure (feeder, seconds) : 0;

@@ -1,5 +1,88 @@
-test_deps = [gst_check_dep, gst_video_dep, m_dep]
-support = static_library('support', 'support/picture.c', 'support/reference.c', 'support/rig.c', dependencies: test_deps)
-foreach name : ['steps', 'pictures']
-  executable(name, name + '.c', link_with: support, dependencies: test_deps)
+test_deps = [gst_check_dep, gst_base_dep, gst_video_dep, m_dep]
+support = static_library(
+  'support',
+  'support/picture.c',
+  'support/pipeline.c',
+  'support/reference.c',
+  'support/rig.c',
+  'support/system.c',
+  dependencies: test_deps,
+)
+
+driver_dep = declare_dependency(
+  sources: 'support/driver.c',
+  dependencies: [opencl_dep.partial_dependency(compile_args: true), dependency('dl')],
+)
+
+# The overrides make a CPU take the paths of each kind of GPU.
+paths = {
+  'native': {},
+  'discrete': {'GST_OPENCL_SHAPE': 'tiles', 'GST_OPENCL_TRANSFER': 'copy'},
+  'integrated': {'GST_OPENCL_SHAPE': 'tiles', 'GST_OPENCL_TRANSFER': 'share'},
+}
+test_env = {
+  'GST_PLUGIN_PATH': plugin_build_dir,
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+  'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
+  'CK_VERBOSITY': 'normal',
+}
+
+# Each is NAME.c. Keys, all optional: more 'dependencies', the
+# 'paths' to run on, 'cases' to run side by side, and whether it is 'quick'
+# enough to run under sanitizers too.
+programs = {
+  'steps': {'cases': ['balance', 'blur', 'sharpen', 'convolve', 'edges']},
+  'pictures': {},
+  'sampler': {'quick': true},
+  'convolution': {'dependencies': [parsers_dep], 'paths': ['native'], 'quick': true},
+  'stream': {'dependencies': [dependency('gstreamer-controller-1.0')], 'quick': true},
+  'memory': {
+    'dependencies': [dependency('gstreamer-allocators-1.0')],
+    'paths': paths.keys(),
+    'quick': true,
+  },
+  'player': {},
+  'live': {'dependencies': [driver_dep], 'quick': true},
+  'device': {'dependencies': [driver_dep], 'paths': ['native']},
+  'faults': {'dependencies': [driver_dep]},
+  'stress': {'quick': true},
+}
+
+executables = {}
+foreach name, program : programs
+  executables += {
+    name: executable(
+      name,
+      name + '.c',
+      link_with: support,
+      dependencies: test_deps + program.get('dependencies', []),
+      export_dynamic: true,
+    ),
+  }
+  foreach path : program.get('paths', ['native', 'discrete'])
+    foreach case : program.get('cases', [''])
+      test(
+        ' '.join([name, case, 'on', path]).replace('  ', ' '),
+        executables[name],
+        depends: plugin,
+        env: test_env + paths[path] + (case == '' ? {} : {'CK_RUN_CASE': case}),
+        suite: [path] + (program.get('quick', false) ? ['quick'] : []),
+        timeout: 1800,
+      )
+    endforeach
+  endforeach
 endforeach
+
+if find_program('oclgrind', required: false).found()
+  foreach shape, transfer : {'tiles': 'copy', 'strips': 'share'}
+    test(
+      'sampler in @0@ under Oclgrind'.format(shape),
+      find_program('../../tools/under-oclgrind'),
+      args: executables['sampler'],
+      depends: plugin,
+      env: test_env + {'GST_OPENCL_SHAPE': shape, 'GST_OPENCL_TRANSFER': transfer},
+      suite: 'oclgrind',
+      timeout: 1800,
+    )
+  endforeach
+endif

@@ -5,7 +5,7 @@
 
 #include "support/rig.h"
 
-#define ALL_STEPS \
+#define ALL_STEPS                                        \
   "contrast=1.1 gamma=1.2 hue=0.1 blur=1.2 sharpen=1.5 " \
   "convolution='0 -1 0;-1 6 -1;0 -1 0;'"
 
@@ -81,7 +81,8 @@ GST_START_TEST (test_mixed_streams_follow_each_buffer)
   rig_set_caps (rig, "I420", 64, 48, "interlace-mode=mixed");
   settings_read (&settings, rig->filter);
   for (guint i = 0; i < 4; i++) {
-    g_autoptr (Picture) input = picture_new_pattern (&rig->info, PATTERN_NOISE, i);
+    g_autoptr (Picture) input =
+        picture_new_pattern (&rig->info, PATTERN_NOISE, i);
     GstBuffer *buffer = picture_to_buffer (input, LAYOUT_DEFAULT);
 
     if (i % 2)
@@ -202,7 +203,8 @@ GST_START_TEST (test_a_full_step_gives_a_white_edge)
     g_autoptr (Picture) output = filter_step_edge (rig);
 
     FOR_EACH_SAMPLE (output, 0, x, y)
-      fail_unless_equals_float (AT (output, 0, x, y), x == 3 || x == 4 ? 255 : 0);
+      fail_unless_equals_float (
+          AT (output, 0, x, y), x == 3 || x == 4 ? 255 : 0);
   }
 }
 GST_END_TEST;

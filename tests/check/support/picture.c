@@ -151,8 +151,9 @@ lay_out (GstBuffer *buffer, const GstVideoInfo *info, Layout layout)
 
   for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (info); i++) {
     gsize rows = GST_VIDEO_INFO_COMP_HEIGHT (info, i);
-    gsize stride = layout == LAYOUT_UNALIGNED ?
-        info->stride[i] + 3 : GST_ROUND_UP_128 (info->stride[i]) + 128;
+    gsize stride = layout == LAYOUT_UNALIGNED
+        ? info->stride[i] + 3
+        : GST_ROUND_UP_128 (info->stride[i]) + 128;
     gsize plane_size = stride * (rows + 8);
 
     strides[i] = layout == LAYOUT_BOTTOM_UP ? -(gint) stride : (gint) stride;
@@ -199,7 +200,8 @@ picture_compare (const Picture *expected, const Picture *actual)
       count++;
     }
   }
-  result.psnr = 20 * log10 (picture_max_code (expected) / sqrt (squares / count));
+  result.psnr =
+      20 * log10 (picture_max_code (expected) / sqrt (squares / count));
   return result;
 }
 

@@ -31,9 +31,9 @@ typedef enum {
 #define AT(picture, c, x, y) \
   ((picture)->codes[c][(gsize) (y) * (picture)->width[c] + (x)])
 
-#define FOR_EACH_SAMPLE(picture, c, x, y) \
-  for (gint y = 0; y < (picture)->height[c]; y++) \
-    for (gint x = 0; x < (picture)->width[c]; x++)
+#define FOR_EACH_SAMPLE(picture, c, x, y)             \
+  for (gint y = 0; (y) < (picture)->height[c]; (y)++) \
+    for (gint x = 0; (x) < (picture)->width[c]; (x)++)
 
 Picture *picture_new (const GstVideoInfo *info);
 Picture *picture_new_pattern (

@@ -16,12 +16,18 @@ typedef struct {
 } Canvas;
 
 void
+settings_init (Settings *s)
+{
+  *s = (Settings){ .contrast = 1, .gamma = 1, .saturation = 1 };
+}
+
+void
 settings_read (Settings *s, GstElement *filter)
 {
   g_autofree gchar *text = NULL;
   gint count = 0;
 
-  *s = (Settings){ 0 };
+  settings_init (s);
   g_object_get (filter, "contrast", &s->contrast, "brightness", &s->brightness,
       "contrast-pivot", &s->contrast_pivot, "gamma", &s->gamma, "shadows",
       &s->shadows, "highlights", &s->highlights, "hue", &s->hue, "saturation",
@@ -74,8 +80,10 @@ get (const Canvas *canvas, gint c, gint x, gint y)
 {
   const Picture *p = canvas->picture;
 
-  return (AT (p, c, CLAMP (x, 0, p->width[c] - 1), CLAMP (y, 0, p->height[c] - 1)) -
-             canvas->zero[c]) / canvas->span[c];
+  return (AT (p, c, CLAMP (x, 0, p->width[c] - 1),
+              CLAMP (y, 0, p->height[c] - 1)) -
+             canvas->zero[c]) /
+      canvas->span[c];
 }
 
 static void
@@ -205,8 +213,8 @@ gaussian (Canvas *canvas, gint c, gdouble sigma)
   const GstVideoFormatInfo *format = canvas->picture->info.finfo;
 
   blur_along (canvas, c, sigma / (1 << format->w_sub[c]), 1, 0);
-  blur_along (
-      canvas, c, sigma * canvas->vertical_scale / (1 << format->h_sub[c]), 0, 1);
+  blur_along (canvas, c,
+      sigma * canvas->vertical_scale / (1 << format->h_sub[c]), 0, 1);
 }
 
 static void
@@ -301,9 +309,11 @@ find_edges (Canvas *canvas, const Settings *s)
         gdouble weight = smoothing[s->edges - 1][i + 1];
 
         across += weight *
-            (get_luma (&before, x + 1, y + i) - get_luma (&before, x - 1, y + i));
+            (get_luma (&before, x + 1, y + i) -
+                get_luma (&before, x - 1, y + i));
         down += weight *
-            (get_luma (&before, x + i, y + 1) - get_luma (&before, x + i, y - 1));
+            (get_luma (&before, x + i, y + 1) -
+                get_luma (&before, x + i, y - 1));
       }
       put (canvas, c, x, y, hypot (across, down));
     }

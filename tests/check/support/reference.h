@@ -14,6 +14,9 @@ typedef struct {
   gint edges;
 } Settings;
 
+/* No step is on. */
+void settings_init (Settings *settings);
+
 /* The convolution must be rows of weights, each followed by a ";". */
 void settings_read (Settings *settings, GstElement *filter);
 

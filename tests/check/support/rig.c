@@ -1,10 +1,10 @@
 #include "rig.h"
 
 const gchar *const formats[N_FORMATS] = { "I420", "YV12", "Y41B", "Y42B",
-  "Y444", "NV12", "NV21", "NV16", "YUY2", "UYVY", "YVYU", "AYUV", "RGBA", "BGRA",
-  "ARGB", "ABGR", "RGBx", "BGRx", "xRGB", "xBGR", "RGB", "BGR", "P010_10LE",
-  "I420_10LE", "I422_10LE", "Y444_10LE", "I420_12LE", "RGBA64_LE", "GRAY8",
-  "GRAY16_LE" };
+  "Y444", "NV12", "NV21", "NV16", "YUY2", "UYVY", "YVYU", "AYUV", "RGBA",
+  "BGRA", "ARGB", "ABGR", "RGBx", "BGRx", "xRGB", "xBGR", "RGB", "BGR",
+  "P010_10LE", "I420_10LE", "I422_10LE", "Y444_10LE", "I420_12LE", "RGBA64_LE",
+  "GRAY8", "GRAY16_LE" };
 
 TCase *
 add_case (Suite *suite, const gchar *name)
@@ -56,7 +56,7 @@ get_stat (GstElement *filter, const gchar *name)
   return value;
 }
 
-static const gchar *
+const gchar *
 get_text (GstMessage *message)
 {
   const GValue *error =
@@ -159,7 +159,8 @@ void
 rig_check (Rig *rig, Pattern pattern, Layout layout, guint32 seed)
 {
   g_autoptr (Picture) input = picture_new_pattern (&rig->info, pattern, seed);
-  g_autoptr (Picture) output = rig_filter (rig, picture_to_buffer (input, layout));
+  g_autoptr (Picture) output =
+      rig_filter (rig, picture_to_buffer (input, layout));
   g_autofree gchar *context =
       g_strdup_printf ("%.200s, pattern %d, layout %d, seed %u",
           rig->description, pattern, layout, seed);
@@ -172,7 +173,8 @@ rig_check (Rig *rig, Pattern pattern, Layout layout, guint32 seed)
 GstBuffer *
 make_numbered (const GstVideoInfo *info, guint number)
 {
-  g_autoptr (Picture) picture = picture_new_pattern (info, PATTERN_NOISE, number);
+  g_autoptr (Picture) picture =
+      picture_new_pattern (info, PATTERN_NOISE, number);
   GstBuffer *buffer = picture_to_buffer (picture, LAYOUT_DEFAULT);
 
   GST_BUFFER_PTS (buffer) = number * FRAME_DURATION;
@@ -190,22 +192,27 @@ rig_push_numbered (Rig *rig, guint number)
 }
 
 void
-assert_numbered (GstElement *filter, const GstVideoInfo *info, GstBuffer *buffer,
-    guint number)
+assert_noise (
+    GstElement *filter, const GstVideoInfo *info, GstBuffer *buffer, guint seed)
 {
-  g_autoptr (Picture) input = picture_new_pattern (info, PATTERN_NOISE, number);
-  g_autofree gchar *context = g_strdup_printf ("frame %u", number);
-  Settings settings;
-
-  fail_unless (buffer, "%s is missing", context);
-  fail_unless_equals_uint64 (GST_BUFFER_OFFSET (buffer), number);
-  fail_unless_equals_uint64 (GST_BUFFER_PTS (buffer), number * FRAME_DURATION);
-  fail_unless_equals_uint64 (GST_BUFFER_DURATION (buffer), FRAME_DURATION);
-
+  g_autoptr (Picture) input = picture_new_pattern (info, PATTERN_NOISE, seed);
   g_autoptr (Picture) output = picture_read (info, buffer);
+  g_autofree gchar *context = g_strdup_printf ("frame %u", seed);
+  Settings settings;
 
   settings_read (&settings, filter);
   assert_filtered (input, &settings, output, context);
+}
+
+void
+assert_numbered (GstElement *filter, const GstVideoInfo *info,
+    GstBuffer *buffer, guint number)
+{
+  fail_unless (buffer, "frame %u is missing", number);
+  fail_unless_equals_uint64 (GST_BUFFER_OFFSET (buffer), number);
+  fail_unless_equals_uint64 (GST_BUFFER_PTS (buffer), number * FRAME_DURATION);
+  fail_unless_equals_uint64 (GST_BUFFER_DURATION (buffer), FRAME_DURATION);
+  assert_noise (filter, info, buffer, number);
 }
 
 void
@@ -214,4 +221,23 @@ rig_expect_numbered (Rig *rig, guint number)
   g_autoptr (GstBuffer) buffer = gst_harness_pull (rig->harness);
 
   assert_numbered (rig->filter, &rig->info, buffer, number);
+}
+
+void
+rig_drain (Rig *rig)
+{
+  g_autoptr (GstQuery) query = gst_query_new_drain ();
+
+  gst_pad_peer_query (rig->harness->srcpad, query);
+}
+
+void
+rig_flush (Rig *rig)
+{
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  gst_harness_push_event (rig->harness, gst_event_new_flush_start ());
+  gst_harness_push_event (rig->harness, gst_event_new_flush_stop (TRUE));
+  gst_harness_push_event (rig->harness, gst_event_new_segment (&segment));
 }

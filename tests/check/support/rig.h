@@ -30,6 +30,9 @@ GstElement *make_filter (const gchar *properties);
 
 guint64 get_stat (GstElement *filter, const gchar *name);
 
+/* Of an error or a warning. */
+const gchar *get_text (GstMessage *message);
+
 /* Takes the only message of this type, and checks that its text has part. */
 void assert_one_message (GstBus *bus, GstMessageType type, const gchar *part);
 void assert_no_message (GstBus *bus, GstMessageType types);
@@ -45,8 +48,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Rig, rig_free)
 void rig_configure (Rig *rig, const gchar *properties);
 
 /* fields is NULL or more of the caps, such as "colorimetry=bt601". */
-void rig_set_caps (
-    Rig *rig, const gchar *format, gint width, gint height, const gchar *fields);
+void rig_set_caps (Rig *rig, const gchar *format, gint width, gint height,
+    const gchar *fields);
 
 /* Takes input, and returns the picture that comes out. */
 Picture *rig_filter (Rig *rig, GstBuffer *input);
@@ -58,7 +61,14 @@ void rig_check (Rig *rig, Pattern pattern, Layout layout, guint32 seed);
 GstBuffer *make_numbered (const GstVideoInfo *info, guint number);
 void rig_push_numbered (Rig *rig, guint number);
 
-/* Checks a frame against the reference for the filter's present settings. */
+/* These check a frame against the reference for the filter's present settings;
+ * the first, only its pixels. */
+void assert_noise (GstElement *filter, const GstVideoInfo *info,
+    GstBuffer *buffer, guint seed);
 void assert_numbered (GstElement *filter, const GstVideoInfo *info,
     GstBuffer *buffer, guint number);
 void rig_expect_numbered (Rig *rig, guint number);
+
+/* Returns once all frames have come out. */
+void rig_drain (Rig *rig);
+void rig_flush (Rig *rig);

@@ -1,0 +1,156 @@
+/* Each OpenCL call fails in turn. */
+
+#include "support/driver.h"
+#include "support/pipeline.h"
+
+#define N_FRAMES 3
+
+/* Returns how many errors the filter posted. The source adds one of its own. */
+static gint
+count_errors (Pipeline *pipeline)
+{
+  GstMessage *message;
+  gint count = 0;
+
+  while ((message = gst_bus_pop_filtered (pipeline->bus, GST_MESSAGE_ERROR))) {
+    if (GST_MESSAGE_SRC (message) != GST_OBJECT (pipeline->source)) {
+      fail_unless (
+          strstr (get_text (message), "OpenCL"), "%s", get_text (message));
+      count++;
+    }
+    gst_message_unref (message);
+  }
+  return count;
+}
+
+static void
+check_frame (
+    GstElement *sink, GstBuffer *buffer, GstPad *pad, Pipeline *pipeline)
+{
+  GstVideoInfo info;
+
+  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_I420, 64, 48);
+  assert_noise (pipeline->filter, &info, buffer, get_frame_number (buffer));
+  g_object_set_data (G_OBJECT (sink), "frames",
+      GUINT_TO_POINTER (get_frame_number (buffer) + 1));
+  fail_unless_equals_uint64 (
+      GST_BUFFER_OFFSET (buffer), get_frame_number (buffer));
+}
+
+/* Either all frames come out, or some do and one error. Returns the errors. */
+static gint
+play (Pipeline *pipeline)
+{
+  g_object_set_data (G_OBJECT (pipeline->sink), "frames", NULL);
+  gst_element_set_state (pipeline->top, GST_STATE_PLAYING);
+
+  GstMessage *end = gst_bus_timed_pop_filtered (
+      pipeline->bus, 120 * GST_SECOND, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+
+  fail_unless (end, "the pipeline hangs");
+  gst_bus_post (pipeline->bus, end);
+  pipeline_set_state (pipeline, GST_STATE_NULL);
+
+  gint n_errors = count_errors (pipeline);
+
+  fail_unless (n_errors <= 1, "%d errors", n_errors);
+  fail_unless (n_errors == 1 ||
+      GPOINTER_TO_UINT (
+          g_object_get_data (G_OBJECT (pipeline->sink), "frames")) == N_FRAMES);
+  fail_unless_equals_int (driver.n_objects, 0);
+  return n_errors;
+}
+
+static Pipeline *
+make_pipeline (const gchar *filters)
+{
+  Pipeline *pipeline =
+      pipeline_new (SOURCE "num-buffers=%d ! " SMALL_CAPS
+                           " ! %s ! fakesink name=sink signal-handoffs=true "
+                           "enable-last-sample=false",
+          N_FRAMES, filters);
+
+  gst_pipeline_set_auto_flush_bus (GST_PIPELINE (pipeline->top), FALSE);
+  g_signal_connect (
+      pipeline->sink, "handoff", G_CALLBACK (check_frame), pipeline);
+  fail_unless_equals_int (play (pipeline), 0);
+  return pipeline;
+}
+
+static void
+fail_each_call (const gchar *filters, gboolean is_lost)
+{
+  g_autoptr (Pipeline) pipeline = make_pipeline (filters);
+  gint n_errors = 0;
+
+  for (gint n_good = 0;; n_good++) {
+    GST_INFO ("failing call %d", n_good);
+    driver_fail (NULL, n_good, is_lost);
+    n_errors += play (pipeline);
+    if (driver.n_faults == 0)
+      break;
+    driver_heal ();
+    fail_unless_equals_int (play (pipeline), 0);
+  }
+  fail_unless (n_errors > 50);
+}
+
+GST_START_TEST (test_each_call_fails)
+{
+  fail_each_call (__i__ ? FILTER "sharpen=1" : FILTER "queue-depth=1", FALSE);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_the_device_is_lost_at_each_call)
+{
+  fail_each_call (FILTER, TRUE);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_build_fails)
+{
+  static const gchar *const calls[] = { "clCreateProgramWithSource",
+    "clBuildProgram", "clCreateKernel", "clEnqueueNDRangeKernel" };
+  g_autoptr (Pipeline) pipeline = make_pipeline (FILTER);
+
+  driver.refuses_binaries = TRUE;
+  for (guint i = 0; i < G_N_ELEMENTS (calls); i++) {
+    driver_fail (calls[i], 0, FALSE);
+    fail_unless_equals_int (play (pipeline), 1);
+  }
+  fail_unless_equals_int (play (pipeline), 0);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_build_fails_in_the_background)
+{
+  g_autoptr (Rig) rig = rig_new ("contrast=1.2");
+
+  gst_harness_set_live (rig->harness, TRUE);
+  rig_set_caps (rig, "I420", 64, 48, NULL);
+  rig_check (rig, PATTERN_NOISE, LAYOUT_DEFAULT, 0);
+
+  driver.refuses_binaries = TRUE;
+  driver_fail ("clBuildProgram", 0, FALSE);
+  set_properties (rig->filter, "sharpen=1");
+  while (gst_harness_push (rig->harness, make_numbered (&rig->info, 0)) ==
+      GST_FLOW_OK)
+    g_usleep (1000);
+  assert_one_message (rig->bus, GST_MESSAGE_ERROR, "could not build a program");
+}
+GST_END_TEST;
+
+static Suite *
+faults_suite (void)
+{
+  Suite *suite = suite_create ("faults");
+  TCase *tcase = add_case (suite, "general");
+
+  tcase_add_loop_test (tcase, test_each_call_fails, 0, 2);
+  tcase_add_test (tcase, test_the_device_is_lost_at_each_call);
+  tcase_add_test (tcase, test_a_build_fails);
+  tcase_add_test (tcase, test_a_build_fails_in_the_background);
+  return suite;
+}
+
+GST_CHECK_MAIN (faults)

@@ -1,0 +1,63 @@
+/* Every kernel on tiny frames: little enough for Oclgrind and the sanitizers.
+ */
+
+#include "support/rig.h"
+
+static const gchar *const sampled_formats[] = { "I420", "YUY2", "RGB", "RGBA",
+  "P010_10LE" };
+
+static const gchar *const settings[] = {
+  "contrast=1.2 gamma=1.3 hue=0.2",
+  "blur=1.5",
+  "blur=9",
+  "contrast=1.2 sharpen=1",
+  "convolution='1 2 3 4 5;0 1 9 1 0;-1 -2 0 3 1;'",
+  "edges=sobel",
+};
+
+GST_START_TEST (test_each_kernel)
+{
+  static const gint sizes[][2] = { { 1, 1 }, { 37, 11 } };
+  g_autoptr (Rig) rig = rig_new ("");
+
+  for (guint i = 0; i < G_N_ELEMENTS (settings); i++) {
+    rig_configure (rig, settings[i]);
+    for (guint s = 0; s < G_N_ELEMENTS (sizes); s++) {
+      rig_set_caps (
+          rig, sampled_formats[__i__], sizes[s][0], sizes[s][1], NULL);
+      rig_check (rig, PATTERN_NOISE, (i + s + __i__) % N_LAYOUTS, i);
+    }
+  }
+}
+GST_END_TEST;
+
+/* Several tiles across, and more filter rows than local memory holds at once.
+ */
+GST_START_TEST (test_largest_neighbourhoods)
+{
+  g_autoptr (GString) box = g_string_new ("convolution='");
+  g_autoptr (Rig) rig = rig_new ("blur=8");
+
+  rig_set_caps (rig, "RGBA", 70, 9, NULL);
+  rig_check (rig, PATTERN_BLOCKS, LAYOUT_DEFAULT, 1);
+
+  for (gint i = 1; i <= 31 * 15; i++)
+    g_string_append (box, i % 31 ? "1 " : "2;");
+  rig_configure (rig, g_string_append_c (box, '\'')->str);
+  rig_check (rig, PATTERN_BLOCKS, LAYOUT_DEFAULT, 2);
+}
+GST_END_TEST;
+
+static Suite *
+sampler_suite (void)
+{
+  Suite *suite = suite_create ("sampler");
+  TCase *tcase = add_case (suite, "general");
+
+  tcase_add_loop_test (
+      tcase, test_each_kernel, 0, G_N_ELEMENTS (sampled_formats));
+  tcase_add_test (tcase, test_largest_neighbourhoods);
+  return suite;
+}
+
+GST_CHECK_MAIN (sampler)

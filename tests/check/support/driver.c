@@ -1,0 +1,297 @@
+#include "driver.h"
+
+#include <dlfcn.h>
+
+Driver driver;
+
+static GMutex lock;
+static GCond changed;
+static const gchar *failing_name, *held_name;
+static gint n_before_fault = -1, n_held;
+static gboolean stays_broken;
+
+void
+driver_fail (const gchar *name, gint n_good, gboolean is_lost)
+{
+  g_mutex_lock (&lock);
+  failing_name = name;
+  n_before_fault = n_good;
+  stays_broken = is_lost;
+  driver.n_faults = 0;
+  g_mutex_unlock (&lock);
+}
+
+void
+driver_heal (void)
+{
+  driver_fail (NULL, -1, FALSE);
+}
+
+void
+driver_hold (const gchar *name)
+{
+  g_mutex_lock (&lock);
+  held_name = name;
+  g_cond_broadcast (&changed);
+  g_mutex_unlock (&lock);
+}
+
+void
+driver_release (void)
+{
+  driver_hold (NULL);
+}
+
+void
+driver_wait_until_held (void)
+{
+  g_mutex_lock (&lock);
+  while (n_held == 0)
+    g_cond_wait (&changed, &lock);
+  g_mutex_unlock (&lock);
+}
+
+/* Returns the error that this call must give, or CL_SUCCESS. */
+static cl_int
+enter (const gchar *name)
+{
+  cl_int status = CL_SUCCESS;
+
+  g_mutex_lock (&lock);
+  n_held++;
+  while (g_strcmp0 (held_name, name) == 0) {
+    g_cond_broadcast (&changed);
+    g_cond_wait (&changed, &lock);
+  }
+  n_held--;
+
+  if (stays_broken && driver.n_faults > 0)
+    status = CL_DEVICE_NOT_AVAILABLE;
+  else if (n_before_fault >= 0 &&
+      (!failing_name || g_str_equal (name, failing_name)) &&
+      n_before_fault-- == 0)
+    status = CL_OUT_OF_HOST_MEMORY;
+  driver.n_faults += status != CL_SUCCESS;
+  g_mutex_unlock (&lock);
+  return status;
+}
+
+static gpointer
+find_real (const gchar *name)
+{
+  return dlsym (dlopen ("libOpenCL.so.1", RTLD_NOW), name);
+}
+
+#define REAL(name) ((__typeof__ (&(name))) find_real (#name))
+
+static gpointer
+count_object (gpointer object)
+{
+  g_atomic_int_add (&driver.n_objects, object != NULL);
+  return object;
+}
+
+static cl_int
+count_event (cl_int status, const cl_event *event)
+{
+  g_atomic_int_add (&driver.n_objects, status == CL_SUCCESS && event);
+  return status;
+}
+
+static gboolean
+refuses (const gchar *name, cl_int *status)
+{
+  cl_int fault = enter (name);
+
+  if (status)
+    *status = fault;
+  return fault != CL_SUCCESS;
+}
+
+/* The bodies of wrappers, by what the function returns. */
+#define CALL(name, ...) (enter (#name) ?: REAL (name) (__VA_ARGS__))
+#define CREATE(name, ...)         \
+  (refuses (#name, status) ? NULL \
+                           : count_object (REAL (name) (__VA_ARGS__, status)))
+#define ENQUEUE(name, ...) \
+  count_event (CALL (name, queue, __VA_ARGS__, n_waits, waits, event), event)
+#define WAIT_LIST cl_uint n_waits, const cl_event *waits, cl_event *event
+
+#define DEFINE_RELEASE(name, type)            \
+  cl_int name (type object)                   \
+  {                                           \
+    g_atomic_int_add (&driver.n_objects, -1); \
+    return REAL (name) (object);              \
+  }
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
+DEFINE_RELEASE (clReleaseContext, cl_context)
+DEFINE_RELEASE (clReleaseCommandQueue, cl_command_queue)
+DEFINE_RELEASE (clReleaseMemObject, cl_mem)
+DEFINE_RELEASE (clReleaseProgram, cl_program)
+DEFINE_RELEASE (clReleaseKernel, cl_kernel)
+DEFINE_RELEASE (clReleaseEvent, cl_event)
+
+cl_int
+clGetPlatformIDs (cl_uint room, cl_platform_id *ids, cl_uint *count)
+{
+  return CALL (clGetPlatformIDs, room, ids, count);
+}
+
+cl_int
+clGetDeviceInfo (cl_device_id id, cl_device_info name, size_t size, void *value,
+    size_t *needed)
+{
+  cl_int status = CALL (clGetDeviceInfo, id, name, size, value, needed);
+
+  if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE && driver.largest_buffer)
+    *(cl_ulong *) value = driver.largest_buffer;
+  return status;
+}
+
+cl_context
+clCreateContext (const cl_context_properties *properties, cl_uint n_ids,
+    const cl_device_id *ids,
+    void (*notify) (const char *, const void *, size_t, void *), void *data,
+    cl_int *status)
+{
+  g_atomic_int_inc (&driver.n_contexts);
+  return CREATE (clCreateContext, properties, n_ids, ids, notify, data);
+}
+
+cl_command_queue
+clCreateCommandQueue (cl_context context, cl_device_id id,
+    cl_command_queue_properties properties, cl_int *status)
+{
+  return CREATE (clCreateCommandQueue, context, id, properties);
+}
+
+cl_mem
+clCreateBuffer (cl_context context, cl_mem_flags flags, size_t size, void *data,
+    cl_int *status)
+{
+  return CREATE (clCreateBuffer, context, flags, size, data);
+}
+
+cl_program
+clCreateProgramWithSource (cl_context context, cl_uint count,
+    const char **texts, const size_t *lengths, cl_int *status)
+{
+  return CREATE (clCreateProgramWithSource, context, count, texts, lengths);
+}
+
+cl_program
+clCreateProgramWithBinary (cl_context context, cl_uint n_ids,
+    const cl_device_id *ids, const size_t *sizes,
+    const unsigned char **binaries, cl_int *statuses, cl_int *status)
+{
+  if (driver.refuses_binaries)
+    return NULL;
+  return CREATE (clCreateProgramWithBinary, context, n_ids, ids, sizes,
+      binaries, statuses);
+}
+
+cl_int
+clBuildProgram (cl_program program, cl_uint n_ids, const cl_device_id *ids,
+    const char *options, void (*notify) (cl_program, void *), void *data)
+{
+  g_atomic_int_inc (&driver.n_builds);
+  return CALL (clBuildProgram, program, n_ids, ids, options, notify, data);
+}
+
+cl_int
+clGetProgramInfo (cl_program program, cl_program_info name, size_t size,
+    void *value, size_t *needed)
+{
+  return CALL (clGetProgramInfo, program, name, size, value, needed);
+}
+
+cl_kernel
+clCreateKernel (cl_program program, const char *name, cl_int *status)
+{
+  return CREATE (clCreateKernel, program, name);
+}
+
+cl_int
+clSetKernelArg (cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+  return CALL (clSetKernelArg, kernel, index, size, value);
+}
+
+cl_int
+clEnqueueNDRangeKernel (cl_command_queue queue, cl_kernel kernel,
+    cl_uint n_axes, const size_t *offset, const size_t *items,
+    const size_t *group, WAIT_LIST)
+{
+  return ENQUEUE (clEnqueueNDRangeKernel, kernel, n_axes, offset, items, group);
+}
+
+cl_int
+clEnqueueWriteBuffer (cl_command_queue queue, cl_mem buffer, cl_bool blocks,
+    size_t offset, size_t size, const void *data, WAIT_LIST)
+{
+  return ENQUEUE (clEnqueueWriteBuffer, buffer, blocks, offset, size, data);
+}
+
+cl_int
+clEnqueueReadBuffer (cl_command_queue queue, cl_mem buffer, cl_bool blocks,
+    size_t offset, size_t size, void *data, WAIT_LIST)
+{
+  return ENQUEUE (clEnqueueReadBuffer, buffer, blocks, offset, size, data);
+}
+
+cl_int
+clEnqueueFillBuffer (cl_command_queue queue, cl_mem buffer, const void *pattern,
+    size_t pattern_size, size_t offset, size_t size, WAIT_LIST)
+{
+  return ENQUEUE (
+      clEnqueueFillBuffer, buffer, pattern, pattern_size, offset, size);
+}
+
+void *
+clEnqueueMapBuffer (cl_command_queue queue, cl_mem buffer, cl_bool blocks,
+    cl_map_flags flags, size_t offset, size_t size, WAIT_LIST, cl_int *status)
+{
+  if (refuses (__func__, status))
+    return NULL;
+
+  void *data = REAL (clEnqueueMapBuffer) (queue, buffer, blocks, flags, offset,
+      size, n_waits, waits, event, status);
+
+  count_event (data ? CL_SUCCESS : CL_MAP_FAILURE, event);
+  return data;
+}
+
+cl_int
+clEnqueueUnmapMemObject (
+    cl_command_queue queue, cl_mem buffer, void *data, WAIT_LIST)
+{
+  return ENQUEUE (clEnqueueUnmapMemObject, buffer, data);
+}
+
+cl_int
+clFlush (cl_command_queue queue)
+{
+  return CALL (clFlush, queue);
+}
+
+/* A wait that fails has still outlasted its commands. */
+
+cl_int
+clFinish (cl_command_queue queue)
+{
+  return REAL (clFinish) (queue) ?: enter (__func__);
+}
+
+cl_int
+clWaitForEvents (cl_uint count, const cl_event *events)
+{
+  cl_int status = REAL (clWaitForEvents) (count, events);
+
+  g_usleep (driver.frame_microseconds);
+  return enter (__func__) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+                          : status;
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

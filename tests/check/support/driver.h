@@ -1,0 +1,31 @@
+/* Stands between the plugin and OpenCL, to count calls, fail them and hold them
+ * up. A program that links driver.c exports the OpenCL functions itself. */
+
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <glib.h>
+
+typedef struct {
+  gint n_objects;  /* created and not yet released */
+  gint n_contexts; /* ever created */
+  gint n_builds;   /* from source or from a binary */
+  gint n_faults;
+
+  gboolean refuses_binaries;
+  cl_ulong largest_buffer;   /* reported instead of the device's, unless 0 */
+  gulong frame_microseconds; /* added to each wait for a frame */
+} Driver;
+
+extern Driver driver;
+
+/* Lets n_good calls through, then fails one; if is_lost, all that follow too.
+ * With a name, only calls of that function count. */
+void driver_fail (const gchar *name, gint n_good, gboolean is_lost);
+void driver_heal (void);
+
+/* Calls of the function wait until driver_release(). */
+void driver_hold (const gchar *name);
+void driver_wait_until_held (void);
+void driver_release (void);

@@ -1,0 +1,59 @@
+#define _GNU_SOURCE /* NOLINT: for nftw() */
+
+#include "system.h"
+
+#include <ftw.h>
+#include <gst/check/gstcheck.h>
+#include <locale.h>
+
+#define GERMAN "de_DE.UTF-8"
+
+static gchar *folder;
+
+static int
+remove_entry (
+    const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+  return remove (path);
+}
+
+static void
+remove_folder (void)
+{
+  nftw (folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+gchar *
+make_scratch_path (const gchar *name)
+{
+  if (!folder) {
+    folder = g_dir_make_tmp ("gst-opencl-XXXXXX", NULL);
+    fail_unless (folder && atexit (remove_folder) == 0);
+  }
+  return g_build_filename (folder, name, NULL);
+}
+
+gchar *
+write_scratch_file (const gchar *name, const gchar *contents, gssize length)
+{
+  gchar *path = make_scratch_path (name);
+
+  fail_unless (g_file_set_contents_full (
+      path, contents, length, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+  return path;
+}
+
+void
+use_german_locale (void)
+{
+  g_autofree gchar *path = make_scratch_path (GERMAN);
+  gchar *command[] = { "localedef", "-i", "de_DE", "-f", "UTF-8", path, NULL };
+
+  if (!g_getenv ("LOCPATH")) {
+    fail_unless (g_spawn_sync (NULL, command, NULL, G_SPAWN_SEARCH_PATH, NULL,
+        NULL, NULL, NULL, NULL, NULL));
+    g_setenv ("LOCPATH", folder, TRUE);
+  }
+  fail_unless (setlocale (LC_ALL, GERMAN), "cannot make the locale " GERMAN);
+  fail_unless_equals_string (localeconv ()->decimal_point, ",");
+}

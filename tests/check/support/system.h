@@ -1,0 +1,15 @@
+/* Files and locales for tests. */
+
+#pragma once
+
+#include <glib.h>
+
+/* A new path, in a folder that is removed when the test's process ends. */
+gchar *make_scratch_path (const gchar *name);
+
+/* length is -1 for text. Returns the path. */
+gchar *write_scratch_file (
+    const gchar *name, const gchar *contents, gssize length);
+
+/* Switches to a locale whose decimal sign is a comma. */
+void use_german_locale (void);
