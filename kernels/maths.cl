@@ -31,7 +31,7 @@ limit (float value, float low, float high)
 INLINE float
 vector_length (float x, float y)
 {
-#if SHAPE_STRIPS && defined(__clang__)
+#if SHAPE_STRIPS && defined(__clang__) && !defined(__SPIR__)
   return __builtin_sqrtf (x * x + y * y);
 #else
   return sqrt (x * x + y * y);

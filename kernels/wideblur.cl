@@ -166,8 +166,8 @@ shrink_columns (PASS_ARGUMENTS)
 
 /* from points at the first tap of column 0, and taps are step floats apart. */
 INLINE void
-blur_piece (global const float *restrict from, long step, GstClTaps taps,
-    constant float *weights, global float *restrict to, piece_t piece)
+blur_piece (global const float *from, long step, GstClTaps taps,
+    constant float *weights, global float *to, piece_t piece)
 {
   weights += taps.centre - taps.radius;
   FOR_EACH_X (x, piece.begin, piece.end)

@@ -29,6 +29,7 @@ typedef struct {
   guint depth; /* atomic */
   GstClProgress progress;
   GstClFlight *flight;
+  GstPadEventFunction receive_event; /* the parent's */
 
   /* The streaming thread's own, from start to stop. */
   GstAllocator *allocator;
@@ -239,6 +240,22 @@ gst_cl_base_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
   if (type == GST_EVENT_SEGMENT || type == GST_EVENT_STREAM_START)
     gst_cl_flight_forget_result (priv->flight);
   return PARENT_CLASS->sink_event (trans, event);
+}
+
+/* The parent answers only yes or no, and no to caps means "not negotiated"
+ * even where a flush was the cause. */
+static GstFlowReturn
+receive_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  GstClBaseFilterPrivate *priv = get_private (parent);
+  gboolean is_caps = GST_EVENT_TYPE (event) == GST_EVENT_CAPS;
+
+  if (priv->receive_event (pad, parent, event))
+    return GST_FLOW_OK;
+  if (gst_cl_flight_is_flushing (priv->flight) ||
+      GST_PAD_IS_FLUSHING (GST_BASE_TRANSFORM_SRC_PAD (parent)))
+    return GST_FLOW_FLUSHING;
+  return is_caps ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR;
 }
 
 static gboolean
@@ -569,6 +586,8 @@ gst_cl_base_filter_init (GstClBaseFilter *self)
   gst_cl_progress_init (&priv->progress, trans);
   priv->flight = gst_cl_flight_new (trans, &priv->progress);
 
+  priv->receive_event = GST_PAD_EVENTFUNC (trans->sinkpad);
+  gst_pad_set_event_full_function (trans->sinkpad, receive_event);
   gst_pad_set_activatemode_function (trans->srcpad, activate_source_pad);
   gst_base_transform_set_qos_enabled (trans, TRUE);
 }

@@ -193,6 +193,13 @@ gst_cl_flight_start_flush (GstClFlight *flight)
   g_queue_clear_full (&dropped, (GDestroyNotify) gst_mini_object_unref);
 }
 
+gboolean
+gst_cl_flight_is_flushing (GstClFlight *flight)
+{
+  LOCK_FOR_SCOPE (flight);
+  return flight->is_flushing;
+}
+
 void
 gst_cl_flight_stop_flush (GstClFlight *flight)
 {

@@ -26,6 +26,8 @@ gboolean gst_cl_flight_set_active (GstClFlight *flight, gboolean active);
  */
 void gst_cl_flight_start_flush (GstClFlight *flight);
 
+gboolean gst_cl_flight_is_flushing (GstClFlight *flight);
+
 /* From any thread: downstream may take frames again. */
 void gst_cl_flight_forget_result (GstClFlight *flight);
 

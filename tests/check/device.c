@@ -107,19 +107,6 @@ GST_START_TEST (test_a_frame_too_large_is_refused)
 }
 GST_END_TEST;
 
-/* Returns the folder of the plugin's files in it. */
-static gchar *
-use_empty_cache (void)
-{
-  g_autofree gchar *home = make_scratch_path ("cache");
-  g_autofree gchar *pocl = make_scratch_path ("pocl");
-
-  g_setenv ("XDG_CACHE_HOME", home, TRUE);
-  g_setenv ("POCL_CACHE_DIR", pocl, TRUE);
-  g_mkdir (home, 0700);
-  return g_build_filename (home, "gst-opencl", NULL);
-}
-
 /* The device is closed on return, so only the disk remembers the program. */
 static guint64
 count_compiles (void)
@@ -133,7 +120,7 @@ count_compiles (void)
 
 GST_START_TEST (test_a_damaged_cache_only_costs_time)
 {
-  g_autofree gchar *folder = use_empty_cache ();
+  g_autofree gchar *folder = make_scratch_path ("gst-opencl");
 
   fail_unless_equals_uint64 (count_compiles (), 1);
   fail_unless_equals_uint64 (count_compiles (), 0);
@@ -159,7 +146,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_an_unwritable_cache_only_costs_time)
 {
-  g_autofree gchar *folder = use_empty_cache ();
+  g_autofree gchar *folder = make_scratch_path ("gst-opencl");
 
   /* Unlike permissions, a file in the folder's place stops root too. */
   g_file_set_contents (folder, "", 0, NULL);
@@ -170,7 +157,6 @@ GST_END_TEST;
 
 GST_START_TEST (test_two_processes_fill_the_cache)
 {
-  g_autofree gchar *folder = use_empty_cache ();
   pid_t other = fork ();
   gint status;
 
@@ -199,4 +185,13 @@ device_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (device)
+int
+main (int argc, char **argv)
+{
+  g_autofree gchar *cache = make_scratch_path ("");
+
+  /* Each test starts with an empty cache. GLib reads the variable only once. */
+  g_setenv ("XDG_CACHE_HOME", cache, TRUE);
+  gst_check_init (&argc, &argv);
+  return gst_check_run_suite (device_suite (), "device", __FILE__);
+}

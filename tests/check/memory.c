@@ -21,7 +21,7 @@ GST_START_TEST (test_offers_pool_and_allocator)
   g_autoptr (Rig) rig = rig_new ("contrast=1.2");
   g_autoptr (GstBufferPool) pool = NULL;
   g_autoptr (GstAllocator) allocator = NULL;
-  GstBuffer *buffers[2];
+  GstBuffer *inputs[2];
   guint size, max;
 
   rig_set_caps (rig, "NV12", 321, 241, NULL);
@@ -39,13 +39,13 @@ GST_START_TEST (test_offers_pool_and_allocator)
       pool, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT));
 
   gst_buffer_pool_set_active (pool, TRUE);
-  gst_buffer_pool_acquire_buffer (pool, &buffers[0], NULL);
-  buffers[1] = gst_buffer_new_allocate (allocator, size, NULL);
+  gst_buffer_pool_acquire_buffer (pool, &inputs[0], NULL);
+  inputs[1] = gst_buffer_new_allocate (allocator, size, NULL);
   for (guint i = 0; i < 2; i++) {
-    picture_write (noise, buffers[i]);
+    picture_write (noise, inputs[i]);
 
     g_autoptr (GstBuffer) output =
-        gst_harness_push_and_pull (rig->harness, buffers[i]);
+        gst_harness_push_and_pull (rig->harness, inputs[i]);
 
     assert_noise (rig->filter, &rig->info, output, 7);
   }

@@ -18,6 +18,8 @@ typedef struct {
   guint n_set;   /* how many of them surely have */
   guint n_frames;
   gint next_number;
+  const gchar *format;
+  gint width, height;
 } Stress;
 
 static guint
@@ -124,16 +126,35 @@ change_look (Stress *self)
   g_mutex_unlock (&self->lock);
 }
 
+/* Stands in for a capsfilter, which complains if it is flushed while its caps
+ * change. */
+static GstPadProbeReturn
+answer_caps (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  Stress *self = data;
+
+  if (GST_QUERY_TYPE (probe->data) != GST_QUERY_CAPS)
+    return GST_PAD_PROBE_OK;
+
+  g_mutex_lock (&self->lock);
+  g_autoptr (GstCaps) caps = gst_caps_new_simple ("video/x-raw", "format",
+      G_TYPE_STRING, self->format, "width", G_TYPE_INT, self->width, "height",
+      G_TYPE_INT, self->height, "framerate", GST_TYPE_FRACTION, 25, 1, NULL);
+  g_mutex_unlock (&self->lock);
+
+  gst_query_set_caps_result (probe->data, caps);
+  return GST_PAD_PROBE_HANDLED;
+}
+
 static void
 change_caps (Stress *self)
 {
-  g_autoptr (GstCaps) caps = gst_caps_new_simple ("video/x-raw", "format",
-      G_TYPE_STRING, pick (self, 2) ? "I420" : "YUY2", "width", G_TYPE_INT,
-      8 + pick (self, 60), "height", G_TYPE_INT, 8 + pick (self, 30),
-      "framerate", GST_TYPE_FRACTION, 25, 1, NULL);
-
-  gst_child_proxy_set (
-      GST_CHILD_PROXY (self->pipeline->top), "caps::caps", caps, NULL);
+  g_mutex_lock (&self->lock);
+  self->format = pick (self, 2) ? "I420" : "YUY2";
+  self->width = 8 + pick (self, 60);
+  self->height = 8 + pick (self, 30);
+  g_mutex_unlock (&self->lock);
+  gst_pad_mark_reconfigure (self->pipeline->source->srcpads->data);
 }
 
 static void
@@ -186,10 +207,10 @@ run_stress (const gchar *filters, guint depth)
 
   self.random = g_rand_new_with_seed (self.seed);
   self.looks = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Look)), 1);
-  self.pipeline =
-      pipeline_new (SOURCE "! capsfilter name=caps caps-change-mode=delayed "
-                           "caps=" SMALL_CAPS " ! %s ! fakesink name=sink",
-          filters);
+  self.pipeline = pipeline_new (SOURCE "! %s ! fakesink name=sink", filters);
+  change_caps (&self);
+  gst_pad_add_probe (self.pipeline->source->srcpads->data,
+      GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, answer_caps, &self, NULL);
   g_object_set (self.pipeline->filter, "queue-depth", MAX (depth, 1), NULL);
   gst_pad_add_probe (self.pipeline->source->srcpads->data,
       GST_PAD_PROBE_TYPE_BUFFER, mark_frame, &self, NULL);

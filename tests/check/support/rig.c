@@ -71,8 +71,10 @@ assert_no_message (GstBus *bus, GstMessageType types)
   g_autoptr (GstMessage) message = gst_bus_pop_filtered (bus, types);
 
   if (message)
-    fail ("unexpected %s: %s", GST_MESSAGE_TYPE_NAME (message),
-        get_text (message));
+    fail ("unexpected %s: %s (%s)", GST_MESSAGE_TYPE_NAME (message),
+        get_text (message),
+        gst_structure_get_string (
+            gst_message_get_structure (message), "debug"));
 }
 
 void

@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <gst/check/gstcheck.h>
 #include <locale.h>
+#include <stdio.h>
 
 #define GERMAN "de_DE.UTF-8"
 
@@ -28,8 +29,10 @@ make_scratch_path (const gchar *name)
 {
   if (!folder) {
     folder = g_dir_make_tmp ("gst-opencl-XXXXXX", NULL);
-    fail_unless (folder && atexit (remove_folder) == 0);
+    atexit (remove_folder);
   }
+  /* If the folder is the parent's, the test before this one has removed it. */
+  g_mkdir_with_parents (folder, 0700);
   return g_build_filename (folder, name, NULL);
 }
 
