@@ -1,4 +1,6 @@
 #include "elements/gstclfilter.h"
+#include "elements/gstclkernel.h"
+#include "elements/gstclmovers.h"
 
 /* No OpenCL call belongs here: the registry loads plugins on machines that
  * have no driver, and in processes that go on to fork. */
@@ -7,7 +9,10 @@ plugin_init (GstPlugin *plugin)
 {
   GST_DEBUG_CATEGORY_INIT (gst_cl_debug, "opencl", 0, "OpenCL video filters");
 
-  return GST_ELEMENT_REGISTER (clfilter, plugin);
+  return GST_ELEMENT_REGISTER (clfilter, plugin) &&
+      GST_ELEMENT_REGISTER (clkernel, plugin) &&
+      GST_ELEMENT_REGISTER (clupload, plugin) &&
+      GST_ELEMENT_REGISTER (cldownload, plugin);
 }
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, opencl,

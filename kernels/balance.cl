@@ -39,48 +39,47 @@ balance_chroma (params_t p, bool curves, float *cb, float *cr)
   *cr = v * gain;
 }
 
-INLINE float
-rgb_luma (params_t p, const float *samples)
+INLINE void
+balance_chroma_codes (params_t p, bool curves, float *cb, float *cr)
 {
-  float g = samples[slot_of (MAIN, 1)];
+  float zero = p->colour.chroma_zero, u = *cb - zero, v = *cr - zero;
 
-  return g + p->colour.kr * (samples[slot_of (MAIN, 0)] - g) +
-      p->colour.kb * (samples[slot_of (MAIN, 2)] - g);
+  balance_chroma (p, curves, &u, &v);
+  *cb = clamp_code (u + zero);
+  *cr = clamp_code (v + zero);
 }
 
 INLINE void
-balance_rgb (params_t p, bool curves, float *samples)
+balance_rgb (params_t p, bool curves, float *r, float *g, float *b)
 {
   float kr = p->colour.kr, kb = p->colour.kb, kg = 1.0f - kr - kb;
-  float y = rgb_luma (p, samples);
-  float cb = (samples[slot_of (MAIN, 2)] - y) * (0.5f / (1.0f - kb));
-  float cr = (samples[slot_of (MAIN, 0)] - y) * (0.5f / (1.0f - kr));
+  float y = luma_of (p, *r, *g, *b);
+  float cb = (*b - y) * (0.5f / (1.0f - kb));
+  float cr = (*r - y) * (0.5f / (1.0f - kr));
 
   y = balance_luma (p, curves, y);
   balance_chroma (p, curves, &cb, &cr);
 
   float red = cr * (2.0f - 2.0f * kr), blue = cb * (2.0f - 2.0f * kb);
-  float green = y - red * (kr / kg) - blue * (kb / kg);
 
-  samples[slot_of (MAIN, 0)] = clamp_code (y + red);
-  samples[slot_of (MAIN, 1)] = clamp_code (green);
-  samples[slot_of (MAIN, 2)] = clamp_code (y + blue);
+  *r = clamp_code (y + red);
+  *g = clamp_code (y - red * (kr / kg) - blue * (kb / kg));
+  *b = clamp_code (y + blue);
 }
 
 INLINE void
-balance_yuv (params_t p, int layer, bool curves, float *samples)
+balance_unit (params_t p, int layer, bool curves, float *samples)
 {
+  if (IS_RGB) {
+    balance_rgb (p, curves, &samples[slot_of (MAIN, 0)],
+        &samples[slot_of (MAIN, 1)], &samples[slot_of (MAIN, 2)]);
+    return;
+  }
   FOR_EACH_SLOT (slot, layer) {
     if (component_in (layer, slot) == LUMA)
       samples[slot] = clamp_code (balance_luma (p, curves, samples[slot]));
   }
-  if (per_unit (layer, CB) > 0) {
-    float zero = p->colour.chroma_zero;
-    float cb = samples[slot_of (layer, CB)] - zero;
-    float cr = samples[slot_of (layer, CR)] - zero;
-
-    balance_chroma (p, curves, &cb, &cr);
-    samples[slot_of (layer, CB)] = clamp_code (cb + zero);
-    samples[slot_of (layer, CR)] = clamp_code (cr + zero);
-  }
+  if (per_unit (layer, CB) > 0)
+    balance_chroma_codes (p, curves, &samples[slot_of (layer, CB)],
+        &samples[slot_of (layer, CR)]);
 }

@@ -24,38 +24,16 @@
   UNROLL (c, 4)                      \
     if (per_unit (layer, c) > 0)
 
-/* What every kernel takes; the host sets them in this order. */
-#define PASS_ARGUMENTS                                                      \
-  global uchar *source0, global uchar *source1, global uchar *source2,      \
-      long4 source_offsets, int4 source_strides, global uchar *target0,     \
-      global uchar *target1, global uchar *target2, long4 target_offsets,   \
-      int4 target_strides, GstClPassParams params, constant float *weights, \
-      global float *work, local float4 *tile
-
-#define PICTURE(name) \
-  picture (name##0, name##1, name##2, name##_offsets, name##_strides, &params)
-
-typedef const GstClPassParams *params_t;
+#define PICTURE(name, type)                                           \
+  picture (name##0, name##1, name##2, name##_offsets, name##_strides, \
+      sizeof (type), &params)
+#define SOURCE_PICTURE PICTURE (source, SOURCE_TYPE)
+#define TARGET_PICTURE PICTURE (target, TARGET_TYPE)
 
 typedef struct {
   global uchar *planes[3];
   long strides[3];
 } picture_t;
-
-INLINE picture_t
-picture (global uchar *plane0, global uchar *plane1, global uchar *plane2,
-    long4 offsets, int4 strides, params_t p)
-{
-  picture_t result;
-
-  result.planes[0] = plane0 + offsets.x + p->first_row * strides.x;
-  result.planes[1] = plane1 + offsets.y + p->first_row * strides.y;
-  result.planes[2] = plane2 + offsets.z + p->first_row * strides.z;
-  result.strides[0] = (long) strides.x * p->row_step;
-  result.strides[1] = (long) strides.y * p->row_step;
-  result.strides[2] = (long) strides.z * p->row_step;
-  return result;
-}
 
 INLINE int
 n_slots (int layer)
@@ -124,6 +102,24 @@ index_of (int layer, int slot, int unit)
   return is_interleaved (layer) ? (long) unit * n_slots (layer) + slot : unit;
 }
 
+INLINE picture_t
+picture (global uchar *plane0, global uchar *plane1, global uchar *plane2,
+    long4 offsets, int4 strides, int sample_size, params_t p)
+{
+  picture_t result = { { plane0 + offsets.x, plane1 + offsets.y,
+                           plane2 + offsets.z },
+    { strides.x, strides.y, strides.z } };
+
+  UNROLL (i, 3) {
+    int layer = LESSER (i, CHROMA);
+
+    result.planes[i] += p->layers[layer].top * result.strides[i] +
+        index_of (layer, 0, p->layers[layer].left) * sample_size;
+    result.strides[i] *= p->row_step;
+  }
+  return result;
+}
+
 /* Storage holds code << SHIFT, and FRACTION of the bits below it are used. */
 INLINE float
 decode (SOURCE_TYPE stored)
@@ -148,6 +144,12 @@ clamp_code (float code)
   return limit (code, 0.0f, MAX_CODE);
 }
 
+INLINE float
+luma_of (params_t p, float r, float g, float b)
+{
+  return g + p->colour.kr * (r - g) + p->colour.kb * (b - g);
+}
+
 INLINE void
 load_unit (const picture_t *source, int layer, int unit, int y, float *samples)
 {
@@ -169,4 +171,56 @@ store_unit (
 
     row[index_of (layer, slot, unit)] = encode (samples[slot]);
   }
+}
+
+INLINE int
+layer_of (int component)
+{
+  return CHROMA_PLANES > 0 && (component == CB || component == CR) ? CHROMA
+                                                                   : MAIN;
+}
+
+INLINE bool
+has_component (int component)
+{
+  return per_unit (layer_of (component), component) > 0;
+}
+
+/* Where a row has column x of the component. */
+INLINE long
+sample_index (int component, int x)
+{
+  int layer = layer_of (component);
+
+  if (!is_interleaved (layer))
+    return x;
+  return (long) x *
+      (n_slots (layer) / GREATER (per_unit (layer, component), 1)) +
+      slot_of (layer, component);
+}
+
+INLINE global uchar *
+component_row (const picture_t *picture, int component, int y)
+{
+  int layer = layer_of (component);
+
+  return row_of (picture, layer, slot_of (layer, component), y);
+}
+
+INLINE float
+load_sample (const picture_t *source, int component, int x, int y)
+{
+  global SOURCE_TYPE *row =
+      (global SOURCE_TYPE *) component_row (source, component, y);
+
+  return decode (row[sample_index (component, x)]);
+}
+
+INLINE void
+store_sample (const picture_t *target, int component, int x, int y, float code)
+{
+  global TARGET_TYPE *row =
+      (global TARGET_TYPE *) component_row (target, component, y);
+
+  row[sample_index (component, x)] = encode (code);
 }

@@ -29,13 +29,19 @@ limit (float value, float low, float high)
 }
 
 INLINE float
-vector_length (float x, float y)
+square_root (float x)
 {
 #if SHAPE_STRIPS && defined(__clang__) && !defined(__SPIR__)
-  return __builtin_sqrtf (x * x + y * y);
+  return __builtin_sqrtf (x);
 #else
-  return sqrt (x * x + y * y);
+  return sqrt (x);
 #endif
+}
+
+INLINE float
+vector_length (float x, float y)
+{
+  return square_root (x * x + y * y);
 }
 
 /* For normal positive x. The series of atanh, good to 1e-7. */

@@ -12,6 +12,9 @@
 #define GST_CL_OPERATION_SHARPEN 2
 #define GST_CL_OPERATION_CONVOLVE 3
 #define GST_CL_OPERATION_EDGES 4
+#define GST_CL_OPERATION_MEDIAN 5
+#define GST_CL_OPERATION_BILATERAL 6
+#define GST_CL_OPERATION_DCT 7
 
 /* Rows that one work-item of the tile shape produces. */
 #define GST_CL_TILE_ROWS 8
@@ -21,6 +24,12 @@
 #define GST_CL_STRIP_CHUNK 64
 /* The most rows above or below that a pass reads. */
 #define GST_CL_MAX_RADIUS 40
+/* A light curve has one value more than this. */
+#define GST_CL_LIGHT_STEPS 1024
+/* How many grids of blocks the DCT averages, and its planes. */
+#define GST_CL_DCT_SHIFTS 8
+#define GST_CL_DCT_NOISY 0
+#define GST_CL_DCT_SUM 1
 
 typedef struct {
   float black, luma_span;
@@ -35,6 +44,28 @@ typedef struct {
   float inverse_gamma, shadows, highlights, vibrance;
 } GstClBalanceParams;
 
+typedef struct {
+  float inverse_square; /* of the difference or coefficient that is not noise */
+  float side_weight;
+  int component, shift_x, shift_y;
+} GstClDenoiseParams;
+
+typedef struct {
+  int curves;          /* index of the first of three in the weights */
+  float inverse_reach; /* of the value at which they end */
+} GstClLightParams;
+
+/* A value lies at entry (value - low) * scale. */
+typedef struct {
+  int size;
+  float low[3], scale[3];
+} GstClTableParams;
+
+typedef struct {
+  GstClTableParams shaper, cube;
+  float strength;
+} GstClLookParams;
+
 /* The taps of a filter along one axis. */
 typedef struct {
   int radius;
@@ -42,10 +73,11 @@ typedef struct {
 } GstClTaps;
 
 /* One axis of the shrunken picture that a wide blur works on. Node i lies on
- * sample (i - GST_CL_GRID_MARGIN) * factor. */
+ * sample (i - GST_CL_GRID_MARGIN) * factor - phase. The DCT's cells of eight
+ * samples are counted as nodes too. */
 #define GST_CL_GRID_MARGIN 2
 typedef struct {
-  int factor, nodes;
+  int factor, phase, nodes;
 } GstClGrid;
 
 typedef struct {
@@ -53,11 +85,12 @@ typedef struct {
   GstClTaps x, y;
   float offset; /* added to a convolution's sum */
   GstClGrid grid_x, grid_y;
-  unsigned planes[3]; /* a wide blur's float planes in the work buffer */
+  unsigned planes[3]; /* float planes in the work buffer */
 } GstClComponentParams;
 
 /* Widths count units in the strip shape and quads in the tile shape. */
 typedef struct {
+  int left, top; /* of the part that the pass takes for the whole picture */
   int units, rows;
   int halo_x, halo_y;
   int tile_width;
@@ -66,12 +99,15 @@ typedef struct {
 } GstClLayerParams;
 
 typedef struct {
-  int first_row, row_step; /* select one field of an interlaced frame */
-  int strip_floats;        /* each strip's share of the work buffer */
+  int row_step;     /* 2 for a field of an interlaced frame */
+  int strip_floats; /* each strip's share of the work buffer */
   GstClLayerParams layers[2];
   GstClComponentParams components[4];
   GstClColourParams colour;
+  GstClDenoiseParams denoise;
+  GstClLightParams light;
   GstClBalanceParams balance;
+  GstClLookParams look;
   float sharpen;
   int weight_pitch; /* between the rows of a convolution */
   float edge_side, edge_centre;

@@ -64,15 +64,9 @@ load_lane (
     params_t p, const picture_t *source, int layer, int lane, int x, int y)
 {
   int c = lane_component (layer, lane);
-  int column =
-      clamp_index (lane_column (layer, lane, x), p->components[c].width);
-  int slot = slot_of (layer, c);
-  global SOURCE_TYPE *row =
-      (global SOURCE_TYPE *) row_of (source, layer, slot, y);
 
-  /* Two samples of one component in a unit are two slots apart. */
-  return decode (row[index_of (layer, slot, column / per_unit (layer, c)) +
-      column % per_unit (layer, c) * 2]);
+  return load_sample (source, c,
+      clamp_index (lane_column (layer, lane, x), p->components[c].width), y);
 }
 
 /* Loads and prepares a quad. Outside the picture, the edge repeats. */

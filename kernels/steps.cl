@@ -5,6 +5,12 @@
 #define IS_SHARPEN (OPERATION == GST_CL_OPERATION_SHARPEN)
 #define IS_CONVOLVE (OPERATION == GST_CL_OPERATION_CONVOLVE)
 #define IS_EDGES (OPERATION == GST_CL_OPERATION_EDGES)
+#define IS_DENOISE (OPERATION >= GST_CL_OPERATION_MEDIAN)
+#define IS_AROUND (IS_EDGES || IS_DENOISE) /* see around.cl */
+
+#define FOR_EACH_FILTERED_SLOT(slot, layer) \
+  FOR_EACH_SLOT (slot, layer)               \
+    if (is_filtered (component_in (layer, slot)))
 
 /* The weight of a transparent pixel: too small to tint a visible one, but it
  * gives wholly transparent areas a colour. */
@@ -36,10 +42,8 @@ has_curves (params_t p)
 INLINE void
 prepare_unit (params_t p, int layer, bool curves, float *samples)
 {
-  if (WITH_BALANCE && IS_RGB)
-    balance_rgb (p, curves, samples);
-  else if (WITH_BALANCE)
-    balance_yuv (p, layer, curves, samples);
+  if (WITH_BALANCE && !IS_DENOISE)
+    balance_unit (p, layer, curves, samples);
 
   if (IS_BLUR && HAS_ALPHA) {
     float alpha = samples[slot_of (layer, ALPHA)] + LEAST_ALPHA;
@@ -49,21 +53,8 @@ prepare_unit (params_t p, int layer, bool curves, float *samples)
           component_in (layer, slot) == ALPHA ? alpha : samples[slot] * alpha;
   }
   if (IS_EDGES && IS_RGB)
-    samples[slot_of (MAIN, 0)] = rgb_luma (p, samples);
-}
-
-/* The length of the gradient in the middle of a 3x3 neighbourhood. */
-INLINE float
-edge_strength (params_t p, float around[3][3])
-{
-  float falling = around[2][2] - around[0][0];
-  float rising = around[0][2] - around[2][0];
-  float across = p->edge_side * (falling + rising) +
-      p->edge_centre * (around[1][2] - around[1][0]);
-  float down = p->edge_side * (falling - rising) +
-      p->edge_centre * (around[2][1] - around[0][1]);
-
-  return vector_length (across, down);
+    samples[slot_of (MAIN, 0)] = luma_of (p, samples[slot_of (MAIN, 0)],
+        samples[slot_of (MAIN, 1)], samples[slot_of (MAIN, 2)]);
 }
 
 INLINE float
@@ -84,7 +75,7 @@ finish_sample (
     return clamp_code (prepared + p->sharpen * (prepared - filtered[slot]));
   if (IS_CONVOLVE)
     return clamp_code (filtered[slot] + p->components[component].offset);
-  if (HAS_ALPHA && component != ALPHA)
+  if (IS_BLUR && HAS_ALPHA && component != ALPHA)
     return clamp_code (
         filtered[slot] * (1.0f / filtered[slot_of (layer, ALPHA)]));
   /* A mean of codes rounds to a code. */
@@ -98,4 +89,6 @@ finish_unit (params_t p, int layer, float *samples, const float *filtered)
 {
   FOR_EACH_SLOT (slot, layer)
     samples[slot] = finish_sample (p, layer, slot, samples[slot], filtered);
+  if (WITH_BALANCE && IS_DENOISE)
+    balance_unit (p, layer, has_curves (p), samples);
 }

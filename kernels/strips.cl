@@ -2,12 +2,6 @@
  * column of tiles at a time, keeping the rows that the operation needs in a
  * ring of floats that stays in the cache. */
 
-#define KERNEL kernel __attribute__ ((reqd_work_group_size (1, 1, 1))) void
-
-#define FOR_EACH_X(x, begin, end)                                           \
-  _Pragma ("clang loop vectorize(assume_safety) vectorize_width(16)") for ( \
-      int x = (begin); x < (end); x++)
-
 #define CHUNK_VECTORS (GST_CL_STRIP_CHUNK / 16)
 
 /* vload16() is a call on some runtimes. */
@@ -22,12 +16,6 @@ typedef struct {
   global float *filtered, *columns;
   global float *ring[2 * GST_CL_MAX_RADIUS + 1]; /* top row first */
 } window_t;
-
-INLINE int
-share_start (int count, int group)
-{
-  return (long) count * group / (int) get_num_groups (0);
-}
 
 /* Where a line has the component's column 0, which may be outside the line. */
 INLINE int
@@ -146,17 +134,17 @@ filter_down (global float *const *lines, GstClTaps taps,
 }
 
 INLINE void
-find_edges (params_t p, global float *const *lines, global float *result,
+filter_around (params_t p, global float *const *lines, global float *result,
     int begin, int end)
 {
-  global const float *rows[3] = { lines[-1], lines[0], lines[1] };
+  global const float *rows[3] = { lines[-SPACING], lines[0], lines[SPACING] };
 
   FOR_EACH_X (x, begin, end) {
     float around[3][3];
 
     UNROLL (i, 9)
-      around[i / 3][i % 3] = rows[i / 3][x + i % 3 - 1];
-    result[x] = edge_strength (p, around);
+      around[i / 3][i % 3] = rows[i / 3][x + (i % 3 - 1) * SPACING];
+    result[x] = combine_around (p, around);
   }
 }
 
@@ -171,8 +159,8 @@ filter_component (params_t p, int layer, int c, constant float *weights,
   int begin = start + window->begin * per_unit (layer, c);
   int end = start + window->end * per_unit (layer, c);
 
-  if (IS_EDGES) {
-    find_edges (p, lines, window->filtered, begin, end);
+  if (IS_AROUND) {
+    filter_around (p, lines, window->filtered, begin, end);
   } else if (IS_CONVOLVE) {
     filter_across (lines, component->y.radius, p->weight_pitch, component->x,
         weights, window->filtered, begin, end);
@@ -284,7 +272,7 @@ KERNEL
 run_pass (PASS_ARGUMENTS)
 {
   const GstClPassParams p = params;
-  const picture_t source = PICTURE (source), target = PICTURE (target);
+  const picture_t source = SOURCE_PICTURE, target = TARGET_PICTURE;
 
   run_layer (&p, MAIN, &source, &target, weights, work);
   if (CHROMA_PLANES > 0)

@@ -1,9 +1,6 @@
 /* The GPU shape. A work-group takes a tile one quad per work-item wide and
  * GST_CL_TILE_ROWS high, and shares its neighbourhood through local memory. */
 
-#define KERNEL \
-  kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
-
 #define TILE_ROWS GST_CL_TILE_ROWS
 
 typedef struct {
@@ -103,43 +100,37 @@ convolve (params_t p, int layer, const place_t *place, const picture_t *source,
   }
 }
 
-/* The sample dx columns from a lane, among the quads left of, at and right of
- * the lane's own. */
-INLINE float
-sample_beside (int layer, const quad_t *quads, int lane, int dx)
+INLINE quad_t
+filter_around (params_t p, int layer, local const float4 *centre, int pitch)
 {
-  float sample = 0.0f;
+  int reach = quad_units (layer) == 1 ? SPACING : 1;
+  float rows[3][4 * (2 * SPACING + 1)];
+  quad_t result = { { 0 } };
 
-  UNROLL (i, 3) {
-    FOR_EACH_LANE (other, layer) {
-      if (lane_component (layer, other) == lane_component (layer, lane) &&
-          lane_column (layer, other, i - 1) ==
-              lane_column (layer, lane, 0) + dx)
-        sample = quads[i].lanes[other];
+  UNROLL (y, 3) {
+    UNROLL (x, 2 * SPACING + 1) {
+      if (x > 2 * reach)
+        continue;
+
+      quad_t quad = unpack_quad (centre[(y - 1) * SPACING * pitch + x - reach]);
+
+      UNROLL (lane, 4)
+        rows[y][4 * x + lane] = quad.lanes[lane];
     }
   }
-  return sample;
-}
-
-INLINE quad_t
-find_edges (params_t p, int layer, local const float4 *corner, int pitch)
-{
-  quad_t quads[3][3], edges = { { 0 } };
-
-  UNROLL (i, 9)
-    quads[i / 3][i % 3] = unpack_quad (corner[i / 3 * pitch + i % 3]);
 
   FOR_EACH_LANE (lane, layer) {
+    int c = lane_component (layer, lane);
+    int step = SPACING * 4 / (quad_units (layer) * per_unit (layer, c));
     float around[3][3];
 
-    if (!is_filtered (lane_component (layer, lane)))
+    if (!is_filtered (c))
       continue;
     UNROLL (i, 9)
-      around[i / 3][i % 3] =
-          sample_beside (layer, quads[i / 3], lane, i % 3 - 1);
-    edges.lanes[lane] = edge_strength (p, around);
+      around[i / 3][i % 3] = rows[i / 3][4 * reach + lane + (i % 3 - 1) * step];
+    result.lanes[lane] = combine_around (p, around);
   }
-  return edges;
+  return result;
 }
 
 INLINE void
@@ -152,16 +143,19 @@ filter_tile (params_t p, int layer, const place_t *place,
     return;
   }
 
-  if (IS_EDGES)
-    fill_tile (p, layer, place, source, -1, TILE_ROWS + 2, tile);
+  if (IS_AROUND)
+    fill_tile (
+        p, layer, place, source, -SPACING, TILE_ROWS + 2 * SPACING, tile);
   else
     filter_down (p, layer, place, source, weights, tile);
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  if (place->is_inside && IS_EDGES) {
+  if (place->is_inside && IS_AROUND) {
+    local const float4 *column = tile + p->layers[layer].halo_x + place->item;
+
     UNROLL (row, TILE_ROWS)
-      filtered[row] = find_edges (
-          p, layer, tile + row * place->pitch + place->item, place->pitch);
+      filtered[row] = filter_around (
+          p, layer, column + (SPACING + row) * place->pitch, place->pitch);
   } else if (place->is_inside) {
     filter_across (p, layer, place, weights, tile, filtered);
   }
@@ -203,7 +197,7 @@ run_layer (params_t p, int layer, const picture_t *source,
 KERNEL
 run_pass (PASS_ARGUMENTS)
 {
-  const picture_t source = PICTURE (source), target = PICTURE (target);
+  const picture_t source = SOURCE_PICTURE, target = TARGET_PICTURE;
 
   run_layer (&params, MAIN, &source, &target, weights, tile);
 }
@@ -212,7 +206,7 @@ run_pass (PASS_ARGUMENTS)
 KERNEL
 run_chroma_pass (PASS_ARGUMENTS)
 {
-  const picture_t source = PICTURE (source), target = PICTURE (target);
+  const picture_t source = SOURCE_PICTURE, target = TARGET_PICTURE;
 
   run_layer (&params, CHROMA, &source, &target, weights, tile);
 }

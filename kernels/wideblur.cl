@@ -12,36 +12,6 @@
 #define PADDED 1
 #define TALL 2
 
-#define FOR_EACH_FILTERED_SLOT(slot, layer) \
-  FOR_EACH_SLOT (slot, layer)               \
-    if (is_filtered (component_in (layer, slot)))
-
-/* The columns of one row that a work-item takes: all on a CPU, one on a GPU. */
-typedef struct {
-  int y, begin, end;
-} piece_t;
-
-#if SHAPE_STRIPS
-#define FOR_EACH_PIECE(piece, width, rows)                                 \
-  for (piece_t piece = { share_start (rows, get_group_id (0)), 0, width }; \
-       piece.y < share_start (rows, get_group_id (0) + 1); piece.y++)
-#else
-#define FOR_EACH_X(x, begin, end) \
-  for (int x = (begin), once = 1; once; once = 0)
-#define FOR_EACH_PIECE(piece, width, rows)                  \
-  for (piece_t piece = piece_at (get_global_id (0), width); \
-       piece.y < (rows) && (width) > 0; piece.y = (rows))
-
-INLINE piece_t
-piece_at (int index, int width)
-{
-  int x = index % GREATER (width, 1);
-  piece_t piece = { index / GREATER (width, 1), x, x + 1 };
-
-  return piece;
-}
-#endif
-
 /* How many samples to each side of a node contribute to it. */
 INLINE int
 spline_reach (int factor)
@@ -63,6 +33,17 @@ interpolate (float before, float middle, float after, float part)
 {
   return middle + 0.5f * (1.0f - part) * (1.0f - part) * (before - middle) +
       0.5f * part * part * (after - middle);
+}
+
+/* Returns the node whose span holds the sample, and how far through it is. */
+INLINE int
+find_node (GstClGrid grid, int sample, float *part)
+{
+  float inverse = 1.0f / grid.factor;
+  int node = (int) ((sample + grid.phase + grid.factor / 2 + 0.5f) * inverse);
+
+  *part = (sample + grid.phase - node * grid.factor) * inverse + 0.5f;
+  return node + GST_CL_GRID_MARGIN;
 }
 
 /* Even, so that the last unit of YUY2 fits. */
@@ -116,7 +97,8 @@ shrink_layer (
         *flat_sample (p, layer, slot, work, unit, piece.y) = 0.0f;
     }
     for (int dy = -reach; dy <= reach; dy++) {
-      int y = clamp_index ((piece.y - GST_CL_GRID_MARGIN) * grid.factor + dy,
+      int y = clamp_index (
+          (piece.y - GST_CL_GRID_MARGIN) * grid.factor - grid.phase + dy,
           p->layers[layer].rows);
       float weight = spline_weight (dy, grid.factor);
 
@@ -132,7 +114,7 @@ KERNEL
 shrink_rows (PASS_ARGUMENTS)
 {
   const GstClPassParams p = params;
-  const picture_t source = PICTURE (source);
+  const picture_t source = SOURCE_PICTURE;
 
   shrink_layer (&p, MAIN, &source, work);
   if (CHROMA_PLANES > 0)
@@ -154,7 +136,8 @@ shrink_columns (PASS_ARGUMENTS)
       FOR_EACH_X (x, piece.begin, piece.end)
         to[x] = 0.0f;
       for (int dx = -spline_reach (factor); dx <= spline_reach (factor); dx++) {
-        int first = dx - (c.x.radius + GST_CL_GRID_MARGIN) * factor;
+        int first =
+            dx - c.grid_x.phase - (c.x.radius + GST_CL_GRID_MARGIN) * factor;
         float weight = spline_weight (dx, factor);
 
         FOR_EACH_X (x, piece.begin, piece.end)
@@ -218,7 +201,6 @@ enlarge_columns (PASS_ARGUMENTS)
 {
   for (int i = 0; i < 4; i++) {
     const GstClComponentParams c = params.components[i];
-    float inverse = 1.0f / c.grid_x.factor;
 
     FOR_EACH_PIECE (piece, flat_pitch (&c), c.grid_y.nodes) {
       long y = piece.y;
@@ -227,11 +209,10 @@ enlarge_columns (PASS_ARGUMENTS)
       global float *to = work + c.planes[FLAT] + y * flat_pitch (&c);
 
       FOR_EACH_X (x, piece.begin, piece.end) {
-        float place = x * inverse + (GST_CL_GRID_MARGIN + 0.5f);
-        int node = (int) place;
+        float part;
+        int node = find_node (c.grid_x, x, &part);
 
-        to[x] = interpolate (
-            from[node - 1], from[node], from[node + 1], place - node);
+        to[x] = interpolate (from[node - 1], from[node], from[node + 1], part);
       }
     }
   }
@@ -241,11 +222,11 @@ INLINE void
 enlarge_layer (params_t p, int layer, const picture_t *source,
     const picture_t *target, global float *work)
 {
-  int factor = p->components[layer == MAIN ? LUMA : CB].grid_y.factor;
+  GstClGrid grid = p->components[layer == MAIN ? LUMA : CB].grid_y;
 
   FOR_EACH_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
-    float place = (float) piece.y / factor + (GST_CL_GRID_MARGIN + 0.5f);
-    int node = (int) place;
+    float part;
+    int node = find_node (grid, piece.y, &part);
 
     FOR_EACH_X (unit, piece.begin, piece.end) {
       float samples[4], filtered[4];
@@ -253,10 +234,10 @@ enlarge_layer (params_t p, int layer, const picture_t *source,
       /* Only the padding of RGBx is still needed from the source. */
       load_unit (source, layer, unit, piece.y, samples);
       FOR_EACH_FILTERED_SLOT (slot, layer)
-        filtered[slot] = interpolate (
-            *flat_sample (p, layer, slot, work, unit, node - 1),
-            *flat_sample (p, layer, slot, work, unit, node),
-            *flat_sample (p, layer, slot, work, unit, node + 1), place - node);
+        filtered[slot] =
+            interpolate (*flat_sample (p, layer, slot, work, unit, node - 1),
+                *flat_sample (p, layer, slot, work, unit, node),
+                *flat_sample (p, layer, slot, work, unit, node + 1), part);
       finish_unit (p, layer, samples, filtered);
       store_unit (target, layer, unit, piece.y, samples);
     }
@@ -267,7 +248,7 @@ KERNEL
 enlarge_rows (PASS_ARGUMENTS)
 {
   const GstClPassParams p = params;
-  const picture_t source = PICTURE (source), target = PICTURE (target);
+  const picture_t source = SOURCE_PICTURE, target = TARGET_PICTURE;
 
   enlarge_layer (&p, MAIN, &source, &target, work);
   if (CHROMA_PLANES > 0)

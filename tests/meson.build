@@ -1,8 +1,13 @@
 gst_check_dep = dependency('gstreamer-check-1.0', version: gst_version, required: false)
 
-# The readers of users' text are also tested on their own.
-parsers_dep = declare_dependency(
-  sources: files('../gst/effects/gstclmatrix.c'),
+# The parts that need no device are also tested on their own.
+parts_dep = declare_dependency(
+  sources: files(
+    '../gst/effects/gstclcube.c',
+    '../gst/effects/gstclmatrix.c',
+    '../gst/effects/gstcltext.c',
+    '../gst/runtime/gstclpace.c',
+  ),
   include_directories: include_directories('../gst'),
   dependencies: [gst_dep, m_dep],
 )

@@ -1,7 +1,9 @@
-#include "gstclblur.h"
+/* The blur step: exact for small sigmas, and on a shrunken picture
+ * (kernels/wideblur.cl) for large ones. */
 
 #include <math.h>
 
+#include "gstclsteps.h"
 #include "gstclweights.h"
 
 #define LARGEST_EXACT_SIGMA 8
@@ -23,46 +25,28 @@ add_gaussian (GstClPass *pass, gdouble sigma)
           : GST_CL_GAUSSIAN_TOLERANCE);
 }
 
-static gdouble
-sigma_across (const GstClPass *pass, guint c, gdouble sigma)
-{
-  return sigma / (1 << pass->format->info.finfo->w_sub[c]);
-}
-
-static gdouble
-sigma_down (const GstClPass *pass, guint c, gdouble sigma)
-{
-  return sigma * pass->vertical_scale /
-      (1 << pass->format->info.finfo->h_sub[c]);
-}
-
-static void
-plan_exact (GstClPass *pass, gdouble sigma)
-{
-  for (guint c = 0; c < 4; c++) {
-    GstClComponentParams *component = &pass->params.components[c];
-
-    if (gst_cl_pass_filters (pass, c)) {
-      component->x = add_gaussian (pass, sigma_across (pass, c, sigma));
-      component->y = add_gaussian (pass, sigma_down (pass, c, sigma));
-    }
-  }
-  gst_cl_pass_launch_shaped (pass);
-}
-
 static GstClTaps
-plan_axis (GstClPass *pass, gdouble sigma, gint samples, GstClGrid *grid)
+set_up_axis (GstClPass *pass, gdouble sigma, gboolean is_wide, GstClGrid *grid)
 {
   gint density = GST_VIDEO_INFO_HAS_ALPHA (&pass->format->info)
       ? NODES_PER_SIGMA_WITH_ALPHA
       : NODES_PER_SIGMA;
-  gint factor = MAX ((gint) (sigma / density), 1);
-  /* Shrinking and enlarging each blur by a spline already. */
-  gdouble variance = sigma * sigma - factor * factor / 2.0;
 
-  *grid = (GstClGrid){ factor,
-    (samples - 1) / factor + 2 * GST_CL_GRID_MARGIN + 2 };
-  return add_gaussian (pass, sqrt (variance) / factor);
+  if (!is_wide)
+    return add_gaussian (pass, sigma);
+
+  grid->factor = MAX ((gint) (sigma / density), 1);
+  /* Shrinking and enlarging each blur by a spline already. */
+  return add_gaussian (pass, sqrt (pow (sigma / grid->factor, 2) - 0.5));
+}
+
+/* Nodes stay on the same samples of the frame, whatever part is filtered. */
+static void
+place_grid (GstClGrid *grid, gint first, gint samples)
+{
+  grid->phase = first % grid->factor;
+  grid->nodes =
+      (samples - 1 + grid->phase) / grid->factor + 2 * GST_CL_GRID_MARGIN + 2;
 }
 
 /* Lays out a component's float planes from floats on, and returns their end.
@@ -87,51 +71,54 @@ place_planes (GstClComponentParams *component, gsize floats, gsize *most_items)
 }
 
 static void
-launch_items (GstClPass *pass, const gchar *kernel, gsize items)
+launch_wide (GstClPass *pass)
 {
-  gsize size = pass->device->group_size;
-
-  gst_cl_pass_launch (pass, kernel,
-      pass->device->shape == GST_CL_SHAPE_STRIPS
-          ? gst_cl_pass_count_strips (pass)
-          : (items + size - 1) / size,
-      0);
-}
-
-static void
-plan_wide (GstClPass *pass, gdouble sigma)
-{
+  static const gchar *const kernels[] = { "shrink_rows", "shrink_columns",
+    "blur_down", "blur_across", "enlarge_columns" };
   const GstClLayerParams *layers = pass->params.layers;
   gsize floats = 0, items = 0;
 
-  for (guint c = 0; c < 4; c++) {
+  for (guint c = 0; gst_cl_pass_filters (pass, c); c++) {
     GstClComponentParams *component = &pass->params.components[c];
-    gint rows = layers[pass->format->info.finfo->plane[c] > 0].rows;
+    guint i = pass->format->info.finfo->plane[c] > 0;
+    gint per_unit = (gint) gst_cl_layer_count (&pass->format->layers[i], c);
 
     /* The second field of a frame two rows high has no chroma. */
-    if (!gst_cl_pass_filters (pass, c) || rows == 0)
+    if (layers[i].rows == 0) {
+      *component = (GstClComponentParams){ 0 };
       continue;
-    component->x = plan_axis (pass, sigma_across (pass, c, sigma),
-        component->width, &component->grid_x);
-    component->y =
-        plan_axis (pass, sigma_down (pass, c, sigma), rows, &component->grid_y);
+    }
+    place_grid (
+        &component->grid_x, layers[i].left * per_unit, component->width);
+    place_grid (
+        &component->grid_y, layers[i].top / pass->n_fields, layers[i].rows);
     floats = place_planes (component, floats, &items);
   }
-  pass->plan->work_size = MAX (pass->plan->work_size, floats * sizeof (gfloat));
+  gst_cl_pass_reserve_work (pass, floats);
 
-  launch_items (pass, "shrink_rows", items);
-  launch_items (pass, "shrink_columns", items);
-  launch_items (pass, "blur_down", items);
-  launch_items (pass, "blur_across", items);
-  launch_items (pass, "enlarge_columns", items);
-  launch_items (pass, "enlarge_rows", (gsize) layers[0].units * layers[0].rows);
+  for (guint i = 0; i < G_N_ELEMENTS (kernels); i++)
+    gst_cl_pass_launch_pieces (pass, kernels[i], items);
+  gst_cl_pass_launch_pieces (
+      pass, "enlarge_rows", (gsize) layers[0].units * layers[0].rows);
 }
 
 void
-gst_cl_blur_plan (GstClPass *pass, gdouble sigma)
+gst_cl_set_up_blur (GstClPass *pass, const GstClSettings *settings)
 {
-  if (sigma <= LARGEST_EXACT_SIGMA)
-    plan_exact (pass, sigma);
-  else
-    plan_wide (pass, sigma);
+  const GstVideoFormatInfo *finfo = pass->format->info.finfo;
+  gdouble sigma = settings->blur;
+  gboolean is_wide = sigma > LARGEST_EXACT_SIGMA;
+
+  gst_cl_pass_set_operation (pass, GST_CL_OPERATION_BLUR, 0xf, 0xf);
+  for (guint c = 0; gst_cl_pass_filters (pass, c); c++) {
+    GstClComponentParams *component = &pass->params.components[c];
+
+    component->x = set_up_axis (
+        pass, sigma / (1 << finfo->w_sub[c]), is_wide, &component->grid_x);
+    component->y =
+        set_up_axis (pass, sigma / (pass->n_fields << finfo->h_sub[c]), is_wide,
+            &component->grid_y);
+  }
+  if (is_wide)
+    pass->add_launches = launch_wide;
 }

@@ -29,11 +29,29 @@ find_layers (GstClFormat *self)
   }
 }
 
+static GstVideoColorMatrix
+get_matrix (const GstVideoInfo *info)
+{
+  const GstVideoColorimetry *colorimetry = &info->colorimetry;
+  GstVideoInfo plain;
+
+  if (!GST_VIDEO_INFO_IS_RGB (info) &&
+      colorimetry->matrix > GST_VIDEO_COLOR_MATRIX_RGB)
+    return colorimetry->matrix;
+  if (GST_VIDEO_INFO_IS_YUV (info)) {
+    gst_video_info_set_format (
+        &plain, GST_VIDEO_INFO_FORMAT (info), info->width, info->height);
+    return plain.colorimetry.matrix;
+  }
+  return colorimetry->primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020
+      ? GST_VIDEO_COLOR_MATRIX_BT2020
+      : GST_VIDEO_COLOR_MATRIX_BT709;
+}
+
 static void
 find_colour (GstClFormat *self)
 {
-  const GstVideoColorimetry *colorimetry = &self->info.colorimetry;
-  GstVideoColorRange range = colorimetry->range;
+  GstVideoColorRange range = self->info.colorimetry.range;
   gboolean is_yuv = GST_VIDEO_INFO_IS_YUV (&self->info);
   gint offsets[GST_VIDEO_MAX_COMPONENTS], spans[GST_VIDEO_MAX_COMPONENTS];
   gdouble kr, kb;
@@ -41,11 +59,7 @@ find_colour (GstClFormat *self)
   if (range == GST_VIDEO_COLOR_RANGE_UNKNOWN && is_yuv)
     range = GST_VIDEO_COLOR_RANGE_16_235;
   gst_video_color_range_offsets (range, self->info.finfo, offsets, spans);
-  gst_video_color_matrix_get_Kr_Kb (
-      colorimetry->primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020
-          ? GST_VIDEO_COLOR_MATRIX_BT2020
-          : GST_VIDEO_COLOR_MATRIX_BT709,
-      &kr, &kb);
+  gst_video_color_matrix_get_Kr_Kb (get_matrix (&self->info), &kr, &kb);
 
   self->colour = (GstClColourParams){
     .black = (gfloat) offsets[0],
@@ -61,8 +75,17 @@ void
 gst_cl_format_init (GstClFormat *format, const GstVideoInfo *info)
 {
   format->info = *info;
+  format->depth = info->finfo->depth[0];
+  format->shift = info->finfo->shift[0];
   find_layers (format);
   find_colour (format);
+}
+
+void
+gst_cl_format_use_all_bits (GstClFormat *format)
+{
+  format->depth = GST_ROUND_UP_8 (format->depth);
+  format->shift = 0;
 }
 
 guint
@@ -87,12 +110,12 @@ pack_order (const GstClLayer *layer)
 }
 
 static void
-define_storage (GString *source, const gchar *side,
-    const GstVideoFormatInfo *finfo, gboolean is_frame)
+define_storage (GString *source, const gchar *side, const GstClFormat *format,
+    gboolean is_frame)
 {
-  guint fraction = is_frame ? 0 : 16 - finfo->depth[0];
-  guint shift = is_frame ? finfo->shift[0] : fraction;
-  gboolean is_byte = is_frame && gst_cl_sample_size (finfo) == 1;
+  guint fraction = is_frame ? 0 : 16 - format->depth;
+  guint shift = is_frame ? format->shift : fraction;
+  gboolean is_byte = is_frame && format->depth == 8;
 
   g_string_append_printf (source,
       "#define %s_TYPE %s\n#define %s_SHIFT %u\n#define %s_FRACTION %u\n", side,
@@ -108,11 +131,13 @@ gst_cl_format_define (const GstClFormat *format, gboolean reads_frame,
   g_string_append_printf (source,
       "#define IS_RGB %d\n#define HAS_ALPHA %d\n#define DEPTH %u\n"
       "#define MAIN_SLOTS %u\n#define MAIN_ORDER 0x%x\n"
-      "#define CHROMA_PLANES %u\n#define CHROMA_ORDER 0x%x\n",
+      "#define CHROMA_PLANES %u\n#define CHROMA_ORDER 0x%x\n"
+      "#define BLOCK_WIDTH %d\n#define BLOCK_HEIGHT %d\n",
       GST_VIDEO_FORMAT_INFO_IS_RGB (finfo),
-      GST_VIDEO_FORMAT_INFO_HAS_ALPHA (finfo), finfo->depth[0],
+      GST_VIDEO_FORMAT_INFO_HAS_ALPHA (finfo), format->depth,
       format->layers[0].n_slots, pack_order (&format->layers[0]),
-      finfo->n_planes - 1, pack_order (&format->layers[1]));
-  define_storage (source, "SOURCE", finfo, reads_frame);
-  define_storage (source, "TARGET", finfo, writes_frame);
+      finfo->n_planes - 1, pack_order (&format->layers[1]),
+      1 << finfo->w_sub[1], 1 << finfo->h_sub[1]);
+  define_storage (source, "SOURCE", format, reads_frame);
+  define_storage (source, "TARGET", format, writes_frame);
 }

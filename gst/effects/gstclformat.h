@@ -24,12 +24,16 @@ typedef struct {
 
 typedef struct {
   GstVideoInfo info;
+  guint depth, shift; /* of a sample within its byte or bytes */
   guint n_layers;
   GstClLayer layers[2];
   GstClColourParams colour;
 } GstClFormat;
 
 void gst_cl_format_init (GstClFormat *format, const GstVideoInfo *info);
+
+/* Counts the unused bits of a sample as part of it, so that they are copied. */
+void gst_cl_format_use_all_bits (GstClFormat *format);
 
 /* How many samples of the component one unit of the layer holds. */
 guint gst_cl_layer_count (const GstClLayer *layer, guint component);

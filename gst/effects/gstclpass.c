@@ -1,25 +1,150 @@
 #include "gstclpass.h"
 
-#define DIVIDE_UP(a, b) (((a) + (b) -1) / (b))
+#include "gstclshapes.h"
 
 /* More strips than cores evens out the load; each one repeats its halo. */
 #define STRIPS_PER_CORE 2
 #define MIN_STRIP_ROWS 16
-#define RING_BYTES (24 * 1024)
-#define MIN_STRIP_TILE_UNITS 256
-#define VECTOR_FLOATS 16
 
-/* Drivers keep some local memory for themselves, and a work-group that takes
- * more than this leaves too little for others to run beside it. */
-#define LOCAL_MEMORY_RESERVE 256
-#define MAX_TILE_BYTES (32 * 1024)
+/* In nodes: a wide blur's two splines, and where a sample lies between nodes.
+ */
+#define SPLINE_REACH 4
+#define LARGEST_BLOCK 4
 
-gsize
-gst_cl_pass_count_strips (const GstClPass *pass)
+void
+gst_cl_pass_init (GstClPass *pass, GstClPlan *plan, const GstClFormat *format,
+    gboolean has_two_fields)
 {
-  gsize most = (gsize) pass->device->compute_units * STRIPS_PER_CORE;
+  *pass = (GstClPass){
+    .plan = plan,
+    .format = format,
+    .n_fields = has_two_fields ? 2 : 1,
+    .spacing = 1,
+    .files = plan->device->shape == GST_CL_SHAPE_STRIPS
+        ? "balance.cl steps.cl around.cl strips.cl"
+        : "balance.cl steps.cl around.cl quads.cl tiles.cl",
+    .add_launches = gst_cl_shapes_add_launches,
+    .launch.source = GST_CL_PICTURE_INPUT,
+    .launch.target = GST_CL_PICTURE_OUTPUT,
+    .params.colour = format->colour,
+  };
+}
 
-  return CLAMP ((gsize) pass->params.layers[0].rows / MIN_STRIP_ROWS, 1, most);
+void
+gst_cl_pass_set_operation (
+    GstClPass *pass, guint operation, guint yuv_mask, guint rgb_mask)
+{
+  const GstVideoInfo *info = &pass->format->info;
+  guint present = (1 << GST_VIDEO_INFO_N_COMPONENTS (info)) - 1;
+
+  pass->operation = operation;
+  pass->filtered_components =
+      present & (GST_VIDEO_INFO_IS_RGB (info) ? rgb_mask : yuv_mask);
+}
+
+void
+gst_cl_pass_set_taps (GstClPass *pass, GstClTaps across, GstClTaps down)
+{
+  for (guint c = 0; c < 4; c++) {
+    if (gst_cl_pass_filters (pass, c)) {
+      pass->params.components[c].x = across;
+      pass->params.components[c].y = down;
+    }
+  }
+}
+
+static void
+launch_blocks (GstClPass *pass)
+{
+  const GstVideoFormatInfo *finfo = pass->format->info.finfo;
+  gint across =
+      GST_VIDEO_SUB_SCALE (finfo->w_sub[1], pass->params.components[0].width);
+  gint down =
+      GST_VIDEO_SUB_SCALE (finfo->h_sub[1], pass->params.layers[0].rows);
+
+  /* Room for a row of chroma that has no place in the picture. */
+  gst_cl_pass_reserve_work (pass, across);
+  gst_cl_pass_launch_pieces (pass, "run_blocks", (gsize) across * down);
+}
+
+void
+gst_cl_pass_use_blocks (GstClPass *pass, const gchar *files)
+{
+  const GstVideoInfo *info = &pass->format->info;
+
+  pass->files = files;
+  pass->add_launches = launch_blocks;
+  /* The second field would have no chroma at all. */
+  if (GST_VIDEO_INFO_COMP_HEIGHT (info, 1) == 1)
+    pass->n_fields = 1;
+}
+
+gint
+gst_cl_pass_count_rows (const GstClPass *pass, guint component)
+{
+  return pass->params.layers[pass->format->info.finfo->plane[component] > 0]
+      .rows;
+}
+
+static gint
+get_axis_reach (GstClTaps taps, GstClGrid grid)
+{
+  return grid.factor ? (taps.radius + SPLINE_REACH) * grid.factor : taps.radius;
+}
+
+gint
+gst_cl_pass_get_reach (const GstClPass *pass)
+{
+  const GstVideoFormatInfo *finfo = pass->format->info.finfo;
+  gint reach = 0;
+
+  for (guint c = 0; c < finfo->n_components; c++) {
+    const GstClComponentParams *component = &pass->params.components[c];
+    gint across = get_axis_reach (component->x, component->grid_x)
+        << finfo->w_sub[c];
+    gint down = get_axis_reach (component->y, component->grid_y)
+        << finfo->h_sub[c];
+
+    reach = MAX (reach, MAX (across, down * pass->n_fields));
+  }
+  return reach + LARGEST_BLOCK;
+}
+
+static void
+select_layer (GstClPass *pass, guint index, GstVideoRectangle area, gint field)
+{
+  const GstVideoFormatInfo *finfo = pass->format->info.finfo;
+  const GstClLayer *layer = &pass->format->layers[index];
+  GstClLayerParams *params = &pass->params.layers[index];
+  guint w_sub = 0, h_sub = finfo->h_sub[index];
+
+  for (guint slot = 0; slot < layer->n_slots; slot++) {
+    guint c = layer->components[slot];
+
+    pass->params.components[c].width =
+        GST_VIDEO_SUB_SCALE (finfo->w_sub[c], area.w);
+    /* A layer's units are as many as the samples of its sparsest component. */
+    w_sub = MAX (w_sub, finfo->w_sub[c]);
+  }
+  params->left = area.x >> w_sub;
+  params->units = GST_VIDEO_SUB_SCALE (w_sub, area.w);
+  params->top = (area.y >> h_sub) + field;
+  params->rows =
+      (GST_VIDEO_SUB_SCALE (h_sub, area.h) - field + pass->n_fields - 1) /
+      pass->n_fields;
+}
+
+void
+gst_cl_pass_cover (const GstClPass *pass, GstVideoRectangle area)
+{
+  for (gint field = 0; field < pass->n_fields; field++) {
+    GstClPass part = *pass;
+
+    part.params.row_step = pass->n_fields;
+    for (guint i = 0; i < pass->format->n_layers; i++)
+      select_layer (&part, i, area, field);
+    pass->add_launches (&part);
+  }
 }
 
 void
@@ -35,117 +160,28 @@ gst_cl_pass_launch (
   gst_cl_plan_add_launch (pass->plan, &launch);
 }
 
-/* Sets the halo, across in groups of so many units. Returns whether the layer
- * has anything to filter. */
-static gboolean
-find_halo (GstClPass *pass, guint index, gint units)
+void
+gst_cl_pass_launch_pieces (GstClPass *pass, const gchar *kernel, gsize items)
 {
-  const GstClLayer *layer = &pass->format->layers[index];
-  GstClLayerParams *params = &pass->params.layers[index];
-  gboolean is_filtered = FALSE;
+  const GstClDevice *device = pass->plan->device;
 
-  for (guint slot = 0; slot < layer->n_slots; slot++) {
-    guint c = layer->components[slot];
-    const GstClComponentParams *component = &pass->params.components[c];
-    gint samples = units * (gint) gst_cl_layer_count (layer, c);
-
-    is_filtered |= gst_cl_pass_filters (pass, c);
-    params->halo_x =
-        MAX (params->halo_x, DIVIDE_UP (component->x.radius, samples));
-    params->halo_y = MAX (params->halo_y, component->y.radius);
-  }
-  return is_filtered;
+  gst_cl_pass_launch (pass, kernel,
+      device->shape == GST_CL_SHAPE_STRIPS
+          ? gst_cl_pass_count_strips (pass)
+          : (items + device->group_size - 1) / device->group_size,
+      0);
 }
 
-/* Returns the floats that a strip needs for the layer. */
-static gint
-shape_strip (GstClPass *pass, guint index)
+gsize
+gst_cl_pass_count_strips (const GstClPass *pass)
 {
-  GstClLayerParams *layer = &pass->params.layers[index];
+  gsize most = (gsize) pass->plan->device->compute_units * STRIPS_PER_CORE;
 
-  if (!find_halo (pass, index, 1))
-    return 0;
-
-  /* The ring, and one line each for the vertical and the final sums. */
-  gint floats_per_unit =
-      (2 * layer->halo_y + 3) * (gint) pass->format->layers[index].n_slots;
-  gint widest = MAX (RING_BYTES / (floats_per_unit * (gint) sizeof (gfloat)),
-      MIN_STRIP_TILE_UNITS);
-  gint n_tiles = DIVIDE_UP (layer->units, widest);
-
-  layer->halo_x = GST_ROUND_UP_N (layer->halo_x, VECTOR_FLOATS);
-  layer->tile_width =
-      GST_ROUND_UP_N (DIVIDE_UP (layer->units, n_tiles), GST_CL_STRIP_CHUNK);
-  return floats_per_unit *
-      (layer->tile_width + 2 * layer->halo_x + GST_CL_STRIP_CHUNK);
-}
-
-static void
-launch_strips (GstClPass *pass)
-{
-  gsize n_strips = gst_cl_pass_count_strips (pass);
-
-  for (guint i = 0; i < pass->format->n_layers; i++) {
-    gint floats = shape_strip (pass, i);
-
-    pass->params.strip_floats = MAX (pass->params.strip_floats, floats);
-  }
-  pass->plan->work_size = MAX (pass->plan->work_size,
-      n_strips * pass->params.strip_floats * sizeof (gfloat));
-  gst_cl_pass_launch (pass, "run_pass", n_strips, 0);
-}
-
-/* Narrows the tile until it fits local memory, and returns its size there. */
-static gsize
-shape_tile (GstClPass *pass, GstClLayerParams *layer)
-{
-  gint room = (gint) (MIN (pass->device->local_memory - LOCAL_MEMORY_RESERVE,
-                          MAX_TILE_BYTES) /
-      sizeof (cl_float4));
-  gint halos = 2 * layer->halo_x;
-  gint rows = GST_CL_TILE_ROWS;
-
-  if (pass->operation == GST_CL_OPERATION_EDGES)
-    rows += 2;
-  /* With small halos, each work-item fills just one column. */
-  if (halos <= layer->tile_width / 4)
-    layer->tile_width -= halos;
-  layer->tile_width = CLAMP (room / rows - halos, 1, layer->tile_width);
-
-  gint pitch = layer->tile_width + halos;
-
-  if (pass->operation == GST_CL_OPERATION_CONVOLVE) {
-    layer->band_rows = MIN (room / pitch - rows, 2 * layer->halo_y) + 1;
-    rows += layer->band_rows - 1;
-  }
-  return sizeof (cl_float4) * rows * pitch;
-}
-
-static void
-launch_tiles (GstClPass *pass, guint index)
-{
-  GstClLayerParams *layer = &pass->params.layers[index];
-  gint quad_units = 4 / (gint) pass->format->layers[index].n_slots;
-  gsize local_bytes = 0;
-
-  layer->tile_width = (gint) pass->device->group_size;
-  if (find_halo (pass, index, quad_units))
-    local_bytes = shape_tile (pass, layer);
-  layer->tiles_across =
-      DIVIDE_UP (layer->units, quad_units * layer->tile_width);
-
-  gst_cl_pass_launch (pass, index == 0 ? "run_pass" : "run_chroma_pass",
-      (gsize) layer->tiles_across * DIVIDE_UP (layer->rows, GST_CL_TILE_ROWS),
-      local_bytes);
+  return CLAMP ((gsize) pass->params.layers[0].rows / MIN_STRIP_ROWS, 1, most);
 }
 
 void
-gst_cl_pass_launch_shaped (GstClPass *pass)
+gst_cl_pass_reserve_work (GstClPass *pass, gsize floats)
 {
-  if (pass->device->shape == GST_CL_SHAPE_STRIPS) {
-    launch_strips (pass);
-    return;
-  }
-  for (guint i = 0; i < pass->format->n_layers; i++)
-    launch_tiles (pass, i);
+  pass->plan->work_size = MAX (pass->plan->work_size, floats * sizeof (gfloat));
 }

@@ -1,5 +1,5 @@
-/* A pass while it is being planned: per-pixel steps, then at most one
- * neighbourhood operation, over a frame or one of its fields. */
+/* A pass while it is being planned: one read and one write of a picture. A step
+ * sets it up once; it is then launched over each area and field. */
 
 #pragma once
 
@@ -8,18 +8,38 @@
 
 G_BEGIN_DECLS
 
-typedef struct {
+typedef struct _GstClPass GstClPass;
+
+struct _GstClPass {
   GstClPlan *plan;
-  const GstClDevice *device;
   const GstClFormat *format;
+  gint n_fields;
 
   guint operation;           /* GST_CL_OPERATION_* */
   guint filtered_components; /* one bit each */
-  gdouble vertical_scale;    /* of sigmas: 0.5 for a field */
+  gint spacing;              /* see kernels/around.cl */
+  gboolean with_light, with_balance;
+
+  const gchar *files; /* of its program, after the common ones */
+  void (*add_launches) (GstClPass *pass);
 
   GstClLaunch launch; /* its program and pictures */
   GstClPassParams params;
-} GstClPass;
+};
+
+/* Per-pixel steps only, from the input to the output. */
+void gst_cl_pass_init (GstClPass *pass, GstClPlan *plan,
+    const GstClFormat *format, gboolean has_two_fields);
+
+/* The masks have one bit for each component that the operation filters. */
+void gst_cl_pass_set_operation (
+    GstClPass *pass, guint operation, guint yuv_mask, guint rgb_mask);
+
+/* For each filtered component. */
+void gst_cl_pass_set_taps (GstClPass *pass, GstClTaps across, GstClTaps down);
+
+/* Makes it a pass over blocks; see kernels/blocks.cl. */
+void gst_cl_pass_use_blocks (GstClPass *pass, const gchar *files);
 
 static inline gboolean
 gst_cl_pass_filters (const GstClPass *pass, guint component)
@@ -27,15 +47,27 @@ gst_cl_pass_filters (const GstClPass *pass, guint component)
   return (pass->filtered_components >> component) & 1;
 }
 
-/* How many strips the CPU shape cuts a picture into. */
-gsize gst_cl_pass_count_strips (const GstClPass *pass);
+/* The rows of a component in the area being launched. */
+gint gst_cl_pass_count_rows (const GstClPass *pass, guint component);
 
-/* Adds a launch of one kernel with the params as they stand. */
+/* How many pixels away, at most, the input affects the result. */
+gint gst_cl_pass_get_reach (const GstClPass *pass);
+
+/* Adds the launches that filter an area as if it were the whole picture. */
+void gst_cl_pass_cover (const GstClPass *pass, GstVideoRectangle area);
+
+/* For add_launches: one kernel, with the params as they stand. */
 void gst_cl_pass_launch (
     GstClPass *pass, const gchar *kernel, gsize groups, gsize local_bytes);
 
-/* Cuts the pass into strips or tiles that suit the device and the components'
- * taps, and adds its launches. */
-void gst_cl_pass_launch_shaped (GstClPass *pass);
+/* The same for a kernel whose FOR_EACH_PIECE has at most so many columns in
+ * all. */
+void gst_cl_pass_launch_pieces (
+    GstClPass *pass, const gchar *kernel, gsize items);
+
+/* How many strips the CPU shape cuts the area into. */
+gsize gst_cl_pass_count_strips (const GstClPass *pass);
+
+void gst_cl_pass_reserve_work (GstClPass *pass, gsize floats);
 
 G_END_DECLS

@@ -7,10 +7,9 @@
 
 G_BEGIN_DECLS
 
-/* The settings must turn on at least one step. Which programs the plan needs
- * depends only on the device, the format and the set of steps. */
-GstClPlan *gst_cl_plan_filter (const GstClDevice *device,
-    const GstVideoInfo *info, gboolean has_two_fields,
-    const GstClSettings *settings);
+/* The settings must turn on at least one step. The plan's programs depend on
+ * no value, and not on the buffer, which only gives the regions. */
+GstClPlan *gst_cl_plan_filter (GstClDevice *device, const GstVideoInfo *info,
+    gboolean has_two_fields, GstBuffer *buffer, const GstClSettings *settings);
 
 G_END_DECLS

@@ -3,18 +3,29 @@
 
 #pragma once
 
+#include "gstclcube.h"
 #include "gstclmatrix.h"
 
 G_BEGIN_DECLS
 
 /* In the order in which they run. */
 typedef enum {
-  GST_CL_STEP_BALANCE = 1 << 0,
-  GST_CL_STEP_BLUR = 1 << 1,
-  GST_CL_STEP_SHARPEN = 1 << 2,
-  GST_CL_STEP_CONVOLVE = 1 << 3,
-  GST_CL_STEP_EDGES = 1 << 4,
+  GST_CL_STEP_DENOISE = 1 << 0,
+  GST_CL_STEP_LIGHT = 1 << 1,
+  GST_CL_STEP_BALANCE = 1 << 2,
+  GST_CL_STEP_LOOK = 1 << 3,
+  GST_CL_STEP_BLUR = 1 << 4,
+  GST_CL_STEP_SHARPEN = 1 << 5,
+  GST_CL_STEP_CONVOLVE = 1 << 6,
+  GST_CL_STEP_EDGES = 1 << 7,
+  GST_CL_STEP_REGIONS = 1 << 8, /* never on alone */
 } GstClSteps;
+
+typedef enum {
+  GST_CL_DENOISE_BILATERAL,
+  GST_CL_DENOISE_DCT,
+  GST_CL_DENOISE_MEDIAN,
+} GstClDenoiseMethod;
 
 typedef enum {
   GST_CL_EDGES_NONE,
@@ -24,13 +35,20 @@ typedef enum {
 } GstClEdges;
 
 typedef struct {
+  gdouble denoise;
+  gint denoise_method; /* GstClDenoiseMethod */
+  gdouble exposure, temperature, tint;
   gdouble contrast, brightness, contrast_pivot, gamma, shadows, highlights;
   gdouble hue, saturation, vibrance;
+  GstClCube *lut; /* a reference, or NULL */
+  gdouble lut_strength;
   gdouble blur;
   gdouble sharpen, sharpen_sigma;
-  gdouble convolution_divisor, convolution_bias;
   GstClMatrix *convolution; /* a reference, or NULL */
-  GstClEdges edges;
+  gdouble convolution_divisor, convolution_bias;
+  gint edges; /* GstClEdges */
+  gint roi_x, roi_y, roi_width, roi_height;
+  GQuark roi_type;
 } GstClSettings;
 
 GstClSteps gst_cl_settings_get_steps (const GstClSettings *settings);
@@ -38,7 +56,8 @@ GstClSteps gst_cl_settings_get_steps (const GstClSettings *settings);
 /* Whether balance is more than a gain, an offset and a rotation. */
 gboolean gst_cl_settings_has_curves (const GstClSettings *settings);
 
-/* Adds a reference to the matrix, which may be NULL. */
+/* Both add a reference to what they are given, which may be NULL. */
+void gst_cl_settings_set_lut (GstClSettings *settings, GstClCube *lut);
 void gst_cl_settings_set_convolution (
     GstClSettings *settings, GstClMatrix *matrix);
 

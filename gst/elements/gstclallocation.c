@@ -2,6 +2,8 @@
 
 #include <gst/video/video.h>
 
+#include "runtime/gstclmemory.h"
+
 typedef struct {
   GstCaps *caps;
   guint size, min, max;
@@ -107,6 +109,7 @@ gst_cl_allocation_decide (GstQuery *query, const GstClDevice *device,
   const PoolSettings *chosen = &theirs;
 
   if (!pool || !device->shares_host_memory ||
+      GST_IS_CL_MEMORY_ALLOCATOR (allocator) ||
       (theirs.max > 0 && theirs.max < theirs.min) ||
       !configure (pool, &theirs)) {
     chosen = &ours;

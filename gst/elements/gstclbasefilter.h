@@ -1,10 +1,11 @@
-/* The base class of filters. It owns the device, the pools and the frames in
- * flight; a subclass only says what to do with each frame. */
+/* The base class of all elements. It owns the devices, the pools and the frames
+ * in flight; a subclass only says what to do with each frame. */
 
 #pragma once
 
 #include <gst/base/gstbasetransform.h>
 
+#include "effects/gstclformat.h"
 #include "runtime/gstclbuilder.h"
 
 G_BEGIN_DECLS
@@ -13,27 +14,52 @@ G_BEGIN_DECLS
 G_DECLARE_DERIVABLE_TYPE (
     GstClBaseFilter, gst_cl_base_filter, GST, CL_BASE_FILTER, GstBaseTransform)
 
+#define GST_CL_AUTHOR "The gst-opencl project"
+
 /* A frame that is about to be filtered. */
 typedef struct {
-  const GstClDevice *device;
   GstClBuilder *builder;
   const GstVideoInfo *info;
   GstBuffer *buffer;
   gboolean has_two_fields;
-  gboolean has_new_caps;
+  gboolean has_new_shape; /* other caps or fields than the last frame */
+
+  /*< private >*/
+  const GPtrArray *devices;
   guint depth;
 } GstClRequest;
 
 struct _GstClBaseFilterClass {
   GstBaseTransformClass parent_class;
 
-  /* Called once per frame, after controllers are synced. Lends a bound plan, or
-   * NULL for passthrough. A plan with no launches passes just this frame. */
-  gboolean (*get_plan) (GstClBaseFilter *filter, const GstClRequest *request,
-      GstClPlan **plan, GError **error);
+  /* Called once per frame, after controllers are synced. Lends bound plans, or
+   * NULL to leave frames as they are; plans with no launches leave just this
+   * one. An element without it only moves frames, on its neighbour's device. */
+  gboolean (*get_plans) (GstClBaseFilter *filter, const GstClRequest *request,
+      GPtrArray **plans, GError **error);
 };
+
+typedef enum {
+  GST_CL_IN_SYSTEM_MEMORY = 1 << 0,
+  GST_CL_ON_DEVICE = 1 << 1,
+  GST_CL_ANYWHERE = GST_CL_IN_SYSTEM_MEMORY | GST_CL_ON_DEVICE,
+} GstClPlaces;
+
+void gst_cl_base_filter_class_add_pads (
+    GstClBaseFilterClass *klass, GstClPlaces input, GstClPlaces output);
+
+/* From any thread: whether the next frames will be left as they are. */
+void gst_cl_base_filter_set_idle (GstClBaseFilter *filter, gboolean is_idle);
 
 /* Asks upstream whether frames are lost if the filter makes it wait. */
 gboolean gst_cl_base_filter_is_live (GstClBaseFilter *filter);
+
+typedef GstClPlan *(*GstClPlanFunc) (
+    const GstClRequest *request, GstClDevice *device, gconstpointer data);
+
+/* Returns a plan for each device, or fails if the frame is too large for one.
+ */
+GPtrArray *gst_cl_request_plan (const GstClRequest *request, GstClPlanFunc func,
+    gconstpointer data, GError **error);
 
 G_END_DECLS

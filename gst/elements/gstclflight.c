@@ -1,24 +1,27 @@
 #include "gstclflight.h"
 
+#include "runtime/gstclpace.h"
+
 typedef struct {
-  GstClFrame input, output;
-  GstClLane *lane;
+  GstClJob job;
+  guint index; /* of its worker */
   GstClockTime started;
-  gboolean is_staged;
-  gboolean is_urgent; /* the next frame is waiting for this one's lane */
-} Job;
+  GstClRoute route;
+  gboolean is_awaited; /* by the task */
+  gboolean is_finished;
+} Ticket;
 
 struct _GstClFlight {
   GstBaseTransform *filter;
   GstClProgress *progress;
-  GThread *collector;
+  GPtrArray *workers;
   GstClockTime last_start; /* the streaming thread's own */
 
   GMutex lock;
-  GCond for_streaming, for_collector, for_task;
-  GQueue idle_lanes;
-  GQueue running;  /* of Job; the first stays while it is collected */
-  GQueue finished; /* of GstBuffer */
+  GCond for_streaming, for_task;
+  GstClPace *paces; /* one per worker */
+  guint n_running;
+  GQueue awaited; /* of Ticket, in the stream's order */
   gboolean is_pushing;
   gboolean is_active, is_flushing, has_failed;
   GstFlowReturn result; /* of the latest push */
@@ -39,7 +42,6 @@ gst_cl_flight_new (GstBaseTransform *filter, GstClProgress *progress)
   self->is_flushing = TRUE;
   g_mutex_init (&self->lock);
   g_cond_init (&self->for_streaming);
-  g_cond_init (&self->for_collector);
   g_cond_init (&self->for_task);
   return self;
 }
@@ -49,15 +51,14 @@ gst_cl_flight_free (GstClFlight *flight)
 {
   g_mutex_clear (&flight->lock);
   g_cond_clear (&flight->for_streaming);
-  g_cond_clear (&flight->for_collector);
   g_cond_clear (&flight->for_task);
   g_free (flight);
 }
 
-static guint
-count_frames (const GstClFlight *self)
+static gboolean
+is_empty (const GstClFlight *self)
 {
-  return self->running.length + self->finished.length + self->is_pushing;
+  return self->n_running + self->awaited.length + self->is_pushing == 0;
 }
 
 static GstFlowReturn
@@ -80,77 +81,72 @@ post_failure (GstClFlight *self, const GError *error)
     gst_cl_post_error (GST_ELEMENT (self->filter), error);
 }
 
-/* Returns the job's lane. */
-static void
-free_job (GstClFlight *self, Job *job)
-{
-  gst_cl_frame_clear (&job->input);
-  gst_cl_frame_clear (&job->output);
-  if (job->lane) {
-    LOCK_FOR_SCOPE (self);
-    g_queue_push_head (&self->idle_lanes, job->lane);
-  }
-  g_free (job);
-}
-
-/* Waits for the device. Returns the result, or NULL after posting an error. */
+/* Frees the ticket, posts its error if it has one, and else returns its frame.
+ */
 static GstBuffer *
-finish_job (GstClFlight *self, Job *job)
+redeem (GstClFlight *self, Ticket *ticket)
 {
-  g_autoptr (GError) error = NULL;
   GstBuffer *output = NULL;
 
-  if (gst_cl_lane_wait_for_upload (job->lane, job->is_urgent))
-    gst_cl_frame_clear (&job->input);
-
-  if (gst_cl_lane_finish (job->lane, job->is_urgent, &error)) {
-    output = gst_cl_frame_steal_buffer (&job->output);
-    gst_cl_progress_note_filtered (self->progress,
-        gst_util_get_timestamp () - job->started, job->is_staged);
-  } else {
-    post_failure (self, error);
-  }
-  free_job (self, job);
+  if (ticket->job.error)
+    post_failure (self, ticket->job.error);
+  else
+    output = gst_cl_frame_steal_buffer (&ticket->job.output);
+  gst_cl_job_clear (&ticket->job);
+  g_free (ticket);
   return output;
 }
 
-static gpointer
-collect (gpointer data)
+static void
+discard (gpointer ticket, gpointer flight)
+{
+  GstBuffer *output = redeem (flight, ticket);
+
+  gst_clear_buffer (&output);
+}
+
+static void
+note_finished (GstClJob *job, gpointer data)
 {
   GstClFlight *self = data;
+  Ticket *ticket = (Ticket *) job;
+  GstClockTime now = gst_util_get_timestamp ();
+
+  ticket->route.is_staged = job->is_staged;
+  if (!job->error)
+    gst_cl_progress_note_filtered (
+        self->progress, now - ticket->started, ticket->route);
 
   g_mutex_lock (&self->lock);
-  while (self->is_active || self->running.length > 0) {
-    Job *job = g_queue_peek_head (&self->running);
-
-    if (!job) {
-      g_cond_wait (&self->for_collector, &self->lock);
-      continue;
-    }
+  gst_cl_pace_finish (&self->paces[ticket->index], now, !job->has_allocated);
+  ticket->is_finished = TRUE;
+  if (ticket->is_awaited) {
+    g_cond_signal (&self->for_task);
+  } else {
     g_mutex_unlock (&self->lock);
-    GstBuffer *output = finish_job (self, job);
-
+    discard (ticket, self);
     g_mutex_lock (&self->lock);
-    if (output && get_obstacle (self) == GST_FLOW_OK) {
-      g_queue_push_tail (&self->finished, output);
-      g_cond_signal (&self->for_task);
-    } else if (output) {
-      g_mutex_unlock (&self->lock);
-      gst_buffer_unref (output);
-      g_mutex_lock (&self->lock);
-    }
-    g_queue_pop_head (&self->running);
-    g_cond_broadcast (&self->for_streaming);
   }
+  self->n_running--;
+  g_cond_broadcast (&self->for_streaming);
   g_mutex_unlock (&self->lock);
-  return NULL;
 }
 
 static GstFlowReturn
 push (GstClFlight *self, GstBuffer *buffer)
 {
+  if (!buffer)
+    return GST_FLOW_ERROR;
   gst_cl_progress_note_pushed (self->progress, buffer);
   return gst_pad_push (self->filter->srcpad, buffer);
+}
+
+static gboolean
+is_next_finished (GstClFlight *self)
+{
+  const Ticket *next = g_queue_peek_head (&self->awaited);
+
+  return next && next->is_finished;
 }
 
 static void
@@ -159,19 +155,23 @@ push_next (gpointer data)
   GstClFlight *self = data;
 
   g_mutex_lock (&self->lock);
-  while (self->is_active && self->finished.length == 0)
+  while (self->is_active && !is_next_finished (self))
     g_cond_wait (&self->for_task, &self->lock);
 
-  GstBuffer *buffer = g_queue_pop_head (&self->finished);
+  Ticket *ticket = self->is_active ? g_queue_pop_head (&self->awaited) : NULL;
+  GstFlowReturn result = get_obstacle (self);
 
-  self->is_pushing = buffer != NULL;
+  self->is_pushing = ticket != NULL;
   g_mutex_unlock (&self->lock);
-  if (!buffer) {
+  if (!ticket) {
     gst_pad_pause_task (self->filter->srcpad);
     return;
   }
 
-  GstFlowReturn result = push (self, buffer);
+  if (result == GST_FLOW_OK)
+    result = push (self, redeem (self, ticket));
+  else
+    discard (ticket, self);
 
   LOCK_FOR_SCOPE (self);
   self->is_result_reported &= result == self->result;
@@ -181,16 +181,45 @@ push_next (gpointer data)
 }
 
 void
+gst_cl_flight_start (GstClFlight *flight, const GPtrArray *devices)
+{
+  flight->paces = g_new0 (GstClPace, devices->len);
+  flight->workers =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_worker_free);
+  for (guint i = 0; i < devices->len; i++)
+    g_ptr_array_add (flight->workers,
+        gst_cl_worker_new (devices->pdata[i], note_finished, flight));
+}
+
+void
+gst_cl_flight_stop (GstClFlight *flight)
+{
+  g_clear_pointer (&flight->workers, g_ptr_array_unref);
+  g_clear_pointer (&flight->paces, g_free);
+}
+
+GstClWorker *
+gst_cl_flight_get_worker (GstClFlight *flight, guint index)
+{
+  return flight->workers->pdata[index];
+}
+
+void
 gst_cl_flight_start_flush (GstClFlight *flight)
 {
-  g_mutex_lock (&flight->lock);
-  GQueue dropped = flight->finished;
+  g_autoptr (GList) finished = NULL;
+  Ticket *ticket;
 
-  g_queue_init (&flight->finished);
+  g_mutex_lock (&flight->lock);
+  while ((ticket = g_queue_pop_head (&flight->awaited))) {
+    ticket->is_awaited = FALSE;
+    if (ticket->is_finished)
+      finished = g_list_prepend (finished, ticket);
+  }
   flight->is_flushing = TRUE;
   g_cond_broadcast (&flight->for_streaming);
   g_mutex_unlock (&flight->lock);
-  g_queue_clear_full (&dropped, (GDestroyNotify) gst_mini_object_unref);
+  g_list_foreach (finished, discard, flight);
 }
 
 gboolean
@@ -205,7 +234,7 @@ gst_cl_flight_stop_flush (GstClFlight *flight)
 {
   LOCK_FOR_SCOPE (flight);
 
-  while (count_frames (flight) > 0)
+  while (!is_empty (flight))
     g_cond_wait (&flight->for_streaming, &flight->lock);
   flight->is_flushing = !flight->is_active;
   flight->has_failed = FALSE;
@@ -219,18 +248,14 @@ gst_cl_flight_set_active (GstClFlight *flight, gboolean active)
 
   g_mutex_lock (&flight->lock);
   flight->is_active = active;
-  flight->is_flushing = TRUE;
-  g_cond_signal (&flight->for_collector);
   g_cond_signal (&flight->for_task);
   g_mutex_unlock (&flight->lock);
 
   if (active) {
     gst_cl_flight_stop_flush (flight);
-    flight->collector = g_thread_new ("clcollector", collect, flight);
     return gst_pad_start_task (pad, push_next, flight, NULL);
   }
   gst_cl_flight_start_flush (flight);
-  g_clear_pointer (&flight->collector, g_thread_join);
   return gst_pad_stop_task (pad);
 }
 
@@ -246,104 +271,126 @@ gst_cl_flight_drain (GstClFlight *flight)
 {
   LOCK_FOR_SCOPE (flight);
 
-  while (!flight->is_flushing && count_frames (flight) > 0)
+  while (!flight->is_flushing && !is_empty (flight))
     g_cond_wait (&flight->for_streaming, &flight->lock);
   return !flight->is_flushing;
 }
 
-/* One frame beyond the depth may be on its way downstream, so that a slow push
- * does not leave the device idle. */
-GstFlowReturn
-gst_cl_flight_wait_for_room (GstClFlight *flight, guint depth)
+static gboolean
+is_synchronous (const GstClFlight *self, guint depth)
 {
-  guint most = depth == 1 ? 0 : depth;
+  return depth * self->workers->len == 1;
+}
 
+/* One frame beyond the depth may be on its way downstream, so that a slow push
+ * does not leave a device idle. */
+static gboolean
+find_room (GstClFlight *self, guint depth, guint *index)
+{
+  guint n_workers = self->workers->len;
+
+  *index =
+      gst_cl_pace_choose (self->paces, n_workers, gst_util_get_timestamp ());
+  if (is_synchronous (self, depth))
+    return is_empty (self);
+  return self->paces[*index].n_frames < depth &&
+      self->awaited.length + self->is_pushing <= depth * n_workers;
+}
+
+GstFlowReturn
+gst_cl_flight_wait_for_room (GstClFlight *flight, guint depth, guint *index)
+{
   LOCK_FOR_SCOPE (flight);
-  while (get_obstacle (flight) == GST_FLOW_OK &&
-      (flight->running.length >= depth || count_frames (flight) > most))
+
+  while (
+      get_obstacle (flight) == GST_FLOW_OK && !find_room (flight, depth, index))
     g_cond_wait (&flight->for_streaming, &flight->lock);
   return get_obstacle (flight);
 }
 
-static gboolean
-start_job (GstClFlight *self, Job *job, const GstClWork *work, GError **error)
-{
-  g_mutex_lock (&self->lock);
-  job->lane = g_queue_pop_head (&self->idle_lanes);
-  g_mutex_unlock (&self->lock);
-  if (!job->lane)
-    job->lane = gst_cl_lane_new (work->device, work->allocator, error);
-
-  /* Spinning for a frame pays only when frames come as fast as they go. */
-  job->is_urgent = job->started - self->last_start <
-      2 * gst_cl_progress_get_recent_time (self->progress);
-  self->last_start = job->started;
-
-  if (!job->lane ||
-      !gst_cl_lane_submit (job->lane, work->plan, &job->input.host,
-          &job->output.host, &job->is_staged, error))
-    return FALSE;
-  if (job->is_staged)
-    gst_cl_frame_clear (&job->input);
-  return TRUE;
-}
-
+/* Returns the result of the latest push. */
 static GstFlowReturn
-finish_now (GstClFlight *self, Job *job)
+enter (GstClFlight *self, Ticket *ticket, gboolean is_pushed_by_task)
 {
-  GstBuffer *output = finish_job (self, job);
+  LOCK_FOR_SCOPE (self);
 
-  gst_cl_flight_forget_result (self);
-  return output ? push (self, output) : GST_FLOW_ERROR;
-}
-
-static GstFlowReturn
-finish_later (GstClFlight *self, Job *job)
-{
-  g_mutex_lock (&self->lock);
-  gboolean has_collector = self->is_active;
-  GstFlowReturn result = self->result;
-
+  self->n_running++;
+  gst_cl_pace_start (&self->paces[ticket->index], gst_util_get_timestamp ());
+  ticket->is_awaited = is_pushed_by_task && !self->is_flushing;
+  if (ticket->is_awaited)
+    g_queue_push_tail (&self->awaited, ticket);
+  if (!is_pushed_by_task)
+    self->result = GST_FLOW_OK;
   self->is_result_reported = TRUE;
-  if (has_collector)
-    g_queue_push_tail (&self->running, job);
-  g_cond_signal (&self->for_collector);
-  g_mutex_unlock (&self->lock);
-  return has_collector ? result : finish_now (self, job);
+  return self->result;
+}
+
+static GstFlowReturn
+run_and_push (
+    GstClFlight *self, GstClWorker *worker, GstClJob *job, gboolean must_wait)
+{
+  if (!gst_cl_worker_start (worker, job))
+    must_wait = TRUE;
+  if (must_wait)
+    gst_cl_worker_finish_now (worker, job);
+
+  GstBuffer *output =
+      job->error ? NULL : gst_cl_frame_steal_buffer (&job->output);
+
+  if (must_wait)
+    note_finished (job, self);
+  else
+    gst_cl_worker_finish_later (worker, job);
+  return push (self, output);
 }
 
 GstFlowReturn
-gst_cl_flight_filter (GstClFlight *flight, const GstClWork *work,
-    GstBuffer *input, GstBuffer *output)
+gst_cl_flight_launch (GstClFlight *flight, GstClJob *job, guint index,
+    guint depth, GstClockTime started)
 {
-  g_autoptr (GError) error = NULL;
-  Job *job = g_new0 (Job, 1);
+  GstClWorker *worker = flight->workers->pdata[index];
+  Ticket *ticket = g_new (Ticket, 1);
+  const GstClRoute route = { !job->input.end.memory, !job->output.end.memory };
+  gboolean must_wait = is_synchronous (flight, depth);
+  gboolean is_pushed_by_task = route.is_downloaded && !must_wait;
 
-  job->started = gst_util_get_timestamp ();
-  job->output.buffer = output;
-  if (gst_cl_frame_map (&job->input, work->info, input, GST_MAP_READ, &error) &&
-      gst_cl_frame_map (
-          &job->output, work->info, output, GST_MAP_WRITE, &error)) {
-    gst_cl_frame_copy_metadata (output, input, work->info);
-    if (start_job (flight, job, work, &error))
-      return work->depth == 1 ? finish_now (flight, job)
-                              : finish_later (flight, job);
+  *ticket = (Ticket){ *job, index, started, route };
+  job = &ticket->job;
+
+  /* Spinning for a frame pays only when frames come as fast as they go. */
+  job->is_urgent = started - flight->last_start <
+      2 * gst_cl_progress_get_recent_time (flight->progress);
+  flight->last_start = started;
+
+  GstFlowReturn result = enter (flight, ticket, is_pushed_by_task);
+
+  if (!is_pushed_by_task)
+    return run_and_push (flight, worker, job, must_wait);
+
+  if (flight->workers->len > 1) {
+    gst_cl_worker_hand_over (worker, job);
+  } else {
+    gst_cl_worker_start (worker, job);
+    gst_cl_worker_finish_later (worker, job);
   }
-  free_job (flight, job);
-  return gst_cl_flight_fail (flight, error);
+  return result;
 }
 
 GstFlowReturn
 gst_cl_flight_bypass (GstClFlight *flight, GstBuffer *buffer)
 {
-  GstFlowReturn obstacle = gst_cl_flight_wait_for_room (flight, 1);
+  gst_cl_flight_drain (flight);
+
+  g_mutex_lock (&flight->lock);
+  GstFlowReturn obstacle = get_obstacle (flight);
+
+  flight->result = GST_FLOW_OK;
+  g_mutex_unlock (&flight->lock);
 
   if (obstacle != GST_FLOW_OK) {
     gst_buffer_unref (buffer);
     return obstacle;
   }
-  gst_cl_flight_forget_result (flight);
-  gst_cl_progress_note_bypassed (flight->progress);
   return push (flight, buffer);
 }
 
@@ -359,20 +406,21 @@ GstFlowReturn
 gst_cl_flight_take_unreported_result (GstClFlight *flight)
 {
   LOCK_FOR_SCOPE (flight);
-  GstFlowReturn result =
-      flight->is_result_reported ? GST_FLOW_OK : flight->result;
+  GstFlowReturn result = flight->is_result_reported || flight->has_failed
+      ? GST_FLOW_OK
+      : flight->result;
 
   flight->is_result_reported = TRUE;
   return result;
 }
 
 void
-gst_cl_flight_free_idle_lanes (GstClFlight *flight)
+gst_cl_flight_reset_workers (GstClFlight *flight)
 {
-  g_mutex_lock (&flight->lock);
-  GQueue lanes = flight->idle_lanes;
+  for (guint i = 0; i < flight->workers->len; i++) {
+    gst_cl_worker_free_idle_lanes (flight->workers->pdata[i]);
 
-  g_queue_init (&flight->idle_lanes);
-  g_mutex_unlock (&flight->lock);
-  g_queue_clear_full (&lanes, (GDestroyNotify) gst_cl_lane_free);
+    LOCK_FOR_SCOPE (flight);
+    flight->paces[i] = (GstClPace){ flight->paces[i].n_frames };
+  }
 }

@@ -1,15 +1,14 @@
 /* The frames between a filter's sink pad and its source pad.
  *
- * The streaming thread starts a frame on a lane and returns. A collector thread
- * waits for each frame in turn and lets go of its input; the source pad's task
- * pushes the result. They are two so that a camera gets its buffers back while
- * a push blocks. */
+ * The streaming thread gives a frame to a worker and returns. The source pad's
+ * task pushes the results in order; it is not the worker's thread, so that a
+ * camera gets its buffers back while a push blocks. A frame that stays on the
+ * device is pushed as soon as it is enqueued. */
 
 #pragma once
 
-#include "gstclframe.h"
 #include "gstclprogress.h"
-#include "runtime/gstcllane.h"
+#include "gstclworker.h"
 
 G_BEGIN_DECLS
 
@@ -19,13 +18,17 @@ GstClFlight *gst_cl_flight_new (
     GstBaseTransform *filter, GstClProgress *progress);
 void gst_cl_flight_free (GstClFlight *flight);
 
-/* Starts or stops the threads, along with the source pad. */
+/* Starts or stops the task, along with the source pad. */
 gboolean gst_cl_flight_set_active (GstClFlight *flight, gboolean active);
+
+/* Gives each GstClDevice a worker. */
+void gst_cl_flight_start (GstClFlight *flight, const GPtrArray *devices);
+void gst_cl_flight_stop (GstClFlight *flight);
+GstClWorker *gst_cl_flight_get_worker (GstClFlight *flight, guint index);
 
 /* From any thread: drops frames, and interrupts the streaming thread's waits.
  */
 void gst_cl_flight_start_flush (GstClFlight *flight);
-
 gboolean gst_cl_flight_is_flushing (GstClFlight *flight);
 
 /* From any thread: downstream may take frames again. */
@@ -39,20 +42,15 @@ void gst_cl_flight_stop_flush (GstClFlight *flight);
  * interrupts. */
 gboolean gst_cl_flight_drain (GstClFlight *flight);
 
-/* Waits until one more frame may start; not OK after a flush or a failure. */
-GstFlowReturn gst_cl_flight_wait_for_room (GstClFlight *flight, guint depth);
+/* Waits until the device that would finish a frame first can take one, and
+ * gives its index. Not OK after a flush or a failure. */
+GstFlowReturn gst_cl_flight_wait_for_room (
+    GstClFlight *flight, guint depth, guint *index);
 
-typedef struct {
-  GstClDevice *device;
-  GstAllocator *allocator;
-  const GstVideoInfo *info;
-  GstClPlan *plan;
-  guint depth;
-} GstClWork;
-
-/* Takes both buffers. Returns the result of the latest push. */
-GstFlowReturn gst_cl_flight_filter (GstClFlight *flight, const GstClWork *work,
-    GstBuffer *input, GstBuffer *output);
+/* Takes what the job holds; started is when its frames began to be mapped.
+ * Returns the result of the latest push. */
+GstFlowReturn gst_cl_flight_launch (GstClFlight *flight, GstClJob *job,
+    guint index, guint depth, GstClockTime started);
 
 /* Pushes a buffer as it is, after the frames before it. */
 GstFlowReturn gst_cl_flight_bypass (GstClFlight *flight, GstBuffer *buffer);
@@ -64,7 +62,7 @@ GstFlowReturn gst_cl_flight_fail (GstClFlight *flight, const GError *error);
 /* The result of the latest push, if upstream has not been given it. */
 GstFlowReturn gst_cl_flight_take_unreported_result (GstClFlight *flight);
 
-/* Frees the device memory that no frame is using. */
-void gst_cl_flight_free_idle_lanes (GstClFlight *flight);
+/* The work is about to change: frees idle device memory, and forgets speeds. */
+void gst_cl_flight_reset_workers (GstClFlight *flight);
 
 G_END_DECLS

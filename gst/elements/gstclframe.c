@@ -51,7 +51,7 @@ find_planes (GstClFrame *self, const GstVideoInfo *info, GError **error)
 {
   const GstVideoFrame *video = &self->video;
   const GstVideoCropMeta *crop = get_outer_crop (self->buffer, info);
-  GstClHostFrame *host = &self->host;
+  GstClHostFrame *host = &self->end.host;
 
   gst_cl_layout_init (&host->layout, info, gst_cl_sample_size (info->finfo));
   for (guint i = 0; i < host->layout.n_planes; i++) {
@@ -78,9 +78,9 @@ find_planes (GstClFrame *self, const GstVideoInfo *info, GError **error)
   return TRUE;
 }
 
-gboolean
-gst_cl_frame_map (GstClFrame *frame, const GstVideoInfo *info,
-    GstBuffer *buffer, GstMapFlags flags, GError **error)
+static gboolean
+map_frame (GstClFrame *frame, const GstVideoInfo *info, GstBuffer *buffer,
+    GstMapFlags flags, GError **error)
 {
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
 
@@ -96,10 +96,61 @@ gst_cl_frame_map (GstClFrame *frame, const GstVideoInfo *info,
 
   frame->is_mapped = gst_video_frame_map (
       &frame->video, info, buffer, flags | GST_VIDEO_FRAME_MAP_FLAG_NO_REF);
+  if (!frame->is_mapped && gst_buffer_n_memory (buffer) == 1 &&
+      GST_IS_CL_MEMORY_ALLOCATOR (
+          gst_buffer_peek_memory (buffer, 0)->allocator))
+    return gst_cl_check (
+        CL_MAP_FAILURE, "fetch a frame from another device", error);
   if (!frame->is_mapped)
     return refuse (
         info, buffer, "a plane is missing or cannot be mapped", error);
   return find_planes (frame, info, error);
+}
+
+static gboolean
+has_default_layout (const GstVideoInfo *info, GstBuffer *buffer)
+{
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+
+  for (guint i = 0; meta && i < meta->n_planes; i++) {
+    if (meta->offset[i] != info->offset[i] ||
+        meta->stride[i] != info->stride[i])
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static GstClMemory *
+find_device_memory (
+    const GstVideoInfo *info, GstBuffer *buffer, const GstClDevice *device)
+{
+  if (!device || gst_buffer_n_memory (buffer) != 1 ||
+      !has_default_layout (info, buffer) || get_outer_crop (buffer, info))
+    return NULL;
+
+  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
+
+  return memory->offset == 0 && memory->size >= info->size
+      ? gst_cl_memory_cast (memory, device)
+      : NULL;
+}
+
+gboolean
+gst_cl_frame_open (GstClFrame *frame, const GstVideoInfo *info,
+    GstBuffer *buffer, GstMapFlags flags, const GstClDevice *device,
+    GError **error)
+{
+  GstClMemory *memory = find_device_memory (info, buffer, device);
+
+  if (!memory)
+    return map_frame (frame, info, buffer, flags, error);
+
+  *frame = (GstClFrame){ .buffer = buffer, .end.memory = memory };
+  for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (info); i++) {
+    frame->end.picture.offsets.s[i] = (cl_long) info->offset[i];
+    frame->end.picture.strides.s[i] = info->stride[i];
+  }
+  return TRUE;
 }
 
 GstBuffer *
@@ -155,19 +206,6 @@ gst_cl_frame_copy_metadata (
   }
 }
 
-static gboolean
-has_default_layout (const GstVideoInfo *info, GstBuffer *buffer)
-{
-  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
-
-  for (guint i = 0; meta && i < meta->n_planes; i++) {
-    if (meta->offset[i] != info->offset[i] ||
-        meta->stride[i] != info->stride[i])
-      return FALSE;
-  }
-  return TRUE;
-}
-
 GstBuffer *
 gst_cl_frame_ensure_default_layout (
     const GstVideoInfo *info, GstBuffer *buffer, GError **error)
@@ -178,11 +216,11 @@ gst_cl_frame_ensure_default_layout (
   if (has_default_layout (info, buffer))
     return buffer;
 
-  if (!gst_cl_frame_map (&source, info, buffer, GST_MAP_READ, error) ||
-      !gst_cl_frame_map (&target, info, gst_buffer_new_and_alloc (info->size),
+  if (!map_frame (&source, info, buffer, GST_MAP_READ, error) ||
+      !map_frame (&target, info, gst_buffer_new_and_alloc (info->size),
           GST_MAP_WRITE, error))
     return NULL;
-  gst_cl_host_frame_copy (&target.host, &source.host);
+  gst_cl_host_frame_copy (&target.end.host, &source.end.host);
   gst_cl_frame_copy_metadata (target.buffer, buffer, info);
   return gst_cl_frame_steal_buffer (&target);
 }

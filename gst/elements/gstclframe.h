@@ -3,22 +3,24 @@
 
 #pragma once
 
-#include "runtime/gstclhostframe.h"
+#include "runtime/gstcllane.h"
 
 G_BEGIN_DECLS
 
 typedef struct {
   GstBuffer *buffer;
-  GstClHostFrame host;
+  GstClEnd end;
 
   /*< private >*/
   GstVideoFrame video;
   gboolean is_mapped;
 } GstClFrame;
 
-/* Takes the buffer, even on failure; gst_cl_frame_clear() drops it. */
-gboolean gst_cl_frame_map (GstClFrame *frame, const GstVideoInfo *info,
-    GstBuffer *buffer, GstMapFlags flags, GError **error);
+/* Maps the buffer, unless it is on the device, which may be NULL. Takes it even
+ * on failure; gst_cl_frame_clear() drops it. */
+gboolean gst_cl_frame_open (GstClFrame *frame, const GstVideoInfo *info,
+    GstBuffer *buffer, GstMapFlags flags, const GstClDevice *device,
+    GError **error);
 
 /* Unmaps the frame and hands over its buffer. */
 GstBuffer *gst_cl_frame_steal_buffer (GstClFrame *frame);

@@ -1,4 +1,4 @@
-/* clfilter's numeric properties, which are rows of one table. */
+/* clfilter's numbers and enumerations, which are rows of one table. */
 
 #pragma once
 
@@ -11,11 +11,15 @@ void gst_cl_numbers_install (GObjectClass *klass, guint first_id);
 
 void gst_cl_numbers_set_defaults (GstClSettings *settings);
 
-/* Where the settings keep the value of a row. */
-gdouble *gst_cl_numbers_find (GstClSettings *settings, guint row);
+void gst_cl_numbers_get (
+    const GstClSettings *settings, guint row, GValue *value);
+
+/* Returns whether the value is a new one. */
+gboolean gst_cl_numbers_set (
+    GstClSettings *settings, guint row, const GValue *value);
 
 /* Gives target the values that source has for some steps. */
 void gst_cl_numbers_copy_steps (
-    GstClSettings *target, GstClSettings *source, GstClSteps steps);
+    GstClSettings *target, const GstClSettings *source, GstClSteps steps);
 
 G_END_DECLS

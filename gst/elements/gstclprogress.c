@@ -18,7 +18,8 @@ gst_cl_progress_restart (GstClProgress *progress)
 {
   g_atomic_int_set (&progress->compiles, 0);
   GST_OBJECT_LOCK (progress->filter);
-  progress->frames = progress->staged = 0;
+  progress->frames = progress->uploads = progress->downloads =
+      progress->staged = 0;
   progress->pushed = progress->dropped = 0;
   progress->total_time = progress->recent_time = progress->latency = 0;
   progress->is_live = FALSE;
@@ -95,16 +96,19 @@ gst_cl_progress_drop_if_late (GstClProgress *progress, GstBuffer *buffer)
   return TRUE;
 }
 
+/* A frame that stays on the device is pushed at once, and its time is part of
+ * that of the element which downloads it. */
 static void
-note_time (GstClProgress *self, GstClockTime time)
+note_time (GstClProgress *self, GstClockTime time, gboolean is_delay)
 {
   GST_OBJECT_LOCK (self->filter);
   self->recent_time = self->recent_time == 0
       ? time
       : (self->recent_time * (SMOOTHING - 1) + time) / SMOOTHING;
 
-  GstClockTime with_margin = self->recent_time * 3 / 2;
-  gboolean is_outdated = self->recent_time > self->latency ||
+  GstClockTime delay = is_delay ? self->recent_time : 0;
+  GstClockTime with_margin = delay * 3 / 2;
+  gboolean is_outdated = delay > self->latency ||
       2 * with_margin + LEAST_LATENCY_SAVING < self->latency;
   gboolean must_announce = is_outdated && self->is_live;
 
@@ -119,20 +123,22 @@ note_time (GstClProgress *self, GstClockTime time)
 
 void
 gst_cl_progress_note_filtered (
-    GstClProgress *progress, GstClockTime time, gboolean staged)
+    GstClProgress *progress, GstClockTime time, GstClRoute route)
 {
   GST_OBJECT_LOCK (progress->filter);
   progress->frames++;
-  progress->staged += staged;
+  progress->uploads += route.is_uploaded;
+  progress->downloads += route.is_downloaded;
+  progress->staged += route.is_staged;
   progress->total_time += time;
   GST_OBJECT_UNLOCK (progress->filter);
-  note_time (progress, time);
+  note_time (progress, time, route.is_downloaded);
 }
 
 void
 gst_cl_progress_note_bypassed (GstClProgress *progress)
 {
-  note_time (progress, 0);
+  note_time (progress, 0, FALSE);
 }
 
 /* The segment changes only while no frame is in flight. */
@@ -204,13 +210,11 @@ gst_cl_progress_get_stats (GstClProgress *progress)
   guint64 compiles = (guint) g_atomic_int_get (&progress->compiles);
 
   GST_OBJECT_LOCK (progress->filter);
-  guint64 frames = progress->frames, staged = progress->staged;
-  guint64 mean_time = progress->total_time / MAX (frames, 1);
+  GstStructure *stats = gst_structure_new ("stats", "frames", G_TYPE_UINT64,
+      progress->frames, "uploads", G_TYPE_UINT64, progress->uploads,
+      "downloads", G_TYPE_UINT64, progress->downloads, "staged", G_TYPE_UINT64,
+      progress->staged, "compiles", G_TYPE_UINT64, compiles, "processing-time",
+      G_TYPE_UINT64, progress->total_time / MAX (progress->frames, 1), NULL);
   GST_OBJECT_UNLOCK (progress->filter);
-
-  /* Each frame in system memory is handed to the device and back once. */
-  return gst_structure_new ("stats", "frames", G_TYPE_UINT64, frames, "uploads",
-      G_TYPE_UINT64, frames, "downloads", G_TYPE_UINT64, frames, "staged",
-      G_TYPE_UINT64, staged, "compiles", G_TYPE_UINT64, compiles,
-      "processing-time", G_TYPE_UINT64, mean_time, NULL);
+  return stats;
 }

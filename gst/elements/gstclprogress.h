@@ -13,12 +13,16 @@ typedef struct {
 
   /*< private >*/
   GstBaseTransform *filter; /* whose object lock guards the rest */
-  guint64 frames, staged, pushed, dropped;
+  guint64 frames, uploads, downloads, staged, pushed, dropped;
   GstClockTime total_time, recent_time, latency;
   gboolean is_live;
   GstClockTime position, earliest_time;
   gdouble proportion;
 } GstClProgress;
+
+typedef struct {
+  gboolean is_uploaded, is_downloaded, is_staged;
+} GstClRoute;
 
 void gst_cl_progress_init (GstClProgress *progress, GstBaseTransform *filter);
 void gst_cl_progress_restart (GstClProgress *progress);
@@ -35,7 +39,7 @@ gboolean gst_cl_progress_drop_if_late (
     GstClProgress *progress, GstBuffer *buffer);
 
 void gst_cl_progress_note_filtered (
-    GstClProgress *progress, GstClockTime time, gboolean staged);
+    GstClProgress *progress, GstClockTime time, GstClRoute route);
 void gst_cl_progress_note_bypassed (GstClProgress *progress);
 void gst_cl_progress_note_pushed (GstClProgress *progress, GstBuffer *buffer);
 

@@ -1,5 +1,6 @@
-/* Gets a plan its programs, at once or in the background.
- * One thread calls these. */
+/* Gets plans their programs and tables, at once or in the background. "plans"
+ * is an array with a GstClPlan for each of an element's devices, in their
+ * order. One thread calls these. */
 
 #pragma once
 
@@ -10,21 +11,22 @@ G_BEGIN_DECLS
 typedef struct _GstClBuilder GstClBuilder;
 
 /* Programs built from source are added to compiles, atomically. */
-GstClBuilder *gst_cl_builder_new (GstClDevice *device, guint *compiles);
+GstClBuilder *gst_cl_builder_new (guint *compiles);
 
 /* Waits for a build in the background. */
 void gst_cl_builder_free (GstClBuilder *builder);
 
-/* Binds the plan if all its programs are ready, without waiting. */
-gboolean gst_cl_builder_try_bind (GstClBuilder *builder, GstClPlan *plan);
+/* Whether binding would return at once, be it with an error. */
+gboolean gst_cl_builder_is_ready (
+    GstClBuilder *builder, const GPtrArray *plans);
 
-/* Binds the plan, building what is missing. */
+/* Builds what is missing. See gst_cl_program_get() for errors. */
 gboolean gst_cl_builder_bind (
-    GstClBuilder *builder, GstClPlan *plan, GError **error);
+    GstClBuilder *builder, GPtrArray *plans, GError **error);
 
-/* Builds the plan's programs in the background, unless a build is under way.
- * Fails if the previous one did. */
+/* Builds in the background, unless a build is under way. Fails if the device
+ * failed in the previous one. */
 gboolean gst_cl_builder_start (
-    GstClBuilder *builder, GstClPlan *plan, GError **error);
+    GstClBuilder *builder, GPtrArray *plans, GError **error);
 
 G_END_DECLS

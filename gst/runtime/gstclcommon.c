@@ -16,8 +16,6 @@ describe_status (cl_int status)
       return "the device is out of resources";
     case CL_OUT_OF_HOST_MEMORY:
       return "the host is out of memory";
-    case CL_BUILD_PROGRAM_FAILURE:
-      return "the compiler refused it";
     case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
       return "a command failed on the device";
     default:

@@ -116,18 +116,17 @@ create_context (GstClDevice *self, GError **error)
 /* Returns the open device that is set up like model, and forgets retired and
  * closed ones on the way. */
 static GstClDevice *
-scan_open_devices (const GstClDevice *model, const GstClDevice *retired)
+scan_open_devices (const GstClDevice *model)
 {
   for (GSList *link = open_devices, *next; link; link = next) {
     g_autoptr (GstClDevice) device = g_weak_ref_get (link->data);
 
     next = link->next;
-    if (!device || device == retired) {
+    if (!device || g_atomic_int_get (&device->is_retired)) {
       g_weak_ref_clear (link->data);
       g_free (link->data);
       open_devices = g_slist_delete_link (open_devices, link);
-    } else if (model && device->id == model->id &&
-        device->shape == model->shape &&
+    } else if (device->id == model->id && device->shape == model->shape &&
         device->shares_host_memory == model->shares_host_memory) {
       return g_steal_pointer (&device);
     }
@@ -135,19 +134,19 @@ scan_open_devices (const GstClDevice *model, const GstClDevice *retired)
   return NULL;
 }
 
-GstClDevice *
-gst_cl_device_open (const gchar *selector, GError **error)
+static GstClDevice *
+open_device (cl_device_id id, GError **error)
 {
   g_autoptr (GstClDevice) self =
       gst_object_ref_sink (g_object_new (GST_TYPE_CL_DEVICE, NULL));
 
-  self->id = gst_cl_find_device (selector, error);
-  if (!self->id || !read_limits (self, error))
+  self->id = id;
+  if (!read_limits (self, error))
     return NULL;
   choose_paths (self);
 
   g_mutex_lock (&open_devices_lock);
-  GstClDevice *device = scan_open_devices (self, NULL);
+  GstClDevice *device = scan_open_devices (self);
 
   if (!device && create_context (self, error)) {
     GWeakRef *reference = g_new (GWeakRef, 1);
@@ -160,10 +159,27 @@ gst_cl_device_open (const gchar *selector, GError **error)
   return device;
 }
 
+GPtrArray *
+gst_cl_devices_open (const gchar *selector, GError **error)
+{
+  g_autoptr (GPtrArray) ids = gst_cl_find_devices (selector, error);
+  g_autoptr (GPtrArray) devices =
+      g_ptr_array_new_with_free_func (gst_object_unref);
+
+  if (!ids)
+    return NULL;
+  for (guint i = 0; i < ids->len; i++) {
+    GstClDevice *device = open_device (ids->pdata[i], error);
+
+    if (!device)
+      return NULL;
+    g_ptr_array_add (devices, device);
+  }
+  return g_steal_pointer (&devices);
+}
+
 void
 gst_cl_device_retire (GstClDevice *device)
 {
-  g_mutex_lock (&open_devices_lock);
-  scan_open_devices (NULL, device);
-  g_mutex_unlock (&open_devices_lock);
+  g_atomic_int_set (&device->is_retired, TRUE);
 }

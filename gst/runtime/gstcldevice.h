@@ -31,10 +31,12 @@ struct _GstClDevice {
   cl_uint compute_units;
   cl_ulong local_memory, global_memory, largest_buffer;
 
+  gint is_retired;      /* atomic */
   GHashTable *programs; /* see gstclprogram.c; under the object lock */
 };
 
-GstClDevice *gst_cl_device_open (const gchar *selector, GError **error);
+/* Returns the GstClDevices that gst_cl_find_devices() selects. */
+GPtrArray *gst_cl_devices_open (const gchar *selector, GError **error);
 
 /* After a failure the context may be unusable: later opens get a new one. */
 void gst_cl_device_retire (GstClDevice *device);

@@ -89,10 +89,16 @@ find_by_name (GArray *candidates, const gchar *part)
   return NULL;
 }
 
+gboolean
+gst_cl_selector_is_auto (const gchar *selector)
+{
+  return *selector == '\0' || g_ascii_strcasecmp (selector, "auto") == 0;
+}
+
 static cl_device_id
 choose (GArray *candidates, const gchar *selector)
 {
-  if (*selector == '\0' || g_ascii_strcasecmp (selector, "auto") == 0) {
+  if (gst_cl_selector_is_auto (selector)) {
     cl_device_id gpu = find_by_type (candidates, CL_DEVICE_TYPE_GPU);
 
     return gpu ? gpu : find_by_type (candidates, CL_DEVICE_TYPE_ALL);
@@ -130,18 +136,43 @@ describe_candidates (GArray *candidates)
   return g_string_free (text, FALSE);
 }
 
-cl_device_id
-gst_cl_find_device (const gchar *selector, GError **error)
+static gboolean
+add_once (GPtrArray *ids, cl_device_id id)
+{
+  if (id && !g_ptr_array_find (ids, id, NULL))
+    g_ptr_array_add (ids, id);
+  return id != NULL;
+}
+
+static gboolean
+add_matches (GPtrArray *ids, GArray *candidates, const gchar *selector)
+{
+  if (g_ascii_strcasecmp (selector, "all") != 0)
+    return add_once (ids, choose (candidates, selector));
+
+  for (guint i = 0; i < candidates->len; i++)
+    add_once (ids, g_array_index (candidates, Candidate, i).id);
+  return candidates->len > 0;
+}
+
+GPtrArray *
+gst_cl_find_devices (const gchar *selector, GError **error)
 {
   g_autoptr (GArray) candidates = list_candidates ();
-  cl_device_id id = choose (candidates, selector);
+  g_autoptr (GPtrArray) ids = g_ptr_array_new ();
+  g_auto (GStrv) items = g_strsplit (*selector ? selector : "auto", ",", -1);
 
-  if (!id) {
-    g_autofree gchar *found = describe_candidates (candidates);
+  for (gchar **item = items; *item; item++) {
+    gboolean is_stray_comma = *g_strstrip (*item) == '\0' && ids->len > 0;
 
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
-        "No OpenCL device matches \"%s\". Devices found: %s. " INSTALL_ADVICE,
-        selector, found);
+    if (!is_stray_comma && !add_matches (ids, candidates, *item)) {
+      g_autofree gchar *found = describe_candidates (candidates);
+
+      g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+          "No OpenCL device matches \"%s\". Devices found: %s. " INSTALL_ADVICE,
+          *item, found);
+      return NULL;
+    }
   }
-  return id;
+  return g_steal_pointer (&ids);
 }

@@ -1,4 +1,4 @@
-/* Finds the device that the "device" property asks for. */
+/* Finds the devices that the "device" property asks for. */
 
 #pragma once
 
@@ -6,8 +6,11 @@
 
 G_BEGIN_DECLS
 
-/* selector is "auto", "gpu", "cpu", an index, or part of a name. The error
- * lists the devices found and says what to install. */
-cl_device_id gst_cl_find_device (const gchar *selector, GError **error);
+/* selector is "auto", "gpu", "cpu", an index, part of a name, "all", or a list
+ * of those split by commas. Returns each cl_device_id once. The error lists the
+ * devices found and says what to install. */
+GPtrArray *gst_cl_find_devices (const gchar *selector, GError **error);
+
+gboolean gst_cl_selector_is_auto (const gchar *selector);
 
 G_END_DECLS

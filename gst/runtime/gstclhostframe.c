@@ -4,7 +4,7 @@
 
 /* Beyond these, waking another thread costs more than it copies. */
 #define MAX_COPY_THREADS 8
-#define MIN_BYTES_PER_THREAD ((gsize) 1024 * 1024)
+#define MIN_BYTES_PER_THREAD ((gsize) 1536 * 1024)
 
 gsize
 gst_cl_sample_size (const GstVideoFormatInfo *format)

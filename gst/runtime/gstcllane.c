@@ -7,6 +7,7 @@ struct _GstClLane {
   GstAllocator *allocator;
 
   GstClTransfer upload, download;
+  GstClPicture input, output;
   guint n_upload_events; /* 0 unless an upload is what reads the input */
 
   GstClPlan *plan; /* whose weights are on the device */
@@ -71,8 +72,7 @@ get_picture (
     GstClLane *self, GstClPictureId id, GstClPicture *picture, GError **error)
 {
   if (id < GST_CL_PICTURE_BETWEEN_A) {
-    *picture = id == GST_CL_PICTURE_INPUT ? self->upload.picture
-                                          : self->download.picture;
+    *picture = id == GST_CL_PICTURE_INPUT ? self->input : self->output;
     return TRUE;
   }
 
@@ -90,7 +90,7 @@ get_picture (
 }
 
 static gboolean
-run_launches (GstClLane *self, GError **error)
+run_launches (GstClLane *self, cl_ulong2 moment, GError **error)
 {
   const GstClPlan *plan = self->plan;
 
@@ -98,7 +98,8 @@ run_launches (GstClLane *self, GError **error)
     const GstClLaunch *launch = &g_array_index (plan->launches, GstClLaunch, i);
     GstClPicture source = { 0 }, target = { 0 };
     const GstClArguments arguments = { &source, &target, launch->params,
-      plan->params_size, self->weights.handle, self->work.handle,
+      plan->params_size, moment, self->weights.handle,
+      plan->table ? plan->table->buffer : NULL, self->work.handle,
       launch->local_bytes };
     cl_event event;
 
@@ -131,29 +132,84 @@ end_frame (GstClLane *self, gboolean succeeded)
   gst_cl_transfer_end (&self->download);
 }
 
-gboolean
-gst_cl_lane_submit (GstClLane *lane, GstClPlan *plan,
-    const GstClHostFrame *input, const GstClHostFrame *output, gboolean *staged,
+static gboolean
+use_memory (
+    GstClLane *self, const GstClEnd *end, GstClPicture *picture, GError **error)
+{
+  cl_mem buffer = gst_cl_memory_begin (
+      end->memory, &self->queue, picture == &self->output, error);
+
+  *picture = end->picture;
+  for (guint i = 0; i < GST_CL_MAX_PLANES; i++)
+    picture->buffers[i] = buffer;
+  return buffer != NULL;
+}
+
+static gboolean
+take_input (GstClLane *self, const GstClOrder *order, GstClReader *reader,
     GError **error)
 {
+  const GstClHostFrame *host = &order->input->host;
+
+  if (order->input->memory)
+    return use_memory (self, order->input, &self->input, error);
+  if (!order->plan)
+    return gst_cl_transfer_upload_into (&self->upload, &self->queue,
+        self->allocator, host, &self->output, reader, error);
+  if (!gst_cl_transfer_upload (
+          &self->upload, &self->queue, self->allocator, host, reader, error))
+    return FALSE;
+  self->input = self->upload.picture;
+  return TRUE;
+}
+
+static gboolean
+make_output (GstClLane *self, const GstClOrder *order, GError **error)
+{
+  const GstClHostFrame *host = &order->output->host;
+
+  if (order->output->memory)
+    return !order->plan || run_launches (self, order->moment, error);
+  if (!order->plan)
+    return gst_cl_transfer_download_from (
+        &self->queue, host, &self->input, error);
+  if (!gst_cl_transfer_prepare_download (
+          &self->download, &self->queue, host, error))
+    return FALSE;
+  self->output = self->download.picture;
+  return run_launches (self, order->moment, error) &&
+      gst_cl_transfer_download (&self->download, &self->queue, error);
+}
+
+gboolean
+gst_cl_lane_submit (
+    GstClLane *lane, const GstClOrder *order, gboolean *staged, GError **error)
+{
   GstClQueue *queue = &lane->queue;
-  GstClReader reader = GST_CL_READER_NONE;
-  gboolean ok = load_plan (lane, plan, error) &&
-      gst_cl_transfer_upload (
-          &lane->upload, queue, lane->allocator, input, &reader, error);
+  GstClMemory *result = order->output->memory;
+  GstClReader reader = GST_CL_READER_KERNELS;
+
+  /* From another device's memory, which mapping has downloaded already. */
+  if (!order->plan && !order->input->memory && !result) {
+    gst_cl_host_frame_copy (&order->output->host, &order->input->host);
+    lane->n_upload_events = 0;
+    return *staged = TRUE;
+  }
+
+  gboolean ok = (!order->plan || load_plan (lane, order->plan, error)) &&
+      (!result || use_memory (lane, order->output, &lane->output, error)) &&
+      take_input (lane, order, &reader, error);
 
   *staged = reader == GST_CL_READER_NONE;
   lane->n_upload_events =
       reader == GST_CL_READER_UPLOAD ? queue->events->len : 0;
 
-  ok = ok &&
-      gst_cl_transfer_prepare_download (
-          &lane->download, queue, output, error) &&
-      run_launches (lane, error) &&
-      gst_cl_transfer_download (&lane->download, queue, error) &&
+  ok = ok && make_output (lane, order, error) &&
       gst_cl_check (clFlush (queue->handle), "start a frame", error);
   if (!ok)
     end_frame (lane, FALSE);
+  else if (result)
+    gst_cl_memory_end_write (result, queue);
   return ok;
 }
 

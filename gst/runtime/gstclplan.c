@@ -7,10 +7,12 @@ clear_launch (gpointer launch)
 }
 
 GstClPlan *
-gst_cl_plan_new (const GstVideoInfo *info, gsize params_size)
+gst_cl_plan_new (
+    GstClDevice *device, const GstVideoInfo *info, gsize params_size)
 {
   GstClPlan *plan = g_atomic_rc_box_new0 (GstClPlan);
 
+  plan->device = device;
   plan->sources = g_ptr_array_new_with_free_func (g_free);
   plan->programs = g_ptr_array_new ();
   plan->launches = g_array_new (FALSE, FALSE, sizeof (GstClLaunch));
@@ -37,12 +39,21 @@ clear_plan (gpointer data)
   g_ptr_array_unref (plan->programs);
   g_array_unref (plan->launches);
   g_array_unref (plan->weights);
+  g_clear_pointer (&plan->table_values, g_bytes_unref);
+  g_clear_pointer (&plan->table, gst_cl_table_unref);
 }
 
 void
 gst_cl_plan_unref (GstClPlan *plan)
 {
   g_atomic_rc_box_release_full (plan, clear_plan);
+}
+
+guint
+gst_cl_plan_add_program (GstClPlan *plan, GString *source)
+{
+  g_ptr_array_add (plan->sources, g_string_free (source, FALSE));
+  return plan->sources->len - 1;
 }
 
 void
@@ -67,9 +78,9 @@ count_pictures_between (const GstClPlan *plan)
 }
 
 gboolean
-gst_cl_plan_check_size (const GstClPlan *plan, const GstClDevice *device,
-    guint depth, GError **error)
+gst_cl_plan_check_size (const GstClPlan *plan, guint depth, GError **error)
 {
+  const GstClDevice *device = plan->device;
   guint64 n_between = count_pictures_between (plan);
   guint64 largest =
       MAX (n_between ? plan->between.size : plan->frame.size, plan->work_size);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "gstclhostframe.h"
+#include "gstcltable.h"
 
 G_BEGIN_DECLS
 
@@ -24,25 +25,32 @@ typedef struct {
 } GstClLaunch;
 
 typedef struct {
+  GstClDevice *device; /* must outlive the plan */
   GPtrArray *sources;  /* of gchar * */
   GPtrArray *programs; /* one per source, once the plan is bound */
   GArray *launches;
   gsize params_size;
-  GArray *weights; /* of gfloat */
+  GArray *weights;      /* of gfloat */
+  GBytes *table_values; /* or NULL */
+  GstClTable *table;    /* of those, once the plan is bound */
   gsize work_size;
   GstClLayout frame, between;
 } GstClPlan;
 
-GstClPlan *gst_cl_plan_new (const GstVideoInfo *info, gsize params_size);
+GstClPlan *gst_cl_plan_new (
+    GstClDevice *device, const GstVideoInfo *info, gsize params_size);
 GstClPlan *gst_cl_plan_ref (GstClPlan *plan);
 void gst_cl_plan_unref (GstClPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClPlan, gst_cl_plan_unref)
+
+/* Takes the source, and returns its index. */
+guint gst_cl_plan_add_program (GstClPlan *plan, GString *source);
 
 /* Copies the launch and its params. A launch of no groups is left out. */
 void gst_cl_plan_add_launch (GstClPlan *plan, const GstClLaunch *launch);
 
 /* Fails, with the sizes, if the device cannot hold depth frames. */
-gboolean gst_cl_plan_check_size (const GstClPlan *plan,
-    const GstClDevice *device, guint depth, GError **error);
+gboolean gst_cl_plan_check_size (
+    const GstClPlan *plan, guint depth, GError **error);
 
 G_END_DECLS

@@ -6,12 +6,13 @@
 
 struct _GstClProgram {
   GstClDevice *device; /* owns the program */
-  gint is_ready;       /* atomic */
+  gint is_settled;     /* atomic */
 
   /* Held to build, and to launch: kernel arguments are not thread-safe. */
   GMutex lock;
   cl_program handle;
   GHashTable *kernels; /* by name */
+  GError *refusal;
 };
 
 static void
@@ -34,6 +35,7 @@ free_program (gpointer data)
 
   clear_program (self);
   g_hash_table_unref (self->kernels);
+  g_clear_error (&self->refusal);
   g_mutex_clear (&self->lock);
   g_free (self);
 }
@@ -80,7 +82,10 @@ enqueue (GstClProgram *self, cl_kernel kernel, cl_command_queue queue,
     { sizeof (cl_long4), &target->offsets },
     { sizeof (cl_int4), &target->strides },
     { arguments->params_size, arguments->params },
+    { sizeof (cl_ulong2), &arguments->moment },
     { sizeof (cl_mem), &arguments->weights },
+    { sizeof (cl_mem), &arguments->weights },
+    { sizeof (cl_mem), &arguments->table },
     { sizeof (cl_mem), &arguments->work },
     { MAX (arguments->local_bytes, sizeof (cl_float4)), NULL },
   };
@@ -150,28 +155,28 @@ get_build_log (GstClProgram *self)
 
   clGetProgramBuildInfo (
       self->handle, self->device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-  gchar *log = g_malloc0 (size + 1);
+  g_autofree gchar *log = g_malloc0 (size + 1);
 
   clGetProgramBuildInfo (
       self->handle, self->device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-  return g_strstrip (log);
+  return g_utf8_make_valid (g_strstrip (log), -1);
 }
 
 static gboolean
 build (GstClProgram *self, gsize params_size, GError **error)
 {
-  g_autoptr (GError) cause = NULL;
+  cl_int status = clBuildProgram (
+      self->handle, 1, &self->device->id, BUILD_OPTIONS, NULL, NULL);
 
-  if (!gst_cl_check (clBuildProgram (self->handle, 1, &self->device->id,
-                         BUILD_OPTIONS, NULL, NULL),
-          "build a program", &cause)) {
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
     g_autofree gchar *log = get_build_log (self);
 
-    g_set_error (error, cause->domain, cause->code, "%s%s%s", cause->message,
-        *log ? "\n" : "", log);
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "OpenCL could not compile a kernel:\n%s", log);
     return FALSE;
   }
-  return create_kernels (self, error) && warm_up (self, params_size, error);
+  return gst_cl_check (status, "build a program", error) &&
+      create_kernels (self, error) && warm_up (self, params_size, error);
 }
 
 static gboolean
@@ -235,12 +240,17 @@ make_ready (GstClProgram *self, const gchar *source, gsize params_size,
   return TRUE;
 }
 
-GstClProgram *
-gst_cl_program_peek (GstClDevice *device, const gchar *source)
+gboolean
+gst_cl_program_is_settled (GstClDevice *device, const gchar *source)
 {
-  GstClProgram *self = find_entry (device, source);
+  return g_atomic_int_get (&find_entry (device, source)->is_settled);
+}
 
-  return g_atomic_int_get (&self->is_ready) ? self : NULL;
+gboolean
+gst_cl_is_refusal (const GError *error)
+{
+  return g_error_matches (
+      error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS);
 }
 
 GstClProgram *
@@ -248,14 +258,23 @@ gst_cl_program_get (GstClDevice *device, const gchar *source, gsize params_size,
     guint *compiles, GError **error)
 {
   GstClProgram *self = find_entry (device, source);
+  GError *failure = NULL;
 
   g_mutex_lock (&self->lock);
-  gboolean is_ready = g_atomic_int_get (&self->is_ready) ||
-      make_ready (self, source, params_size, compiles, error);
-
-  g_atomic_int_set (&self->is_ready, is_ready);
+  if (self->refusal) {
+    failure = g_error_copy (self->refusal);
+  } else if (!self->handle) {
+    make_ready (self, source, params_size, compiles, &failure);
+    if (gst_cl_is_refusal (failure))
+      self->refusal = g_error_copy (failure);
+    g_atomic_int_set (&self->is_settled, self->handle || self->refusal);
+  }
   g_mutex_unlock (&self->lock);
-  return is_ready ? self : NULL;
+
+  if (!failure)
+    return self;
+  g_propagate_error (error, failure);
+  return NULL;
 }
 
 cl_int

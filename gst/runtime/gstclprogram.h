@@ -18,18 +18,23 @@ typedef struct {
   cl_int4 strides;
 } GstClPicture;
 
-/* What every kernel takes: PASS_ARGUMENTS in kernels/format.cl. With params all
- * zero, a kernel must do nothing. */
+/* What every kernel takes: PASS_ARGUMENTS in kernels/arguments.cl. With params
+ * all zero, a kernel must do nothing. */
 typedef struct {
   const GstClPicture *source, *target;
   gconstpointer params;
   gsize params_size;
-  cl_mem weights, work;
+  cl_ulong2 moment;
+  cl_mem weights, table, work;
   gsize local_bytes;
 } GstClArguments;
 
-/* Returns NULL unless the program is ready now. */
-GstClProgram *gst_cl_program_peek (GstClDevice *device, const gchar *source);
+/* Whether the program is ready, or the compiler has refused it. */
+gboolean gst_cl_program_is_settled (GstClDevice *device, const gchar *source);
+
+/* Whether the error is the compiler's verdict on a source, rather than a
+ * failure of the device. */
+gboolean gst_cl_is_refusal (const GError *error);
 
 /* Returns once the program is ready. Adds one to compiles, atomically, if this
  * call had to build it from source. */

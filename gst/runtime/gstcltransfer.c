@@ -202,6 +202,70 @@ gst_cl_transfer_download (
   return TRUE;
 }
 
+static cl_int
+move_plane (cl_command_queue queue, const GstClHostFrame *frame, guint i,
+    const GstClPicture *picture, gboolean is_upload, cl_event *event)
+{
+  const GstClHostPlane *plane = &frame->planes[i];
+  gsize size = gst_cl_host_frame_get_plane_span (frame, i).size;
+  const gsize origin[3] = { picture->offsets.s[i] }, zero[3] = { 0 };
+  const gsize region[3] = { frame->layout.row_bytes[i], frame->layout.rows[i],
+    1 };
+  gint stride = picture->strides.s[i];
+  cl_mem buffer = picture->buffers[i];
+
+  if (plane->stride == stride && is_upload)
+    return clEnqueueWriteBuffer (
+        queue, buffer, CL_FALSE, origin[0], size, plane->data, 0, NULL, event);
+  if (plane->stride == stride)
+    return clEnqueueReadBuffer (
+        queue, buffer, CL_FALSE, origin[0], size, plane->data, 0, NULL, event);
+  if (is_upload)
+    return clEnqueueWriteBufferRect (queue, buffer, CL_FALSE, origin, zero,
+        region, stride, 0, plane->stride, 0, plane->data, 0, NULL, event);
+  return clEnqueueReadBufferRect (queue, buffer, CL_FALSE, origin, zero, region,
+      stride, 0, plane->stride, 0, plane->data, 0, NULL, event);
+}
+
+static gboolean
+move_planes (GstClQueue *queue, const GstClHostFrame *frame,
+    const GstClPicture *picture, gboolean is_upload, GError **error)
+{
+  for (guint i = 0; i < frame->layout.n_planes; i++) {
+    cl_event event;
+    cl_int status =
+        move_plane (queue->handle, frame, i, picture, is_upload, &event);
+
+    if (!gst_cl_queue_record (queue, status, &event,
+            is_upload ? "upload a frame" : "download a frame", error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_cl_transfer_upload_into (GstClTransfer *transfer, GstClQueue *queue,
+    GstAllocator *allocator, const GstClHostFrame *frame,
+    const GstClPicture *picture, GstClReader *reader, GError **error)
+{
+  gboolean is_direct =
+      queue->device->shares_host_memory || is_pinned (queue->device, frame);
+  GstClHostFrame staged;
+
+  for (guint i = 0; i < frame->layout.n_planes; i++)
+    is_direct &= frame->planes[i].stride > 0;
+  *reader = is_direct ? GST_CL_READER_UPLOAD : GST_CL_READER_NONE;
+  return (is_direct || stage (transfer, allocator, frame, &staged, error)) &&
+      move_planes (queue, is_direct ? frame : &staged, picture, TRUE, error);
+}
+
+gboolean
+gst_cl_transfer_download_from (GstClQueue *queue, const GstClHostFrame *frame,
+    const GstClPicture *picture, GError **error)
+{
+  return move_planes (queue, frame, picture, FALSE, error);
+}
+
 void
 gst_cl_transfer_end (GstClTransfer *transfer)
 {

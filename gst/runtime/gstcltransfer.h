@@ -40,6 +40,13 @@ gboolean gst_cl_transfer_prepare_download (GstClTransfer *transfer,
 gboolean gst_cl_transfer_download (
     GstClTransfer *transfer, GstClQueue *queue, GError **error);
 
+/* These two move a frame to or from a picture that is already on the device. */
+gboolean gst_cl_transfer_upload_into (GstClTransfer *transfer,
+    GstClQueue *queue, GstAllocator *allocator, const GstClHostFrame *frame,
+    const GstClPicture *picture, GstClReader *reader, GError **error);
+gboolean gst_cl_transfer_download_from (GstClQueue *queue,
+    const GstClHostFrame *frame, const GstClPicture *picture, GError **error);
+
 /* Lets go of the host frame, once the queue has finished with it. */
 void gst_cl_transfer_end (GstClTransfer *transfer);
 

@@ -4,23 +4,26 @@
 #include "support/pipeline.h"
 
 #define N_FRAMES 3
+#define CHAIN "clupload ! " IDLE_KERNEL "! " FILTER "! cldownload"
 
-/* Returns how many errors the filter posted. The source adds one of its own. */
+/* Returns how many of the plugin's elements posted an error; none may post two.
+ * The source adds one of its own. */
 static gint
 count_errors (Pipeline *pipeline)
 {
+  g_autoptr (GHashTable) failed = g_hash_table_new (NULL, NULL);
   GstMessage *message;
-  gint count = 0;
 
   while ((message = gst_bus_pop_filtered (pipeline->bus, GST_MESSAGE_ERROR))) {
     if (GST_MESSAGE_SRC (message) != GST_OBJECT (pipeline->source)) {
       fail_unless (
           strstr (get_text (message), "OpenCL"), "%s", get_text (message));
-      count++;
+      fail_unless (g_hash_table_add (failed, GST_MESSAGE_SRC (message)),
+          "a second error: %s", get_text (message));
     }
     gst_message_unref (message);
   }
-  return count;
+  return (gint) g_hash_table_size (failed);
 }
 
 static void
@@ -37,7 +40,7 @@ check_frame (
       GST_BUFFER_OFFSET (buffer), get_frame_number (buffer));
 }
 
-/* Either all frames come out, or some do and one error. Returns the errors. */
+/* Either all frames come out, or some do and an error. Returns the errors. */
 static gint
 play (Pipeline *pipeline)
 {
@@ -53,8 +56,7 @@ play (Pipeline *pipeline)
 
   gint n_errors = count_errors (pipeline);
 
-  fail_unless (n_errors <= 1, "%d errors", n_errors);
-  fail_unless (n_errors == 1 ||
+  fail_unless (n_errors > 0 ||
       GPOINTER_TO_UINT (
           g_object_get_data (G_OBJECT (pipeline->sink), "frames")) == N_FRAMES);
   fail_unless_equals_int (driver.n_objects, 0);
@@ -86,7 +88,12 @@ fail_each_call (const gchar *filters, gboolean is_lost)
   for (gint n_good = 0;; n_good++) {
     GST_INFO ("failing call %d", n_good);
     driver_fail (NULL, n_good, is_lost);
-    n_errors += play (pipeline);
+
+    gint n_failed = play (pipeline);
+
+    fail_unless (
+        n_failed <= 1 || is_lost, "call %d: %d errors", n_good, n_failed);
+    n_errors += n_failed;
     if (driver.n_faults == 0)
       break;
     driver_heal ();
@@ -97,13 +104,17 @@ fail_each_call (const gchar *filters, gboolean is_lost)
 
 GST_START_TEST (test_each_call_fails)
 {
-  fail_each_call (__i__ ? FILTER "sharpen=1" : FILTER "queue-depth=1", FALSE);
+  g_autofree gchar *graded =
+      g_strdup_printf (FILTER "sharpen=1 lut=%s", lut_make (0, 3, 0)->path);
+  const gchar *const filters[] = { FILTER "queue-depth=1", graded, CHAIN };
+
+  fail_each_call (filters[__i__], FALSE);
 }
 GST_END_TEST;
 
 GST_START_TEST (test_the_device_is_lost_at_each_call)
 {
-  fail_each_call (FILTER, TRUE);
+  fail_each_call (__i__ ? CHAIN : FILTER, TRUE);
 }
 GST_END_TEST;
 
@@ -146,8 +157,8 @@ faults_suite (void)
   Suite *suite = suite_create ("faults");
   TCase *tcase = add_case (suite, "general");
 
-  tcase_add_loop_test (tcase, test_each_call_fails, 0, 2);
-  tcase_add_test (tcase, test_the_device_is_lost_at_each_call);
+  tcase_add_loop_test (tcase, test_each_call_fails, 0, 3);
+  tcase_add_loop_test (tcase, test_the_device_is_lost_at_each_call, 0, 2);
   tcase_add_test (tcase, test_a_build_fails);
   tcase_add_test (tcase, test_a_build_fails_in_the_background);
   return suite;

@@ -1,9 +1,14 @@
 test_deps = [gst_check_dep, gst_base_dep, gst_video_dep, m_dep]
 support = static_library(
   'support',
+  'reference/canvas.c',
+  'reference/colour.c',
+  'reference/denoise.c',
+  'reference/neighbours.c',
+  'reference/reference.c',
+  'support/lut.c',
   'support/picture.c',
   'support/pipeline.c',
-  'support/reference.c',
   'support/rig.c',
   'support/system.c',
   dependencies: test_deps,
@@ -24,6 +29,7 @@ test_env = {
   'GST_PLUGIN_PATH': plugin_build_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
+  'EXAMPLE_KERNELS': meson.project_source_root() / 'docs/kernels',
   'CK_VERBOSITY': 'normal',
 }
 
@@ -31,10 +37,17 @@ test_env = {
 # 'paths' to run on, 'cases' to run side by side, and whether it is 'quick'
 # enough to run under sanitizers too.
 programs = {
-  'steps': {'cases': ['balance', 'blur', 'sharpen', 'convolve', 'edges']},
+  'steps': {
+    'cases': ['denoise', 'light', 'balance', 'look', 'blur', 'sharpen', 'convolve', 'edges'],
+  },
   'pictures': {},
   'sampler': {'quick': true},
-  'convolution': {'dependencies': [parsers_dep], 'paths': ['native'], 'quick': true},
+  'convolution': {'dependencies': [parts_dep], 'paths': ['native'], 'quick': true},
+  'cube': {'dependencies': [parts_dep, driver_dep], 'paths': ['native'], 'quick': true},
+  'regions': {'dependencies': [driver_dep]},
+  'kernel': {'dependencies': [driver_dep]},
+  'chain': {'dependencies': [driver_dep], 'quick': true},
+  'several': {'dependencies': [parts_dep, driver_dep], 'quick': true},
   'stream': {'dependencies': [dependency('gstreamer-controller-1.0')], 'quick': true},
   'memory': {
     'dependencies': [dependency('gstreamer-allocators-1.0')],

@@ -16,7 +16,12 @@ static const gchar *const families[] = { "I420", "NV12", "YUY2", "BGRx", "RGB",
 GST_START_TEST (test_steps_together)
 {
   static const gchar *const settings[] = { ALL_STEPS, ALL_STEPS " blur=20",
-    "contrast=1.2 saturation=1.3 sharpen=1", "brightness=0.1 edges=sobel" };
+    "contrast=1.2 saturation=1.3 sharpen=1", "brightness=0.1 edges=sobel",
+    "denoise=8 contrast=1.2 gamma=1.3",
+    "denoise=8 denoise-method=dct hue=0.2" };
+  g_autofree gchar *graded = g_strconcat (
+      ALL_STEPS " denoise=8 exposure=0.4 lut=", lut_make (0, 17, 0.01)->path,
+      NULL);
   g_autoptr (Rig) rig = rig_new ("");
 
   rig_set_caps (rig, families[__i__], 203, 77, NULL);
@@ -25,6 +30,60 @@ GST_START_TEST (test_steps_together)
     rig_check (rig, PATTERN_SCENE, LAYOUT_DEFAULT, i);
     rig_check (rig, PATTERN_NOISE, LAYOUT_PADDED, i);
   }
+  rig_configure (rig, graded);
+  rig_check (rig, PATTERN_SCENE, LAYOUT_DEFAULT, 0);
+  rig_check (rig, PATTERN_NOISE, LAYOUT_PADDED, 0);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_every_transfer_function)
+{
+  static const gchar *const cases[][2] = { { "I420", "2:3" },
+    { "P010_10LE", "2:6" }, { "RGBA64_LE", "1:1" } };
+  static const gchar *const settings[] = { "exposure=1.3 tint=0.4",
+    "exposure=5", "exposure=-5", "exposure=-0.6 temperature=-0.7" };
+  g_autoptr (GEnumClass) transfers =
+      g_type_class_ref (GST_TYPE_VIDEO_TRANSFER_FUNCTION);
+  g_autoptr (Rig) rig = rig_new ("");
+
+  for (guint t = 0; t < transfers->n_values; t++) {
+    g_autofree gchar *colorimetry = g_strdup_printf (
+        "colorimetry=%s:%d:1", cases[__i__][1], transfers->values[t].value);
+
+    rig_set_caps (rig, cases[__i__][0], 96, 64, colorimetry);
+    for (guint i = 0; i < G_N_ELEMENTS (settings); i++) {
+      rig_configure (rig, settings[i]);
+      rig_check (rig, PATTERN_NOISE, LAYOUT_DEFAULT, t);
+    }
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_denoising_removes_noise)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  g_autoptr (Rig) rig = rig_new ("denoise=10");
+
+  g_object_set (rig->filter, "denoise-method", __i__, NULL);
+  rig_set_caps (rig, "I420", 160, 120, NULL);
+
+  g_autoptr (Picture) clean =
+      picture_new_pattern (&rig->info, PATTERN_BLOCKS, 1);
+  g_autoptr (Picture) noisy = picture_new (&rig->info);
+
+  for (gint c = 0; c < 3; c++) {
+    FOR_EACH_SAMPLE (clean, c, x, y) {
+      AT (clean, c, x, y) = 100 + AT (clean, c, x, y) / 5;
+      AT (noisy, c, x, y) =
+          AT (clean, c, x, y) + g_rand_int_range (random, -17, 18);
+    }
+  }
+
+  g_autoptr (Picture) output =
+      rig_filter (rig, picture_to_buffer (noisy, LAYOUT_DEFAULT));
+
+  fail_unless (picture_compare (clean, output).psnr >
+      picture_compare (clean, noisy).psnr + 3);
 }
 GST_END_TEST;
 
@@ -57,14 +116,18 @@ GST_END_TEST;
 GST_START_TEST (test_fields_are_pictures_of_their_own)
 {
   static const gchar *const settings[] = { "blur=3", "blur=30", "sharpen=2",
-    "convolution='1;2;4;'", "edges=scharr" };
-  static const gint heights[] = { 1, 2, 3, 50, 75 };
+    "convolution='1;2;4;'", "edges=scharr", "denoise=20",
+    "denoise=20 denoise-method=dct", "exposure=1" };
+  static const gint heights[] = { 1, 2, 3, 6, 50, 75 };
   g_autoptr (Rig) rig = rig_new ("");
 
   for (guint h = 0; h < G_N_ELEMENTS (heights); h++) {
     rig_set_caps (
         rig, families[__i__], 70, heights[h], "interlace-mode=interleaved");
     for (guint i = 0; i < G_N_ELEMENTS (settings); i++) {
+      /* The reference has no colour for a field without chroma. */
+      if (heights[h] == 2 && strstr (settings[i], "exposure"))
+        continue;
       rig_configure (rig, settings[i]);
       rig_check (rig, PATTERN_NOISE, LAYOUT_DEFAULT, i);
       rig_check (rig, PATTERN_BLOCKS, LAYOUT_PADDED, i);
@@ -242,6 +305,8 @@ pictures_suite (void)
   TCase *tcase = add_case (suite, "general");
 
   tcase_add_loop_test (tcase, test_steps_together, 0, G_N_ELEMENTS (families));
+  tcase_add_loop_test (tcase, test_every_transfer_function, 0, 3);
+  tcase_add_loop_test (tcase, test_denoising_removes_noise, 0, 3);
   tcase_add_loop_test (tcase, test_colorimetry, 0, 6);
   tcase_add_loop_test (tcase, test_fields_are_pictures_of_their_own, 0, 4);
   tcase_add_test (tcase, test_mixed_streams_follow_each_buffer);

@@ -6,13 +6,17 @@
 static const gchar *const sampled_formats[] = { "I420", "YUY2", "RGB", "RGBA",
   "P010_10LE" };
 
-static const gchar *const settings[] = {
+static const gchar *const steps[] = {
   "contrast=1.2 gamma=1.3 hue=0.2",
   "blur=1.5",
   "blur=9",
   "contrast=1.2 sharpen=1",
   "convolution='1 2 3 4 5;0 1 9 1 0;-1 -2 0 3 1;'",
   "edges=sobel",
+  "denoise=20",
+  "denoise=1 denoise-method=median",
+  "denoise=20 denoise-method=dct",
+  "exposure=1",
 };
 
 GST_START_TEST (test_each_kernel)
@@ -20,14 +24,45 @@ GST_START_TEST (test_each_kernel)
   static const gint sizes[][2] = { { 1, 1 }, { 37, 11 } };
   g_autoptr (Rig) rig = rig_new ("");
 
-  for (guint i = 0; i < G_N_ELEMENTS (settings); i++) {
-    rig_configure (rig, settings[i]);
+  for (guint i = 0; i < G_N_ELEMENTS (steps); i++) {
+    rig_configure (rig, steps[i]);
     for (guint s = 0; s < G_N_ELEMENTS (sizes); s++) {
       rig_set_caps (
           rig, sampled_formats[__i__], sizes[s][0], sizes[s][1], NULL);
       rig_check (rig, PATTERN_NOISE, (i + s + __i__) % N_LAYOUTS, i);
     }
   }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_grade_of_fields)
+{
+  g_autoptr (Rig) rig = rig_new ("exposure=1 contrast=0.9");
+
+  g_object_set (rig->filter, "lut", lut_make (5, 3, 0.1)->path, NULL);
+  rig_set_caps (rig, "I420", 37, 6, "interlace-mode=interleaved");
+  rig_check (rig, PATTERN_EXTREMES, LAYOUT_DEFAULT, 0);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_region_in_the_corner)
+{
+  g_autoptr (Rig) rig = rig_new ("blur=1.5 roi-x=66 roi-y=44");
+  Settings settings;
+
+  rig_set_caps (rig, "I420", 75, 49, NULL);
+
+  g_autoptr (Picture) input =
+      picture_new_pattern (&rig->info, PATTERN_NOISE, 0);
+  g_autoptr (Picture) output =
+      rig_filter (rig, picture_to_buffer (input, LAYOUT_DEFAULT));
+
+  settings_read (&settings, rig->filter);
+
+  g_autoptr (Picture) expected = reference_filter (input, &settings);
+
+  picture_paste (input, expected, (GstVideoRectangle){ 66, 44, 9, 5 });
+  assert_within (input, output, 1, "corner");
 }
 GST_END_TEST;
 
@@ -56,6 +91,8 @@ sampler_suite (void)
 
   tcase_add_loop_test (
       tcase, test_each_kernel, 0, G_N_ELEMENTS (sampled_formats));
+  tcase_add_test (tcase, test_grade_of_fields);
+  tcase_add_test (tcase, test_a_region_in_the_corner);
   tcase_add_test (tcase, test_largest_neighbourhoods);
   return suite;
 }

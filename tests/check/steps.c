@@ -31,6 +31,44 @@ check_step (const gchar *format, const gchar *const *settings)
   }
 }
 
+GST_START_TEST (test_denoise)
+{
+  static const gchar *const methods[][4] = {
+    { "denoise=20", "denoise=0.001", "denoise=100" },
+    { "denoise=1 denoise-method=median" },
+    { "denoise=20 denoise-method=dct", "denoise=0.001 denoise-method=dct",
+        "denoise=100 denoise-method=dct" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (methods); i++)
+    check_step (formats[__i__], methods[i]);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_light)
+{
+  static const gchar *const settings[] = {
+    "exposure=0.7 temperature=0.3 tint=-0.2", "exposure=5", "exposure=-5",
+    "temperature=1 tint=1", "temperature=-1 tint=-1", NULL
+  };
+
+  check_step (formats[__i__], settings);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_look)
+{
+  g_autofree gchar *full =
+      g_strconcat ("lut=", lut_make (50, 9, 0.1)->path, NULL);
+  g_autofree gchar *weak = g_strconcat (full, " lut-strength=0.3", NULL);
+  g_autofree gchar *least =
+      g_strconcat ("lut=", lut_make (2, 2, 0.3)->path, NULL);
+  const gchar *const settings[] = { full, weak, least, NULL };
+
+  check_step (formats[__i__], settings);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_balance)
 {
   static const gchar *const settings[] = {
@@ -115,7 +153,10 @@ steps_suite (void)
 {
   Suite *suite = suite_create ("steps");
 
+  tcase_add_loop_test (add_case (suite, "denoise"), test_denoise, 0, N_FORMATS);
+  tcase_add_loop_test (add_case (suite, "light"), test_light, 0, N_FORMATS);
   tcase_add_loop_test (add_case (suite, "balance"), test_balance, 0, N_FORMATS);
+  tcase_add_loop_test (add_case (suite, "look"), test_look, 0, N_FORMATS);
   tcase_add_loop_test (add_case (suite, "blur"), test_blur, 0, N_FORMATS);
   tcase_add_loop_test (add_case (suite, "sharpen"), test_sharpen, 0, N_FORMATS);
   tcase_add_loop_test (

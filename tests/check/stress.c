@@ -233,6 +233,21 @@ run_stress (const gchar *filters, guint depth)
 GST_START_TEST (test_one_filter) { run_stress ("clfilter name=filter", __i__); }
 GST_END_TEST;
 
+GST_START_TEST (test_chains)
+{
+  static const gchar *const chains[] = {
+    "clupload ! clfilter name=filter ! cldownload",
+    "clfilter name=filter ! queue ! " IDLE_KERNEL,
+    IDLE_KERNEL "! clfilter name=filter",
+    "clfilter name=filter device=all",
+  };
+
+  if (strstr (chains[__i__], "all"))
+    use_two_devices ();
+  run_stress (chains[__i__], 0);
+}
+GST_END_TEST;
+
 static Suite *
 stress_suite (void)
 {
@@ -241,6 +256,7 @@ stress_suite (void)
 
   tcase_set_timeout (tcase, 300 + read_number ("STRESS_ACTIONS", 0));
   tcase_add_loop_test (tcase, test_one_filter, 0, 9);
+  tcase_add_loop_test (tcase, test_chains, 0, 4);
   return suite;
 }
 

@@ -9,6 +9,7 @@ static GCond changed;
 static const gchar *failing_name, *held_name;
 static gint n_before_fault = -1, n_held;
 static gboolean stays_broken;
+static cl_context slow_context;
 
 void
 driver_fail (const gchar *name, gint n_good, gboolean is_lost)
@@ -134,6 +135,13 @@ DEFINE_RELEASE (clReleaseKernel, cl_kernel)
 DEFINE_RELEASE (clReleaseEvent, cl_event)
 
 cl_int
+clRetainEvent (cl_event event)
+{
+  g_atomic_int_inc (&driver.n_objects);
+  return REAL (clRetainEvent) (event);
+}
+
+cl_int
 clGetPlatformIDs (cl_uint room, cl_platform_id *ids, cl_uint *count)
 {
   return CALL (clGetPlatformIDs, room, ids, count);
@@ -156,8 +164,13 @@ clCreateContext (const cl_context_properties *properties, cl_uint n_ids,
     void (*notify) (const char *, const void *, size_t, void *), void *data,
     cl_int *status)
 {
-  g_atomic_int_inc (&driver.n_contexts);
-  return CREATE (clCreateContext, properties, n_ids, ids, notify, data);
+  cl_context context =
+      CREATE (clCreateContext, properties, n_ids, ids, notify, data);
+
+  if (g_atomic_int_add (&driver.n_contexts, 1) + 1 ==
+      (gint) driver.slow_context)
+    slow_context = context;
+  return context;
 }
 
 cl_command_queue
@@ -224,6 +237,7 @@ clEnqueueNDRangeKernel (cl_command_queue queue, cl_kernel kernel,
     cl_uint n_axes, const size_t *offset, const size_t *items,
     const size_t *group, WAIT_LIST)
 {
+  g_atomic_pointer_add (&driver.n_items, *items);
   return ENQUEUE (clEnqueueNDRangeKernel, kernel, n_axes, offset, items, group);
 }
 
@@ -247,6 +261,13 @@ clEnqueueFillBuffer (cl_command_queue queue, cl_mem buffer, const void *pattern,
 {
   return ENQUEUE (
       clEnqueueFillBuffer, buffer, pattern, pattern_size, offset, size);
+}
+
+cl_int
+clEnqueueBarrierWithWaitList (cl_command_queue queue, WAIT_LIST)
+{
+  return count_event (
+      CALL (clEnqueueBarrierWithWaitList, queue, n_waits, waits, event), event);
 }
 
 void *
@@ -288,8 +309,12 @@ cl_int
 clWaitForEvents (cl_uint count, const cl_event *events)
 {
   cl_int status = REAL (clWaitForEvents) (count, events);
+  cl_context context = NULL;
 
-  g_usleep (driver.frame_microseconds);
+  REAL (clGetEventInfo)
+  (events[0], CL_EVENT_CONTEXT, sizeof (context), &context, NULL);
+  if (!driver.slow_context || context == slow_context)
+    g_usleep (driver.frame_microseconds);
   return enter (__func__) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
                           : status;
 }

@@ -12,10 +12,12 @@ typedef struct {
   gint n_contexts; /* ever created */
   gint n_builds;   /* from source or from a binary */
   gint n_faults;
+  gsize n_items; /* work-items ever launched */
 
   gboolean refuses_binaries;
   cl_ulong largest_buffer;   /* reported instead of the device's, unless 0 */
   gulong frame_microseconds; /* added to each wait for a frame */
+  guint slow_context; /* if not 0, only in the context created as this one */
 } Driver;
 
 extern Driver driver;

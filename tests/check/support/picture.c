@@ -77,6 +77,21 @@ picture_new_pattern (const GstVideoInfo *info, Pattern pattern, guint32 seed)
   return self;
 }
 
+void
+picture_paste (Picture *target, const Picture *source, GstVideoRectangle area)
+{
+  for (gint c = 0; c < target->n_components; c++) {
+    gint w = 1 << target->info.finfo->w_sub[c],
+         h = 1 << target->info.finfo->h_sub[c];
+
+    FOR_EACH_SAMPLE (target, c, x, y) {
+      if ((x + 1) * w > area.x && x * w < area.x + area.w &&
+          (y + 1) * h > area.y && y * h < area.y + area.h)
+        AT (target, c, x, y) = AT (source, c, x, y);
+    }
+  }
+}
+
 static guint8 *
 find_sample (GstVideoFrame *frame, gint c, gint x, gint y)
 {

@@ -44,6 +44,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Picture, picture_free)
 
 gdouble picture_max_code (const Picture *picture);
 
+/* Copies every sample that has a pixel in the area. */
+void picture_paste (
+    Picture *target, const Picture *source, GstVideoRectangle area);
+
 Picture *picture_read (const GstVideoInfo *info, GstBuffer *buffer);
 void picture_write (const Picture *picture, GstBuffer *buffer);
 GstBuffer *picture_to_buffer (const Picture *picture, Layout layout);

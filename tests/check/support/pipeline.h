@@ -8,6 +8,9 @@
 #define SOURCE "videotestsrc name=source pattern=black "
 #define SMALL_CAPS "video/x-raw,format=I420,width=64,height=48,framerate=25/1"
 #define FILTER "clfilter name=filter contrast=1.2 "
+#define IDLE_KERNEL                                         \
+  "clkernel source=\"float4 filter (frame_t in, int2 pos) " \
+  "{ return read_pixel (in, pos); }\" "
 #define SINK "appsink name=sink sync=false max-buffers=2 "
 
 #define NO_FRAME (-1)

@@ -17,6 +17,12 @@ add_case (Suite *suite, const gchar *name)
 }
 
 void
+use_two_devices (void)
+{
+  g_setenv ("POCL_DEVICES", "basic basic", TRUE);
+}
+
+void
 set_properties (GstElement *element, const gchar *properties)
 {
   g_auto (GStrv) words = NULL;
@@ -34,15 +40,21 @@ set_properties (GstElement *element, const gchar *properties)
 }
 
 GstElement *
-make_filter (const gchar *properties)
+make_element (const gchar *name, const gchar *properties)
 {
-  GstElement *filter = gst_element_factory_make ("clfilter", NULL);
+  GstElement *filter = gst_element_factory_make (name, NULL);
   g_autoptr (GstBus) bus = gst_bus_new ();
 
-  fail_unless (filter, "clfilter is not in GST_PLUGIN_PATH");
+  fail_unless (filter, "%s is not in GST_PLUGIN_PATH", name);
   gst_element_set_bus (filter, bus);
   set_properties (filter, properties);
   return gst_object_ref_sink (filter);
+}
+
+GstElement *
+make_filter (const gchar *properties)
+{
+  return make_element ("clfilter", properties);
 }
 
 guint64
@@ -91,9 +103,15 @@ assert_one_message (GstBus *bus, GstMessageType type, const gchar *part)
 Rig *
 rig_new (const gchar *properties)
 {
+  return rig_new_for ("clfilter", properties);
+}
+
+Rig *
+rig_new_for (const gchar *name, const gchar *properties)
+{
   Rig *rig = g_new0 (Rig, 1);
 
-  rig->filter = make_filter (properties);
+  rig->filter = make_element (name, properties);
   rig->bus = gst_element_get_bus (rig->filter);
   rig->description = g_strdup (properties);
   rig->harness = gst_harness_new_with_element (rig->filter, "sink", "src");
@@ -148,11 +166,14 @@ rig_filter (Rig *rig, GstBuffer *input)
 {
   GstFlowReturn result = gst_harness_push (rig->harness, input);
 
-  assert_no_message (rig->bus, GST_MESSAGE_ERROR);
+  if (result != GST_FLOW_OK)
+    assert_no_message (rig->bus, GST_MESSAGE_ERROR);
   fail_unless_equals_int (result, GST_FLOW_OK);
 
   g_autoptr (GstBuffer) output = gst_harness_pull (rig->harness);
 
+  if (!output)
+    assert_no_message (rig->bus, GST_MESSAGE_ERROR);
   fail_unless (output);
   return picture_read (&rig->info, output);
 }

@@ -4,7 +4,7 @@
 
 #include <gst/check/check.h>
 
-#include "reference.h"
+#include "reference/reference.h"
 
 #define FRAME_DURATION (GST_SECOND / 25)
 
@@ -22,10 +22,14 @@ extern const gchar *const formats[N_FORMATS];
 /* Adds a test case with time enough to build programs. */
 TCase *add_case (Suite *suite, const gchar *name);
 
+/* Before the first OpenCL call: makes PoCL offer two devices of one thread. */
+void use_two_devices (void);
+
 /* properties is "name=value ...", quoted as for a shell. */
 void set_properties (GstElement *element, const gchar *properties);
 
-/* A filter that has a bus of its own, in the NULL state. */
+/* In the NULL state, with a bus of its own. */
+GstElement *make_element (const gchar *name, const gchar *properties);
 GstElement *make_filter (const gchar *properties);
 
 guint64 get_stat (GstElement *filter, const gchar *name);
@@ -39,6 +43,7 @@ void assert_no_message (GstBus *bus, GstMessageType types);
 
 /* Playing, behind a source that is not live. */
 Rig *rig_new (const gchar *properties);
+Rig *rig_new_for (const gchar *name, const gchar *properties);
 
 /* Also checks that no error or warning is left on the bus. */
 void rig_free (Rig *rig);

@@ -41,8 +41,7 @@ write_scratch_file (const gchar *name, const gchar *contents, gssize length)
 {
   gchar *path = make_scratch_path (name);
 
-  fail_unless (g_file_set_contents_full (
-      path, contents, length, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+  fail_unless (g_file_set_contents (path, contents, length, NULL));
   return path;
 }
 

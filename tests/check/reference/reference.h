@@ -3,9 +3,15 @@
 
 #pragma once
 
-#include "picture.h"
+#include "support/lut.h"
+#include "support/picture.h"
 
 typedef struct {
+  gdouble denoise;
+  gint denoise_method;
+  gdouble exposure, temperature, tint;
+  const Lut *lut;
+  gdouble lut_strength;
   gdouble contrast, brightness, contrast_pivot, gamma, shadows, highlights;
   gdouble hue, saturation, vibrance;
   gdouble blur, sharpen, sharpen_sigma;
@@ -17,7 +23,8 @@ typedef struct {
 /* No step is on. */
 void settings_init (Settings *settings);
 
-/* The convolution must be rows of weights, each followed by a ";". */
+/* The convolution must be rows of weights, each followed by a ";", and the
+ * LUT from lut_make(). Regions are left to the caller. */
 void settings_read (Settings *settings, GstElement *filter);
 
 /* Unrounded. Colour that blur leaves invisible is NaN. */

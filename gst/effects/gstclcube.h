@@ -1,0 +1,29 @@
+/* Reads .cube files, in Adobe's and Resolve's dialects. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+typedef struct {
+  guint size; /* 0 if the file has no such table */
+  gdouble low[3], high[3];
+} GstClCubeTable;
+
+typedef struct {
+  GstClCubeTable shaper, cube; /* 1D, then 3D */
+  GBytes *entries;             /* of both, four floats each */
+  gchar *skipped;              /* the unknown keywords, or NULL */
+} GstClCube;
+
+/* Errors give the name, the line and the cause. text[length] must be 0. */
+GstClCube *gst_cl_cube_parse (
+    const gchar *name, const gchar *text, gsize length, GError **error);
+GstClCube *gst_cl_cube_load (const gchar *path, GError **error);
+
+GstClCube *gst_cl_cube_ref (GstClCube *cube);
+void gst_cl_cube_unref (GstClCube *cube);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClCube, gst_cl_cube_unref)
+
+G_END_DECLS

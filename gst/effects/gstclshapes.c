@@ -1,0 +1,128 @@
+#include "gstclshapes.h"
+
+#define DIVIDE_UP(a, b) (((a) + (b) -1) / (b))
+
+#define RING_BYTES (24 * 1024)
+#define MIN_STRIP_TILE_UNITS 256
+#define VECTOR_FLOATS 16
+
+/* Drivers keep some local memory for themselves, and a work-group that takes
+ * more than this leaves too little for others to run beside it. */
+#define LOCAL_MEMORY_RESERVE 256
+#define MAX_TILE_BYTES (32 * 1024)
+
+/* Sets the halo, across in groups of so many units. Returns whether the layer
+ * has anything to filter. */
+static gboolean
+find_halo (GstClPass *pass, guint index, gint units)
+{
+  const GstClLayer *layer = &pass->format->layers[index];
+  GstClLayerParams *params = &pass->params.layers[index];
+  gboolean is_filtered = FALSE;
+
+  for (guint slot = 0; slot < layer->n_slots; slot++) {
+    guint c = layer->components[slot];
+    const GstClComponentParams *component = &pass->params.components[c];
+    gint samples = units * (gint) gst_cl_layer_count (layer, c);
+
+    is_filtered |= gst_cl_pass_filters (pass, c);
+    params->halo_x =
+        MAX (params->halo_x, DIVIDE_UP (component->x.radius, samples));
+    params->halo_y = MAX (params->halo_y, component->y.radius);
+  }
+  return is_filtered;
+}
+
+/* Returns the floats that a strip needs for the layer. */
+static gint
+shape_strip (GstClPass *pass, guint index)
+{
+  GstClLayerParams *layer = &pass->params.layers[index];
+
+  if (!find_halo (pass, index, 1))
+    return 0;
+
+  /* The ring, and one line each for the vertical and the final sums. */
+  gint floats_per_unit =
+      (2 * layer->halo_y + 3) * (gint) pass->format->layers[index].n_slots;
+  gint widest = MAX (RING_BYTES / (floats_per_unit * (gint) sizeof (gfloat)),
+      MIN_STRIP_TILE_UNITS);
+  gint n_tiles = DIVIDE_UP (layer->units, widest);
+
+  layer->halo_x = GST_ROUND_UP_N (layer->halo_x, VECTOR_FLOATS);
+  layer->tile_width =
+      GST_ROUND_UP_N (DIVIDE_UP (layer->units, n_tiles), GST_CL_STRIP_CHUNK);
+  return floats_per_unit *
+      (layer->tile_width + 2 * layer->halo_x + GST_CL_STRIP_CHUNK);
+}
+
+static void
+launch_strips (GstClPass *pass)
+{
+  gsize n_strips = gst_cl_pass_count_strips (pass);
+
+  for (guint i = 0; i < pass->format->n_layers; i++) {
+    gint floats = shape_strip (pass, i);
+
+    pass->params.strip_floats = MAX (pass->params.strip_floats, floats);
+  }
+  gst_cl_pass_reserve_work (pass, n_strips * pass->params.strip_floats);
+  gst_cl_pass_launch (pass, "run_pass", n_strips, 0);
+}
+
+/* Narrows the tile until it fits local memory, and returns its size there. */
+static gsize
+shape_tile (GstClPass *pass, GstClLayerParams *layer)
+{
+  gint room =
+      (gint) (MIN (pass->plan->device->local_memory - LOCAL_MEMORY_RESERVE,
+                  MAX_TILE_BYTES) /
+          sizeof (cl_float4));
+  gint halos = 2 * layer->halo_x;
+  gint rows = GST_CL_TILE_ROWS;
+
+  /* From here on the operations are those of kernels/around.cl. */
+  if (pass->operation >= GST_CL_OPERATION_EDGES)
+    rows += 2 * pass->spacing;
+  /* With small halos, each work-item fills just one column. */
+  if (halos <= layer->tile_width / 4)
+    layer->tile_width -= halos;
+  layer->tile_width = CLAMP (room / rows - halos, 1, layer->tile_width);
+
+  gint pitch = layer->tile_width + halos;
+
+  if (pass->operation == GST_CL_OPERATION_CONVOLVE) {
+    layer->band_rows = MIN (room / pitch - rows, 2 * layer->halo_y) + 1;
+    rows += layer->band_rows - 1;
+  }
+  return sizeof (cl_float4) * rows * pitch;
+}
+
+static void
+launch_tiles (GstClPass *pass, guint index)
+{
+  GstClLayerParams *layer = &pass->params.layers[index];
+  gint quad_units = 4 / (gint) pass->format->layers[index].n_slots;
+  gsize local_bytes = 0;
+
+  layer->tile_width = (gint) pass->plan->device->group_size;
+  if (find_halo (pass, index, quad_units))
+    local_bytes = shape_tile (pass, layer);
+  layer->tiles_across =
+      DIVIDE_UP (layer->units, quad_units * layer->tile_width);
+
+  gst_cl_pass_launch (pass, index == 0 ? "run_pass" : "run_chroma_pass",
+      (gsize) layer->tiles_across * DIVIDE_UP (layer->rows, GST_CL_TILE_ROWS),
+      local_bytes);
+}
+
+void
+gst_cl_shapes_add_launches (GstClPass *pass)
+{
+  if (pass->plan->device->shape == GST_CL_SHAPE_STRIPS) {
+    launch_strips (pass);
+    return;
+  }
+  for (guint i = 0; i < pass->format->n_layers; i++)
+    launch_tiles (pass, i);
+}

@@ -1,0 +1,215 @@
+/* Negotiation: the two sides have the same caps but for their memory. */
+
+#include "gstclallocation.h"
+#include "gstclbaseprivate.h"
+
+#define CAPS                                                  \
+  "video/x-raw, format = (string) " GST_CL_FORMATS ", "       \
+  "width = (int) [ 1, 16384 ], height = (int) [ 1, 16384 ], " \
+  "framerate = " GST_VIDEO_FPS_RANGE
+
+static gboolean
+is_on_device (const GstCaps *caps, guint index)
+{
+  const GstCapsFeatures *features = gst_caps_get_features (caps, index);
+
+  return !gst_caps_features_is_any (features) &&
+      gst_caps_features_contains (features, GST_CAPS_FEATURE_MEMORY_CL_MEMORY);
+}
+
+/* System memory comes first, for neighbours that take whatever does. */
+static GstCaps *
+move_caps (const GstCaps *caps, GstClPlaces places)
+{
+  GstCaps *result = gst_caps_new_empty ();
+
+  for (guint place = GST_CL_IN_SYSTEM_MEMORY; place <= GST_CL_ON_DEVICE;
+       place <<= 1) {
+    if (!(places & place))
+      continue;
+
+    GstCaps *moved = gst_caps_copy (caps);
+
+    gst_caps_set_features_simple (moved,
+        gst_caps_features_from_string (place == GST_CL_ON_DEVICE
+                ? GST_CAPS_FEATURE_MEMORY_CL_MEMORY
+                : GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY));
+    result = gst_caps_merge (result, moved);
+  }
+  return result;
+}
+
+static void
+add_pad (GstElementClass *klass, GstPadDirection direction, GstClPlaces places)
+{
+  g_autoptr (GstCaps) plain = gst_caps_from_string (CAPS);
+  g_autoptr (GstCaps) caps = move_caps (plain, places);
+
+  gst_element_class_add_pad_template (klass,
+      gst_pad_template_new (direction == GST_PAD_SRC ? "src" : "sink",
+          direction, GST_PAD_ALWAYS, caps));
+}
+
+void
+gst_cl_base_filter_class_add_pads (
+    GstClBaseFilterClass *klass, GstClPlaces input, GstClPlaces output)
+{
+  add_pad (GST_ELEMENT_CLASS (klass), GST_PAD_SINK, input);
+  add_pad (GST_ELEMENT_CLASS (klass), GST_PAD_SRC, output);
+}
+
+static gboolean
+has_several_devices (GstBaseTransform *trans)
+{
+  GstClBaseFilterPrivate *priv = gst_cl_base_get_private (trans);
+
+  GST_OBJECT_LOCK (trans);
+  gboolean has_several = priv->devices && priv->devices->len > 1;
+  GST_OBJECT_UNLOCK (trans);
+  return has_several;
+}
+
+static GstCaps *
+transform_caps (GstBaseTransform *trans, GstPadDirection direction,
+    GstCaps *caps, GstCaps *filter)
+{
+  /* A pool is on one device, so the frames of several meet on the host. */
+  g_autoptr (GstCaps) moved = move_caps (caps,
+      direction == GST_PAD_SINK && has_several_devices (trans)
+          ? GST_CL_IN_SYSTEM_MEMORY
+          : GST_CL_ANYWHERE);
+  g_autoptr (GstCaps) allowed = gst_pad_get_pad_template_caps (
+      direction == GST_PAD_SINK ? trans->srcpad : trans->sinkpad);
+  g_autoptr (GstCaps) result =
+      gst_caps_intersect_full (moved, allowed, GST_CAPS_INTERSECT_FIRST);
+
+  return filter
+      ? gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST)
+      : g_steal_pointer (&result);
+}
+
+/* A sink that accepts anything does not name device memory. */
+static gboolean
+is_named_downstream (GstBaseTransform *trans, GstCaps *on_device)
+{
+  g_autoptr (GstCaps) accepted = gst_pad_peer_query_caps (trans->srcpad, NULL);
+
+  for (guint i = 0; i < gst_caps_get_size (accepted); i++) {
+    if (is_on_device (accepted, i) &&
+        gst_structure_can_intersect (gst_caps_get_structure (accepted, i),
+            gst_caps_get_structure (on_device, 0)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static GstCaps *
+fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
+    GstCaps *choices)
+{
+  g_autoptr (GstCaps) preferred = move_caps (caps, GST_CL_ON_DEVICE);
+
+  if (!gst_caps_can_intersect (choices, preferred) ||
+      !is_named_downstream (trans, preferred))
+    gst_caps_take (&preferred, move_caps (caps, GST_CL_IN_SYSTEM_MEMORY));
+  if (gst_caps_can_intersect (choices, preferred))
+    gst_caps_take (&choices, gst_caps_intersect (choices, preferred));
+  return gst_caps_fixate (choices);
+}
+
+static gboolean
+set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
+{
+  GstClBaseFilterPrivate *priv = gst_cl_base_get_private (trans);
+
+  gst_cl_flight_reset_workers (priv->flight);
+  priv->has_new_caps = TRUE;
+  priv->outputs_to_device = is_on_device (outcaps, 0);
+  g_atomic_int_set (&priv->changes_memory,
+      is_on_device (incaps, 0) != priv->outputs_to_device);
+  gst_cl_base_filter_set_idle (
+      GST_CL_BASE_FILTER (trans), g_atomic_int_get (&priv->is_idle));
+  return gst_video_info_from_caps (&priv->info, incaps);
+}
+
+/* The device that is most particular about host memory: one across a bus. */
+static guint
+find_leader (const GstClBaseFilterPrivate *priv)
+{
+  for (guint i = 0; i < priv->devices->len; i++) {
+    if (!GST_CL_DEVICE (priv->devices->pdata[i])->shares_host_memory)
+      return i;
+  }
+  return 0;
+}
+
+static GstAllocator *
+get_allocator (GstClBaseFilterPrivate *priv, GstQuery *query)
+{
+  GstCaps *caps;
+
+  gst_query_parse_allocation (query, &caps, NULL);
+  if (!caps || !is_on_device (caps, 0))
+    return gst_cl_worker_get_allocator (
+        gst_cl_flight_get_worker (priv->flight, find_leader (priv)));
+  if (!priv->device_allocator)
+    priv->device_allocator =
+        gst_cl_memory_allocator_new (priv->devices->pdata[0]);
+  return priv->device_allocator;
+}
+
+static guint
+count_in_flight (GstClBaseFilterPrivate *priv)
+{
+  return gst_cl_base_get_depth (priv) * priv->devices->len;
+}
+
+static void
+note_downstream_metas (GstClBaseFilterPrivate *priv, GstQuery *query)
+{
+  priv->may_push_video_meta =
+      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+}
+
+static gboolean
+propose_allocation (
+    GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
+{
+  GstClBaseFilterPrivate *priv = gst_cl_base_get_private (trans);
+
+  if (decide_query) {
+    priv->has_offered_video_meta = TRUE;
+    return gst_cl_allocation_propose (
+        query, get_allocator (priv, query), count_in_flight (priv));
+  }
+
+  /* In passthrough, downstream answers. */
+  if (!gst_cl_flight_drain (priv->flight))
+    return FALSE;
+
+  gboolean is_answered = gst_pad_peer_query (trans->srcpad, query);
+
+  note_downstream_metas (priv, query);
+  return is_answered;
+}
+
+static gboolean
+decide_allocation (GstBaseTransform *trans, GstQuery *query)
+{
+  GstClBaseFilterPrivate *priv = gst_cl_base_get_private (trans);
+
+  note_downstream_metas (priv, query);
+  return gst_cl_allocation_decide (query,
+      priv->devices->pdata[find_leader (priv)], get_allocator (priv, query),
+      count_in_flight (priv) + 1);
+}
+
+void
+gst_cl_base_install_negotiation (GstBaseTransformClass *klass)
+{
+  klass->transform_caps = transform_caps;
+  klass->fixate_caps = fixate_caps;
+  klass->set_caps = set_caps;
+  klass->propose_allocation = propose_allocation;
+  klass->decide_allocation = decide_allocation;
+}

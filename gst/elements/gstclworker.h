@@ -1,0 +1,51 @@
+/* Runs an element's frames on one device. A collector thread waits for each in
+ * turn, and lets go of its input as soon as the device has read it. */
+
+#pragma once
+
+#include "gstclframe.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  GstClFrame input, output;
+  GstClPlan *plan; /* a reference, or NULL */
+  cl_ulong2 moment;
+  gboolean is_urgent; /* the next frame is waiting for this one */
+
+  /* Set by the worker. */
+  GstClLane *lane;
+  gboolean is_staged, has_allocated;
+  GError *error;
+} GstClJob;
+
+/* Drops the frames that the job still holds. */
+void gst_cl_job_clear (GstClJob *job);
+
+typedef struct _GstClWorker GstClWorker;
+
+/* Called from the collector, with the job's input released. */
+typedef void (*GstClJobFunc) (GstClJob *job, gpointer data);
+
+GstClWorker *gst_cl_worker_new (
+    GstClDevice *device, GstClJobFunc finished, gpointer data);
+
+/* Finishes all jobs first. */
+void gst_cl_worker_free (GstClWorker *worker);
+
+/* Of host memory that suits the device. */
+GstAllocator *gst_cl_worker_get_allocator (GstClWorker *worker);
+
+/* Enqueues the job. Success or not, one of the next two must follow. */
+gboolean gst_cl_worker_start (GstClWorker *worker, GstClJob *job);
+void gst_cl_worker_finish_now (GstClWorker *worker, GstClJob *job);
+void gst_cl_worker_finish_later (GstClWorker *worker, GstClJob *job);
+
+/* Starts the job from another thread, and finishes it later. Some drivers do
+ * the work in the call that enqueues it, which would hold up other devices. */
+void gst_cl_worker_hand_over (GstClWorker *worker, GstClJob *job);
+
+/* Frees the device memory that no frame is using. */
+void gst_cl_worker_free_idle_lanes (GstClWorker *worker);
+
+G_END_DECLS

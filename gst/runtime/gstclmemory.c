@@ -1,0 +1,235 @@
+#include "gstclmemory.h"
+
+#include "gstclallocator.h"
+
+struct _GstClMemoryAllocator {
+  GstAllocator parent;
+
+  GstClDevice *device;
+  GstAllocator *for_copies;
+};
+
+typedef enum {
+  ON_DEVICE,
+  ON_BOTH,
+  ON_HOST,
+} Whereabouts;
+
+struct _GstClMemory {
+  GstMemory parent;
+
+  GMutex lock;
+  cl_mem buffer;    /* NULL until it is used */
+  cl_event written; /* or NULL */
+  GstMemory *copy;  /* NULL until it is mapped */
+  GstMapInfo copy_map;
+  Whereabouts whereabouts; /* of the latest contents */
+};
+
+G_DEFINE_TYPE (
+    GstClMemoryAllocator, gst_cl_memory_allocator, GST_TYPE_ALLOCATOR)
+
+static GstClMemoryAllocator *
+get_allocator (const GstClMemory *self)
+{
+  return GST_CL_MEMORY_ALLOCATOR (self->parent.allocator);
+}
+
+static gboolean
+wait_for_writer (GstClMemory *self, GstClQueue *queue, GError **error)
+{
+  cl_event event;
+
+  if (!self->buffer) {
+    GstClBuffer fresh = { 0 };
+    gboolean ok =
+        gst_cl_queue_reserve (queue, &fresh, self->parent.maxsize, error);
+
+    self->buffer = fresh.handle;
+    return ok;
+  }
+  return !self->written ||
+      gst_cl_queue_record (queue,
+          clEnqueueBarrierWithWaitList (
+              queue->handle, 1, &self->written, &event),
+          &event, "wait for a frame", error);
+}
+
+/* Brings the other side up to date, on a queue of its own, and waits for that.
+ */
+static gboolean
+synchronise (GstClMemory *self, GError **error)
+{
+  gsize size = self->parent.maxsize;
+  guint8 *data = self->copy_map.data;
+  GstClQueue queue;
+  cl_event event;
+  gboolean ok =
+      gst_cl_queue_init (&queue, get_allocator (self)->device, error) &&
+      wait_for_writer (self, &queue, error);
+
+  if (ok) {
+    cl_int status = self->whereabouts == ON_HOST
+        ? clEnqueueWriteBuffer (queue.handle, self->buffer, CL_FALSE, 0, size,
+              data, 0, NULL, &event)
+        : clEnqueueReadBuffer (queue.handle, self->buffer, CL_FALSE, 0, size,
+              data, 0, NULL, &event);
+
+    ok = gst_cl_queue_record (&queue, status, &event, "move a frame", error) &&
+        gst_cl_queue_wait (&queue, queue.events->len, TRUE, error);
+  }
+  if (ok)
+    self->whereabouts = ON_BOTH;
+  else if (queue.handle)
+    clFinish (queue.handle);
+  gst_cl_queue_clear (&queue);
+  return ok;
+}
+
+cl_mem
+gst_cl_memory_begin (
+    GstClMemory *memory, GstClQueue *queue, gboolean is_written, GError **error)
+{
+  g_mutex_lock (&memory->lock);
+  if (is_written)
+    memory->whereabouts = ON_DEVICE;
+
+  gboolean ok =
+      (memory->whereabouts != ON_HOST || synchronise (memory, error)) &&
+      wait_for_writer (memory, queue, error);
+
+  g_mutex_unlock (&memory->lock);
+  return ok ? memory->buffer : NULL;
+}
+
+void
+gst_cl_memory_end_write (GstClMemory *memory, const GstClQueue *queue)
+{
+  g_mutex_lock (&memory->lock);
+  g_clear_pointer (&memory->written, clReleaseEvent);
+  memory->written = queue->events->pdata[queue->events->len - 1];
+  clRetainEvent (memory->written);
+  g_mutex_unlock (&memory->lock);
+}
+
+GstClMemory *
+gst_cl_memory_cast (GstMemory *memory, const GstClDevice *device)
+{
+  return GST_IS_CL_MEMORY_ALLOCATOR (memory->allocator) &&
+          GST_CL_MEMORY_ALLOCATOR (memory->allocator)->device == device
+      ? (GstClMemory *) memory
+      : NULL;
+}
+
+static gpointer
+map_memory (GstMemory *memory, gsize maxsize, GstMapFlags flags)
+{
+  GstClMemory *self = (GstClMemory *) memory;
+  g_autoptr (GError) error = NULL;
+
+  g_mutex_lock (&self->lock);
+  if (!self->copy &&
+      (self->copy = gst_allocator_alloc (
+           get_allocator (self)->for_copies, memory->maxsize, NULL)))
+    gst_memory_map (self->copy, &self->copy_map, GST_MAP_READWRITE);
+
+  gboolean ok = self->copy &&
+      (self->whereabouts != ON_DEVICE || synchronise (self, &error));
+
+  if (ok && (flags & GST_MAP_WRITE))
+    self->whereabouts = ON_HOST;
+  g_mutex_unlock (&self->lock);
+
+  if (error)
+    GST_ERROR ("%s", error->message);
+  return ok ? self->copy_map.data : NULL;
+}
+
+static void
+unmap_memory (GstMemory *memory)
+{
+}
+
+/* Parts of a frame are of use only to the CPU, so a share is a copy too. */
+static GstMemory *
+copy_memory (GstMemory *memory, gssize offset, gssize size)
+{
+  GstClMemory *self = (GstClMemory *) memory;
+
+  if (!map_memory (memory, memory->maxsize, GST_MAP_READ))
+    return NULL;
+  if (size == -1)
+    size = MAX ((gssize) memory->size - offset, 0);
+
+  gpointer data =
+      g_memdup2 (self->copy_map.data + memory->offset + offset, size);
+
+  return gst_memory_new_wrapped (0, data, size, 0, size, data, g_free);
+}
+
+static GstMemory *
+gst_cl_memory_allocator_alloc (
+    GstAllocator *allocator, gsize size, GstAllocationParams *params)
+{
+  GstClMemory *self = g_new0 (GstClMemory, 1);
+
+  gst_memory_init (&self->parent, 0, allocator, NULL, size, 0, 0, size);
+  g_mutex_init (&self->lock);
+  return &self->parent;
+}
+
+static void
+gst_cl_memory_allocator_free (GstAllocator *allocator, GstMemory *memory)
+{
+  GstClMemory *self = (GstClMemory *) memory;
+
+  if (self->copy) {
+    gst_memory_unmap (self->copy, &self->copy_map);
+    gst_memory_unref (self->copy);
+  }
+  g_clear_pointer (&self->written, clReleaseEvent);
+  g_clear_pointer (&self->buffer, clReleaseMemObject);
+  g_mutex_clear (&self->lock);
+  g_free (self);
+}
+
+static void
+gst_cl_memory_allocator_finalize (GObject *object)
+{
+  GstClMemoryAllocator *self = GST_CL_MEMORY_ALLOCATOR (object);
+
+  gst_object_unref (self->for_copies);
+  gst_object_unref (self->device);
+
+  G_OBJECT_CLASS (gst_cl_memory_allocator_parent_class)->finalize (object);
+}
+
+static void
+gst_cl_memory_allocator_class_init (GstClMemoryAllocatorClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gst_cl_memory_allocator_finalize;
+  GST_ALLOCATOR_CLASS (klass)->alloc = gst_cl_memory_allocator_alloc;
+  GST_ALLOCATOR_CLASS (klass)->free = gst_cl_memory_allocator_free;
+}
+
+static void
+gst_cl_memory_allocator_init (GstClMemoryAllocator *self)
+{
+  GstAllocator *allocator = GST_ALLOCATOR (self);
+
+  allocator->mem_type = "CLMemory";
+  allocator->mem_map = map_memory;
+  allocator->mem_unmap = unmap_memory;
+  allocator->mem_copy = allocator->mem_share = copy_memory;
+}
+
+GstAllocator *
+gst_cl_memory_allocator_new (GstClDevice *device)
+{
+  GstClMemoryAllocator *self =
+      g_object_new (GST_TYPE_CL_MEMORY_ALLOCATOR, NULL);
+
+  self->device = gst_object_ref (device);
+  self->for_copies = gst_cl_allocator_new (device);
+  return gst_object_ref_sink (self);
+}

@@ -1,0 +1,34 @@
+/* Memory on a device: that of memory:CLMemory caps. It remembers the command
+ * that last wrote it, so that queues wait for each other while the host goes
+ * on. Mapping it downloads a copy, and what the CPU writes there is uploaded
+ * when a queue next reads it. */
+
+#pragma once
+
+#include "gstclqueue.h"
+
+G_BEGIN_DECLS
+
+#define GST_CAPS_FEATURE_MEMORY_CL_MEMORY "memory:CLMemory"
+
+#define GST_TYPE_CL_MEMORY_ALLOCATOR (gst_cl_memory_allocator_get_type ())
+G_DECLARE_FINAL_TYPE (GstClMemoryAllocator, gst_cl_memory_allocator, GST,
+    CL_MEMORY_ALLOCATOR, GstAllocator)
+
+typedef struct _GstClMemory GstClMemory;
+
+GstAllocator *gst_cl_memory_allocator_new (GstClDevice *device);
+
+/* Returns NULL unless the memory is on this device. */
+GstClMemory *gst_cl_memory_cast (GstMemory *memory, const GstClDevice *device);
+
+/* Makes the queue's later commands wait until they may read the memory, or
+ * overwrite all of it. A reader must keep its buffer until they have run.
+ * Returns NULL on failure. */
+cl_mem gst_cl_memory_begin (GstClMemory *memory, GstClQueue *queue,
+    gboolean is_written, GError **error);
+
+/* The queue's latest command, which must be flushed, finishes the writing. */
+void gst_cl_memory_end_write (GstClMemory *memory, const GstClQueue *queue);
+
+G_END_DECLS

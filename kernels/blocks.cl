@@ -1,0 +1,182 @@
+/* A frame as R'G'B'. A block is the pixels that share one chroma sample: each
+ * takes the block's chroma, and the new chroma is the mean of theirs. */
+
+#define BLOCK_PIXELS (BLOCK_WIDTH * BLOCK_HEIGHT)
+
+/* Normalised. Scalars, because a loop over vectors is not vectorised. */
+typedef struct {
+  float r, g, b;
+} rgb_t;
+
+/* In codes. An RGB frame has R, G and B in place of luma, Cb and Cr. */
+typedef struct {
+  float luma[BLOCK_PIXELS];
+  float cb, cr, alpha;
+} block_t;
+
+typedef struct {
+  int x, y;
+  int width; /* less than BLOCK_WIDTH where the frame ends in the block */
+} block_place_t;
+
+INLINE rgb_t
+to_rgb (params_t p, float luma, float cb, float cr)
+{
+  const GstClColourParams *c = &p->colour;
+  float scale = 1.0f / c->luma_span, y = (luma - c->black) * scale;
+  rgb_t rgb = { y, y, y };
+
+  if (IS_RGB) {
+    rgb.g = (cb - c->black) * scale;
+    rgb.b = (cr - c->black) * scale;
+  } else if (has_component (CB)) {
+    float kg = 1.0f - c->kr - c->kb;
+    float red =
+        (cr - c->chroma_zero) * ((2.0f - 2.0f * c->kr) / c->chroma_span);
+    float blue =
+        (cb - c->chroma_zero) * ((2.0f - 2.0f * c->kb) / c->chroma_span);
+
+    rgb.r += red;
+    rgb.g -= red * (c->kr / kg) + blue * (c->kb / kg);
+    rgb.b += blue;
+  }
+  return rgb;
+}
+
+INLINE float
+to_code (params_t p, float value)
+{
+  return clamp_code (value * p->colour.luma_span + p->colour.black);
+}
+
+INLINE void
+set_pixels (params_t p, block_t *block, int width, const rgb_t *pixels)
+{
+  const GstClColourParams *c = &p->colour;
+  float blue = 0.0f, red = 0.0f;
+
+  if (IS_RGB) {
+    block->luma[0] = to_code (p, pixels[0].r);
+    block->cb = to_code (p, pixels[0].g);
+    block->cr = to_code (p, pixels[0].b);
+    return;
+  }
+  UNROLL (i, BLOCK_PIXELS) {
+    float y = luma_of (p, pixels[i].r, pixels[i].g, pixels[i].b);
+
+    block->luma[i] = to_code (p, y);
+    blue += i % BLOCK_WIDTH < width ? pixels[i].b - y : 0.0f;
+    red += i % BLOCK_WIDTH < width ? pixels[i].r - y : 0.0f;
+  }
+
+  float scale = 0.5f * c->chroma_span / (width * BLOCK_HEIGHT);
+
+  block->cb = clamp_code (c->chroma_zero + blue * (scale / (1.0f - c->kb)));
+  block->cr = clamp_code (c->chroma_zero + red * (scale / (1.0f - c->kr)));
+}
+
+/* Beyond the frame's edge, a block's pixels repeat the last ones. */
+INLINE int
+pixel_column (block_place_t place, int i)
+{
+  return place.x * BLOCK_WIDTH + LESSER (i % BLOCK_WIDTH, place.width - 1);
+}
+
+INLINE int
+pixel_row (params_t p, block_place_t place, int i)
+{
+  return LESSER (
+      place.y * BLOCK_HEIGHT + i / BLOCK_WIDTH, p->layers[MAIN].rows - 1);
+}
+
+/* A field can have a last row of blocks with no chroma of its own. */
+INLINE float
+load_chroma (params_t p, const picture_t *source, int c, int x, int y)
+{
+  if (!has_component (c))
+    return 0.0f;
+  return load_sample (
+      source, c, x, LESSER (y, p->layers[layer_of (c)].rows - 1));
+}
+
+INLINE block_t
+load_block (params_t p, const picture_t *source, block_place_t place)
+{
+  block_t block;
+
+  UNROLL (i, BLOCK_PIXELS)
+    block.luma[i] = load_sample (
+        source, LUMA, pixel_column (place, i), pixel_row (p, place, i));
+  block.cb = load_chroma (p, source, CB, place.x, place.y);
+  block.cr = load_chroma (p, source, CR, place.x, place.y);
+  block.alpha = load_chroma (p, source, ALPHA, place.x, place.y);
+  return block;
+}
+
+INLINE void
+store_block (params_t p, const picture_t *target, block_place_t place,
+    const block_t *block)
+{
+  UNROLL (i, BLOCK_PIXELS)
+    store_sample (target, LUMA, pixel_column (place, i),
+        pixel_row (p, place, i), block->luma[i]);
+  if (has_component (CB)) {
+    store_sample (target, CB, place.x, place.y, block->cb);
+    store_sample (target, CR, place.x, place.y, block->cr);
+  }
+  if (has_component (ALPHA))
+    store_sample (target, ALPHA, place.x, place.y, block->alpha);
+}
+
+/* Chroma that the field has no row for goes to the work buffer, which keeps a
+ * test out of the row loop. */
+INLINE picture_t
+target_for_row (params_t p, picture_t target, int y, global float *work)
+{
+  if (BLOCK_HEIGHT > 1 && y >= p->layers[CHROMA].rows) {
+    target.planes[1] = target.planes[2] = (global uchar *) work;
+    target.strides[1] = target.strides[2] = 0;
+  }
+  return target;
+}
+
+/* What a program's own change_block() is given. */
+typedef struct {
+  params_t p;
+  const picture_t *source;
+  global const float *weights, *table;
+  ulong2 moment;
+} inputs_t;
+
+INLINE void change_block (
+    const inputs_t *in, block_place_t place, block_t *block);
+
+INLINE void
+run_block (const inputs_t *in, const picture_t *target, int x, int y, int width)
+{
+  block_place_t place = { x, y, width };
+  block_t block = load_block (in->p, in->source, place);
+
+  change_block (in, place, &block);
+  store_block (in->p, target, place, &block);
+}
+
+KERNEL
+run_blocks (PASS_ARGUMENTS)
+{
+  const GstClPassParams p = params;
+  const picture_t source = SOURCE_PICTURE;
+  const inputs_t in = { &p, &source, global_weights, table, moment };
+  int width = p.components[LUMA].width, n_whole = width / BLOCK_WIDTH;
+  int across = (width + BLOCK_WIDTH - 1) / BLOCK_WIDTH;
+  int down = (p.layers[MAIN].rows + BLOCK_HEIGHT - 1) / BLOCK_HEIGHT;
+
+  FOR_EACH_PIECE (piece, across, down) {
+    const picture_t target = target_for_row (&p, TARGET_PICTURE, piece.y, work);
+
+    FOR_EACH_X (x, piece.begin, LESSER (piece.end, n_whole))
+      run_block (&in, &target, x, piece.y, BLOCK_WIDTH);
+    if (BLOCK_WIDTH > 1 && piece.end > n_whole)
+      run_block (&in, &target, n_whole, piece.y, width % BLOCK_WIDTH);
+  }
+}

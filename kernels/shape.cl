@@ -1,0 +1,47 @@
+/* How work is shared out: a CPU's work-item loops over whole rows, and a GPU's
+ * takes one column of one row. */
+
+#define KERNEL \
+  kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
+
+/* The columns of one row that a work-item takes. */
+typedef struct {
+  int y, begin, end;
+} piece_t;
+
+#if SHAPE_STRIPS
+
+#define VECTORISE \
+  _Pragma ("clang loop vectorize(assume_safety) vectorize_width(16)")
+#define FOR_EACH_X(x, begin, end) \
+  VECTORISE for (int x = (begin); x < (end); x++)
+
+#define FOR_EACH_PIECE(piece, width, rows)                                 \
+  for (piece_t piece = { share_start (rows, get_group_id (0)), 0, width }; \
+       piece.y < share_start (rows, get_group_id (0) + 1); piece.y++)
+
+INLINE int
+share_start (int count, int group)
+{
+  return (long) count * group / (int) get_num_groups (0);
+}
+
+#else
+
+#define FOR_EACH_X(x, begin, end) \
+  for (int x = (begin), once = x < (end); once; once = 0)
+
+#define FOR_EACH_PIECE(piece, width, rows)                  \
+  for (piece_t piece = piece_at (get_global_id (0), width); \
+       piece.y < (rows) && (width) > 0; piece.y = (rows))
+
+INLINE piece_t
+piece_at (int index, int width)
+{
+  int x = index % GREATER (width, 1);
+  piece_t piece = { index / GREATER (width, 1), x, x + 1 };
+
+  return piece;
+}
+
+#endif

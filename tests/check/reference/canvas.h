@@ -1,0 +1,47 @@
+/* What the reference's steps work on: a picture or one of its fields, with
+ * values normalised. */
+
+#pragma once
+
+#include <math.h>
+
+#include "reference.h"
+
+#define ALPHA 3
+
+typedef struct {
+  Picture *picture;
+  gboolean is_rgb, is_yuv, has_alpha;
+  gint n_colours;
+  gdouble zero[4], span[4];
+  gdouble kr, kb;
+  gdouble vertical_scale;
+} Canvas;
+
+Canvas describe (Picture *picture, gdouble vertical_scale);
+
+/* The caller frees its picture. */
+Canvas snapshot (const Canvas *canvas);
+
+/* Outside the picture, the edge repeats. */
+gdouble get (const Canvas *canvas, gint c, gint x, gint y);
+gdouble get_luma (const Canvas *canvas, gint x, gint y);
+void get_rgb (const Canvas *canvas, gint x, gint y, gdouble *rgb);
+
+void put (Canvas *canvas, gint c, gint x, gint y, gdouble value);
+void put_unclamped (Canvas *canvas, gint c, gint x, gint y, gdouble value);
+
+/* Gives the new R'G'B' of a pixel, from the canvas as it was. */
+typedef void (*PixelFunc) (
+    const Canvas *before, gint x, gint y, gconstpointer data, gdouble *rgb);
+void repaint (Canvas *canvas, PixelFunc func, gconstpointer data);
+
+/* The steps. */
+void denoise (Canvas *canvas, const Settings *s);
+void light (Canvas *canvas, const Settings *s);
+void balance (Canvas *canvas, const Settings *s);
+void look (Canvas *canvas, const Settings *s);
+void blur (Canvas *canvas, const Settings *s);
+void sharpen (Canvas *canvas, const Settings *s);
+void convolve (Canvas *canvas, const Settings *s);
+void find_edges (Canvas *canvas, const Settings *s);

@@ -1,0 +1,121 @@
+#include <gst/check/gstcheck.h>
+
+#include "canvas.h"
+
+void
+settings_init (Settings *s)
+{
+  *s = (Settings){ .contrast = 1, .gamma = 1, .saturation = 1 };
+}
+
+void
+settings_read (Settings *s, GstElement *filter)
+{
+  g_autofree gchar *text = NULL, *path = NULL;
+  gint count = 0;
+
+  settings_init (s);
+  g_object_get (filter, "contrast", &s->contrast, "brightness", &s->brightness,
+      "contrast-pivot", &s->contrast_pivot, "gamma", &s->gamma, "shadows",
+      &s->shadows, "highlights", &s->highlights, "hue", &s->hue, "saturation",
+      &s->saturation, "vibrance", &s->vibrance, "blur", &s->blur, "sharpen",
+      &s->sharpen, "sharpen-sigma", &s->sharpen_sigma, "convolution", &text,
+      "convolution-divisor", &s->divisor, "convolution-bias", &s->bias, "edges",
+      &s->edges, "denoise", &s->denoise, "denoise-method", &s->denoise_method,
+      "exposure", &s->exposure, "temperature", &s->temperature, "tint",
+      &s->tint, "lut", &path, "lut-strength", &s->lut_strength, NULL);
+  s->lut = lut_find (path);
+
+  for (gchar *next = text; next && *next;) {
+    s->weights[count++] = g_ascii_strtod (next, &next);
+    if (*next == ';') {
+      s->columns = count / ++s->rows;
+      next++;
+    }
+  }
+}
+
+typedef void (*Step) (Canvas *canvas, const Settings *settings);
+
+#define MAX_STEPS 8
+
+static gint
+list_steps (const Settings *s, Step *steps)
+{
+  gint count = 0;
+
+  if (s->denoise > 0)
+    steps[count++] = denoise;
+  if (s->exposure != 0 || s->temperature != 0 || s->tint != 0)
+    steps[count++] = light;
+  if (s->contrast != 1 || s->brightness != 0 || s->gamma != 1 ||
+      s->shadows != 0 || s->highlights != 0 || s->hue != 0 ||
+      s->saturation != 1 || s->vibrance != 0)
+    steps[count++] = balance;
+  if (s->lut)
+    steps[count++] = look;
+  if (s->blur > 0)
+    steps[count++] = blur;
+  if (s->sharpen > 0)
+    steps[count++] = sharpen;
+  if (s->rows > 0)
+    steps[count++] = convolve;
+  if (s->edges > 0)
+    steps[count++] = find_edges;
+  return count;
+}
+
+static void
+filter_field (Picture *frame, gint field, gint n_fields, const Settings *s)
+{
+  g_autoptr (Picture) picture = picture_copy (frame);
+  Canvas canvas = describe (picture, 1.0 / n_fields);
+  Step steps[MAX_STEPS];
+  gint n_steps = list_steps (s, steps);
+
+  for (gint c = 0; c < frame->n_components; c++) {
+    picture->height[c] = (frame->height[c] - field + n_fields - 1) / n_fields;
+    FOR_EACH_SAMPLE (picture, c, x, y)
+      AT (picture, c, x, y) = AT (frame, c, x, y * n_fields + field);
+  }
+  for (gint i = 0; i < n_steps; i++)
+    steps[i](&canvas, s);
+  for (gint c = 0; c < frame->n_components; c++) {
+    FOR_EACH_SAMPLE (picture, c, x, y)
+      AT (frame, c, x, y * n_fields + field) = AT (picture, c, x, y);
+  }
+}
+
+Picture *
+reference_filter (const Picture *input, const Settings *settings)
+{
+  Picture *output = picture_copy (input);
+  gint n_fields = GST_VIDEO_INFO_IS_INTERLACED (&input->info) ? 2 : 1;
+
+  for (gint field = 0; field < n_fields; field++)
+    filter_field (output, field, n_fields, settings);
+  return output;
+}
+
+void
+assert_filtered (const Picture *input, const Settings *settings,
+    const Picture *output, const gchar *context)
+{
+  g_autoptr (Picture) expected = reference_filter (input, settings);
+  gdouble max = picture_max_code (input);
+  Step steps[MAX_STEPS];
+  gint n_steps = list_steps (settings, steps);
+
+  if (n_steps == 0) {
+    assert_within (expected, output, 0, context);
+  } else if (n_steps > 1) {
+    gdouble psnr = picture_compare (expected, output).psnr;
+
+    fail_unless (psnr >= 48, "%dx%d %s, %s: PSNR is %g dB", input->info.width,
+        input->info.height, GST_VIDEO_INFO_NAME (&input->info), context, psnr);
+  } else if (settings->blur > 8) {
+    assert_within (expected, output, 2 * max / 255, context);
+  } else {
+    assert_within (expected, output, max > 255 ? max / 500 : 1, context);
+  }
+}
