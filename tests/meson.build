@@ -16,3 +16,5 @@ if gst_check_dep.found()
   subdir('check')
 endif
 subdir('benchmarks')
+subdir('examples')
+subdir('fuzz')

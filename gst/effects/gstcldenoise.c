@@ -1,5 +1,5 @@
 /* The three ways to denoise. The constants gave the best PSNR on footage with
- * noise of a known deviation; tests/benchmarks/quality.c measures that. */
+ * noise of a known deviation; tests/benchmarks/quality.py measures that. */
 
 #include <math.h>
 

@@ -1,15 +1,75 @@
 #include "feeder.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#define N_DISTINCT_FRAMES 6
 #define WARM_UP_SHARE 0.2
 
 gdouble
 get_seconds (void)
 {
   return (gdouble) gst_util_get_timestamp () / GST_SECOND;
+}
+
+gdouble
+get_resident_mebibytes (void)
+{
+  g_autofree gchar *text = NULL;
+  gchar *rest;
+
+  if (!g_file_get_contents ("/proc/self/statm", &text, NULL, NULL))
+    return 0;
+  g_ascii_strtod (text, &rest);
+  return g_ascii_strtod (rest, NULL) * getpagesize () / (1024 * 1024);
+}
+
+static void
+describe (const Frames *frames, GstVideoInfo *info)
+{
+  gst_video_info_set_format (info,
+      gst_video_format_from_string (frames->format), frames->width,
+      frames->height);
+}
+
+gsize
+get_frame_size (const Frames *frames)
+{
+  GstVideoInfo info;
+
+  describe (frames, &info);
+  return info.size;
+}
+
+gchar *
+add_device (const gchar *description, const gchar *selector)
+{
+  g_autoptr (GRegex) element =
+      g_regex_new ("\\bcl(filter|kernel)\\b", 0, 0, NULL);
+  g_autofree gchar *with_device =
+      g_strdup_printf ("\\0 device=\"%s\"", selector);
+
+  return g_regex_replace (element, description, -1, 0, with_device, 0, NULL);
+}
+
+void
+write_lut (const gchar *path, gint size)
+{
+  FILE *file = fopen (path, "w");
+
+  if (!file)
+    g_error ("cannot write %s", path);
+  fprintf (file, "LUT_3D_SIZE %d\n", size);
+  for (gint i = 0; i < size * size * size; i++) {
+    const gint cell[] = { i % size, i / size % size, i / size / size };
+
+    for (gint c = 0; c < 3; c++)
+      fprintf (file, "0.%06d%c",
+          (900000 * cell[c] + 90000 * cell[(c + 1) % 3]) / (size - 1),
+          c < 2 ? ' ' : '\n');
+  }
+  fclose (file);
 }
 
 static int
@@ -53,7 +113,11 @@ receive (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   Feeder *self = gst_pad_get_element_private (pad);
   GstVideoFrame frame;
 
-  if (gst_video_frame_map (&frame, &self->info, buffer, GST_MAP_READ)) {
+  if (!self->first_output)
+    self->first_output = gst_buffer_copy_deep (buffer);
+  if (self->memory == MEMORY_DEVICE) {
+    self->n_received++;
+  } else if (gst_video_frame_map (&frame, &self->info, buffer, GST_MAP_READ)) {
     gdouble delay =
         (gdouble) (gst_util_get_timestamp () - GST_BUFFER_PTS (buffer)) /
         GST_SECOND;
@@ -114,12 +178,15 @@ draw (GstBuffer *buffer, const GstVideoInfo *info, guint32 seed)
 }
 
 static void
-fill_pool (Feeder *self, GstCaps *caps, Memory memory)
+fill_pool (Feeder *self, GstCaps *caps)
 {
   g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
-  GstBuffer *buffers[N_DISTINCT_FRAMES];
+  guint count =
+      self->memory == MEMORY_DEVICE ? N_FRAMES_ON_DEVICE : N_DISTINCT_FRAMES;
+  GstBuffer *buffers[N_FRAMES_ON_DEVICE];
 
-  if (gst_pad_peer_query (self->source, query) && memory == MEMORY_OFFERED &&
+  if (gst_pad_peer_query (self->source, query) &&
+      self->memory != MEMORY_FOREIGN &&
       gst_query_get_n_allocation_pools (query) > 0)
     gst_query_parse_nth_allocation_pool (
         query, 0, &self->pool, NULL, NULL, NULL);
@@ -127,17 +194,19 @@ fill_pool (Feeder *self, GstCaps *caps, Memory memory)
     self->pool = gst_video_buffer_pool_new ();
 
   GstStructure *config = gst_buffer_pool_get_config (self->pool);
+  gdouble start = get_seconds ();
 
   gst_buffer_pool_config_set_params (
-      config, caps, self->info.size, N_DISTINCT_FRAMES, N_DISTINCT_FRAMES);
+      config, caps, self->info.size, count, count);
   gst_buffer_pool_set_config (self->pool, config);
   gst_buffer_pool_set_active (self->pool, TRUE);
-  for (guint i = 0; i < N_DISTINCT_FRAMES; i++) {
+  for (guint i = 0; i < count; i++) {
     gst_buffer_pool_acquire_buffer (self->pool, &buffers[i], NULL);
     draw (buffers[i], &self->info, i);
   }
-  for (guint i = 0; i < N_DISTINCT_FRAMES; i++)
+  for (guint i = 0; i < count; i++)
     gst_buffer_unref (buffers[i]);
+  self->seconds_drawing = get_seconds () - start;
 }
 
 static gboolean
@@ -174,12 +243,14 @@ feeder_new (const gchar *description, const Frames *frames)
   g_autoptr (Feeder) self = g_new0 (Feeder, 1);
 
   self->bin = gst_object_ref_sink (bin);
-  gst_video_info_set_format (&self->info,
-      gst_video_format_from_string (frames->format), frames->width,
-      frames->height);
+  self->memory = frames->memory;
+  describe (frames, &self->info);
 
   g_autoptr (GstCaps) caps = gst_video_info_to_caps (&self->info);
 
+  if (self->memory == MEMORY_DEVICE)
+    gst_caps_set_features_simple (
+        caps, gst_caps_features_from_string ("memory:CLMemory"));
   self->source = attach_pad (self, GST_PAD_SRC, caps);
   self->sink = attach_pad (self, GST_PAD_SINK, caps);
   if (gst_element_set_state (bin, GST_STATE_PLAYING) ==
@@ -190,7 +261,7 @@ feeder_new (const gchar *description, const Frames *frames)
   gst_pad_push_event (self->source, gst_event_new_stream_start ("frames"));
   gst_pad_push_event (self->source, gst_event_new_caps (caps));
   gst_pad_push_event (self->source, gst_event_new_segment (&segment));
-  fill_pool (self, caps, frames->memory);
+  fill_pool (self, caps);
   return try_push (self) && try_drain (self) ? g_steal_pointer (&self) : NULL;
 }
 
@@ -201,6 +272,7 @@ feeder_free (Feeder *feeder)
   if (feeder->pool)
     gst_buffer_pool_set_active (feeder->pool, FALSE);
   gst_clear_object (&feeder->pool);
+  gst_clear_buffer (&feeder->first_output);
   gst_object_unref (feeder->bin);
   gst_object_unref (feeder->source);
   gst_object_unref (feeder->sink);

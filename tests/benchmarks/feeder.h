@@ -5,9 +5,14 @@
 
 #include <gst/video/video.h>
 
+#define N_DISTINCT_FRAMES 6
+/* More than the cache of a GPU holds. */
+#define N_FRAMES_ON_DEVICE 16
+
 typedef enum {
   MEMORY_OFFERED, /* from the pool that the elements propose */
   MEMORY_FOREIGN,
+  MEMORY_DEVICE, /* on both sides; nothing is mapped */
 } Memory;
 
 typedef struct {
@@ -19,11 +24,14 @@ typedef struct {
 typedef struct {
   GstElement *bin;
   GstVideoInfo info;
+  GstBuffer *first_output; /* a copy */
+  gdouble seconds_drawing; /* of the time that feeder_new() took */
   GArray *delays; /* if set, gets each frame's seconds from input to output */
 
   /*< private >*/
   GstPad *source, *sink;
   GstBufferPool *pool;
+  Memory memory;
   guint64 n_pushed, n_received;
 } Feeder;
 
@@ -43,6 +51,15 @@ gdouble feeder_measure (Feeder *feeder, gdouble seconds);
 /* The name of the device that clfilter picks; ends the program without one. */
 gchar *find_device_name (const gchar *selector);
 
+/* Puts the plugin's elements in a description on a device, unless they name
+ * one. */
+gchar *add_device (const gchar *description, const gchar *selector);
+
+/* A smooth 3D look. */
+void write_lut (const gchar *path, gint size);
+
+gsize get_frame_size (const Frames *frames);
+gdouble get_resident_mebibytes (void);
 gdouble get_seconds (void);
 
 /* Sorts the values. */

@@ -1,22 +1,21 @@
-benchmarks = {
-  'throughput': ['peers.c'],
-  'live': [],
-  'soak': [],
-}
+benchmark_deps = [gst_video_dep, opencl_dep, m_dep]
+measuring = static_library(
+  'measuring',
+  'cases.c',
+  'chart.c',
+  'feeder.c',
+  'peers.c',
+  c_args: '-DOPENCV_SCRIPT="@0@"'.format(meson.current_source_dir() / 'opencv.py'),
+  dependencies: benchmark_deps,
+)
 
-foreach name, sources : benchmarks
-  program = executable(
-    name,
-    name + '.c',
-    'feeder.c',
-    sources,
-    dependencies: [gst_video_dep, opencl_dep, m_dep],
-  )
+foreach name : ['throughput', 'live', 'startup', 'sizes', 'dct4', 'soak']
   benchmark(
     name,
-    program,
+    executable(name, name + '.c', link_with: measuring, dependencies: benchmark_deps),
     depends: plugin,
     env: {'GST_PLUGIN_PATH': plugin_build_dir},
+    workdir: meson.project_source_root(),
     timeout: 0,
     verbose: true,
   )

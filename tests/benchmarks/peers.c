@@ -7,7 +7,7 @@
 #define COPIES_PER_BATCH 32
 
 static cl_device_id
-find_gpu (const gchar *device_name)
+find_device (const gchar *device_name, cl_device_type type)
 {
   cl_platform_id platforms[16];
   cl_uint n_platforms = 0;
@@ -17,8 +17,7 @@ find_gpu (const gchar *device_name)
     cl_device_id ids[16];
     cl_uint n_ids = 0;
 
-    clGetDeviceIDs (
-        platforms[i], CL_DEVICE_TYPE_GPU, G_N_ELEMENTS (ids), ids, &n_ids);
+    clGetDeviceIDs (platforms[i], type, G_N_ELEMENTS (ids), ids, &n_ids);
     for (guint j = 0; j < MIN (n_ids, G_N_ELEMENTS (ids)); j++) {
       gchar name[1024] = "";
 
@@ -33,7 +32,7 @@ find_gpu (const gchar *device_name)
 gboolean
 is_gpu (const gchar *device_name)
 {
-  return find_gpu (device_name) != NULL;
+  return find_device (device_name, CL_DEVICE_TYPE_GPU) != NULL;
 }
 
 typedef struct {
@@ -66,28 +65,25 @@ copy_both_ways (
 gdouble
 measure_bus (const gchar *device_name, const Frames *frames, gdouble seconds)
 {
-  cl_device_id id = find_gpu (device_name);
+  cl_device_id id = find_device (device_name, CL_DEVICE_TYPE_GPU);
   cl_context context = clCreateContext (NULL, 1, &id, NULL, NULL, NULL);
   Direction both[2];
-  GstVideoInfo info;
+  gsize size = get_frame_size (frames);
 
-  gst_video_info_set_format (&info,
-      gst_video_format_from_string (frames->format), frames->width,
-      frames->height);
   for (Direction *d = both; d < both + 2; d++) {
     d->queue = clCreateCommandQueue (context, id, 0, NULL);
     d->on_device =
-        clCreateBuffer (context, CL_MEM_READ_WRITE, info.size, NULL, NULL);
+        clCreateBuffer (context, CL_MEM_READ_WRITE, size, NULL, NULL);
     d->pinned =
-        clCreateBuffer (context, CL_MEM_ALLOC_HOST_PTR, info.size, NULL, NULL);
+        clCreateBuffer (context, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
     d->data = clEnqueueMapBuffer (d->queue, d->pinned, CL_TRUE,
-        CL_MAP_READ | CL_MAP_WRITE, 0, info.size, 0, NULL, NULL, NULL);
+        CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, NULL);
     clEnqueueWriteBuffer (
-        d->queue, d->on_device, CL_TRUE, 0, info.size, d->data, 0, NULL, NULL);
+        d->queue, d->on_device, CL_TRUE, 0, size, d->data, 0, NULL, NULL);
   }
 
-  copy_both_ways (&both[0], &both[1], info.size, 0);
-  gdouble rate = copy_both_ways (&both[0], &both[1], info.size, seconds);
+  copy_both_ways (&both[0], &both[1], size, 0);
+  gdouble rate = copy_both_ways (&both[0], &both[1], size, seconds);
 
   for (Direction *d = both; d < both + 2; d++) {
     clEnqueueUnmapMemObject (d->queue, d->pinned, d->data, 0, NULL, NULL);
@@ -100,12 +96,76 @@ measure_bus (const gchar *device_name, const Frames *frames, gdouble seconds)
   return rate;
 }
 
-static const gchar *
-get_ffmpeg_format (const gchar *format)
+void
+open_bare_context (const gchar *device_name)
 {
-  return g_str_equal (format, "I420") ? "yuv420p"
-      : g_str_equal (format, "NV12")  ? "nv12"
-                                      : "p010le";
+  cl_device_id id = find_device (device_name, CL_DEVICE_TYPE_ALL);
+
+  clCreateContext (NULL, 1, &id, NULL, NULL, NULL);
+}
+
+gdouble
+measure_device_copy (
+    const gchar *device_name, const Frames *frames, gdouble seconds)
+{
+  cl_device_id id = find_device (device_name, CL_DEVICE_TYPE_GPU);
+  cl_context context = clCreateContext (NULL, 1, &id, NULL, NULL, NULL);
+  cl_command_queue queue = clCreateCommandQueue (context, id, 0, NULL);
+  gsize size = get_frame_size (frames);
+  cl_mem buffers[2 * N_FRAMES_ON_DEVICE];
+  gdouble start = 0, count = -N_FRAMES_ON_DEVICE;
+  cl_int status = CL_SUCCESS;
+
+  for (guint i = 0; i < G_N_ELEMENTS (buffers); i++)
+    buffers[i] = clCreateBuffer (context, CL_MEM_READ_WRITE, size, NULL, NULL);
+  do {
+    for (guint i = 0; i < G_N_ELEMENTS (buffers); i += 2)
+      status |= clEnqueueCopyBuffer (
+          queue, buffers[i], buffers[i + 1], 0, 0, size, 0, NULL, NULL);
+    status |= clFinish (queue);
+    count += N_FRAMES_ON_DEVICE;
+    if (count == 0)
+      start = get_seconds ();
+  } while (get_seconds () - start < seconds);
+
+  gdouble rate = status == CL_SUCCESS ? count / (get_seconds () - start) : 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (buffers); i++)
+    clReleaseMemObject (buffers[i]);
+  clReleaseCommandQueue (queue);
+  clReleaseContext (context);
+  return rate;
+}
+
+gdouble
+measure_memcpy (const Frames *frames, gdouble seconds)
+{
+  /* So that the compiler cannot drop copies that nothing reads. */
+  void *(*volatile copy) (void *, const void *, size_t) = memcpy;
+  gsize size = get_frame_size (frames), count = 0;
+  g_autofree guint8 *memory = g_malloc (size * (N_DISTINCT_FRAMES + 2));
+
+  memset (memory, 1, size * (N_DISTINCT_FRAMES + 2));
+
+  gdouble start = get_seconds ();
+
+  for (; get_seconds () - start < seconds; count++)
+    copy (memory + size * (count % 2),
+        memory + size * (2 + count % N_DISTINCT_FRAMES), size);
+  return count / (get_seconds () - start);
+}
+
+gdouble
+measure_opencv (const gchar *function, const Frames *frames, gdouble seconds)
+{
+  g_autofree gchar *script = g_shell_quote (OPENCV_SCRIPT);
+  g_autofree gchar *command = g_strdup_printf ("python3 %s %s %d %d %.0fe-3",
+      script, function, frames->width, frames->height, 1000 * seconds);
+  g_autofree gchar *output = NULL, *log = NULL;
+
+  return g_spawn_command_line_sync (command, &output, &log, NULL, NULL)
+      ? g_ascii_strtod (output, NULL)
+      : 0;
 }
 
 /* Returns the seconds that the whole program took, or 0. */
@@ -114,7 +174,7 @@ run_ffmpeg (const gchar *filters, const Frames *frames, guint count)
 {
   g_autofree gchar *source =
       g_strdup_printf ("testsrc2=s=%dx%d,format=%s,loop=-1:6", frames->width,
-          frames->height, get_ffmpeg_format (frames->format));
+          frames->height, frames->format);
   g_autofree gchar *command = g_strdup_printf (
       "ffmpeg -nostdin %s -f lavfi -i %s -vf '%s' -frames:v %u -f null -",
       strstr (filters, "_opencl") ? "-init_hw_device opencl:,device_type=gpu"

@@ -11,6 +11,18 @@ gboolean is_gpu (const gchar *device_name);
 gdouble measure_bus (
     const gchar *device_name, const Frames *frames, gdouble seconds);
 
-/* The ffmpeg in PATH, with its default number of threads. */
+gdouble measure_device_copy (
+    const gchar *device_name, const Frames *frames, gdouble seconds);
+gdouble measure_memcpy (const Frames *frames, gdouble seconds);
+
+/* Left open. */
+void open_bare_context (const gchar *device_name);
+
+/* With the python3 in PATH, on I420. */
+gdouble measure_opencv (
+    const gchar *function, const Frames *frames, gdouble seconds);
+
+/* The ffmpeg in PATH, with its default number of threads. The format has
+ * FFmpeg's name. */
 gdouble measure_ffmpeg (
     const gchar *filters, const Frames *frames, gdouble seconds);

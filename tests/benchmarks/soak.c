@@ -2,7 +2,6 @@
  * flat. */
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "feeder.h"
 
@@ -15,18 +14,6 @@
 
 static const Frames frames = { "NV12", 1280, 720, MEMORY_OFFERED };
 static gchar *description;
-
-static gdouble
-get_resident_mebibytes (void)
-{
-  g_autofree gchar *text = NULL;
-  gchar *rest;
-
-  if (!g_file_get_contents ("/proc/self/statm", &text, NULL, NULL))
-    return 0;
-  g_ascii_strtod (text, &rest);
-  return g_ascii_strtod (rest, NULL) * getpagesize () / (1024 * 1024);
-}
 
 static void
 report (const gchar *what, guint done, guint total, gdouble *since)

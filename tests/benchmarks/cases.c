@@ -1,0 +1,104 @@
+#include "cases.h"
+
+/* clang-format off */
+#define UHD(format) { format, 3840, 2160, MEMORY_OFFERED }
+#define UHD_FOREIGN { "NV12", 3840, 2160, MEMORY_FOREIGN }
+#define UHD_ON_DEVICE { "NV12", 3840, 2160, MEMORY_DEVICE }
+#define HD(format) { format, 1920, 1080, MEMORY_OFFERED }
+
+#define ADJUSTMENTS "contrast=1.2 brightness=0.05 saturation=1.3"
+#define BALANCE "clfilter " ADJUSTMENTS
+#define GRADE BALANCE " lut=look.cube sharpen=1"
+#define FULL_GRADE GRADE " exposure=0.5"
+#define DCT "clfilter denoise=10 denoise-method=dct"
+#define WEIGHTS_3X3 "0 -1 0 -1 5 -1 0 -1 0"
+#define CONVOLVE "clfilter convolution=\"" WEIGHTS_3X3 "\""
+#define ROW_OF_15 "1 2 3 4 5 6 7 8 7 6 5 4 3 2 1;"
+#define FIVE(text) text text text text text
+#define INVERT \
+  "clkernel source=\"float4 filter (frame_t in, int2 pos) " \
+  "{ return 1.0f - read_pixel (in, pos); }\""
+
+#define BUS_LIMIT { "bus limit", BUS }
+#define ELEMENT(name, properties, format) { name, ELEMENTS, name " " properties, format }
+#define GL(name, properties) { name, ELEMENTS, \
+  "glupload ! glcolorconvert ! " name " " properties " ! glcolorconvert ! gldownload" }
+#define FF(name, options) { "FFmpeg " name, FFMPEG, name options, "yuv420p" }
+#define FF_CL(name, options) { "FFmpeg " name, FFMPEG, \
+  "hwupload," name options ",hwdownload,format=yuv420p", "yuv420p" }
+
+#define VIDEOBALANCE ELEMENT ("videobalance", ADJUSTMENTS, "I420")
+#define EQ_OPTIONS "=contrast=1.2:brightness=0.05:saturation=1.3"
+#define BALANCE_PEERS VIDEOBALANCE, GL ("glcolorbalance", ADJUSTMENTS), FF ("eq", EQ_OPTIONS)
+#define FF_GRADE { "FFmpeg eq,lut3d,unsharp", FFMPEG, \
+  "eq" EQ_OPTIONS ",lut3d=look.cube,format=yuv420p,unsharp", "yuv420p" }
+#define FF_3X3 "=" WEIGHTS_3X3 ":" WEIGHTS_3X3 ":" WEIGHTS_3X3
+
+#define FORMAT_CASE(name, frames, pipeline) \
+  { "bytes of " name, frames, pipeline, { { "I420", ELEMENTS, pipeline, "I420" } }, TRUE }
+#define FORMAT_CASES(name, size, pipeline) \
+  FORMAT_CASE (name, size ("NV12"), pipeline), FORMAT_CASE (name, size ("YUY2"), pipeline), \
+  FORMAT_CASE (name, size ("BGRA"), pipeline), FORMAT_CASE (name, size ("P010_10LE"), pipeline)
+
+const Case gpu_cases[] = {
+  { "balance", UHD ("NV12"), BALANCE,
+    { BUS_LIMIT, { "queue-depth=1", ELEMENTS, BALANCE " queue-depth=1" }, BALANCE_PEERS } },
+  { "balance + sharpen", UHD ("NV12"), BALANCE " sharpen=1", { BUS_LIMIT } },
+  { "bilateral denoise", UHD ("NV12"), "clfilter denoise=10",
+    { BUS_LIMIT, FF ("bilateral", "=2:0.15:7") } },
+  { "median denoise", UHD ("NV12"), "clfilter denoise=1 denoise-method=median",
+    { BUS_LIMIT, FF ("median", "") } },
+  { "dct denoise", UHD ("NV12"), DCT, { BUS_LIMIT, FF_CL ("nlmeans_opencl", "") } },
+  { "light", UHD ("NV12"), "clfilter exposure=0.5 temperature=0.2",
+    { BUS_LIMIT, { "FFmpeg exposure", FFMPEG, "exposure=0.5", "gbrpf32le" } } },
+  { "size-33 LUT", UHD ("NV12"), "clfilter lut=look.cube",
+    { BUS_LIMIT, { "FFmpeg lut3d", FFMPEG, "lut3d=look.cube", "gbrp" } } },
+  { "blur sigma 2", UHD ("NV12"), "clfilter blur=2",
+    { BUS_LIMIT, FF ("gblur", "=2"), GL ("gleffects_blur", "") } },
+  { "blur sigma 8", UHD ("NV12"), "clfilter blur=8", { BUS_LIMIT, FF ("gblur", "=8") } },
+  { "blur sigma 60", UHD ("NV12"), "clfilter blur=60", { BUS_LIMIT, FF ("gblur", "=60") } },
+  { "sharpen", UHD ("NV12"), "clfilter sharpen=1",
+    { BUS_LIMIT, FF ("unsharp", ""), FF_CL ("unsharp_opencl", "") } },
+  { "3x3 convolution", UHD ("NV12"), CONVOLVE,
+    { BUS_LIMIT, FF ("convolution", FF_3X3), FF_CL ("convolution_opencl", FF_3X3) } },
+  { "15x15 convolution", UHD ("NV12"),
+    "clfilter convolution=\"" FIVE (ROW_OF_15 ROW_OF_15 ROW_OF_15) "\"", { BUS_LIMIT } },
+  { "edges", UHD ("NV12"), "clfilter edges=sobel",
+    { BUS_LIMIT, FF ("sobel", "=1"), FF_CL ("sobel_opencl", "=1"), GL ("gleffects_sobel", "") } },
+  { "full grade", UHD ("NV12"), FULL_GRADE,
+    { BUS_LIMIT, FF_GRADE } },
+  { "full grade", UHD ("P010_10LE"), FULL_GRADE, { BUS_LIMIT } },
+  { "one-pixel clkernel", UHD ("NV12"), INVERT, { BUS_LIMIT } },
+  { "chain of four", UHD ("NV12"), BALANCE " ! " BALANCE " ! " BALANCE " ! " BALANCE,
+    { { "one filter", ELEMENTS, BALANCE } } },
+  { "all devices", UHD ("NV12"), FULL_GRADE " device=all",
+    { { "the GPU alone", ELEMENTS, FULL_GRADE } } },
+  { "balance", UHD_FOREIGN, BALANCE, { BALANCE_PEERS } },
+  { "full grade", UHD_FOREIGN, FULL_GRADE, { { "memcpy on one thread", MEMCPY } } },
+  { "balance", UHD_ON_DEVICE, BALANCE " queue-depth=8", { { "copy on the device", DEVICE_COPY } } },
+  { "blur sigma 2", UHD_ON_DEVICE, "clfilter blur=2 queue-depth=8",
+    { { "copy on the device", DEVICE_COPY } } },
+  FORMAT_CASES ("full grade", UHD, FULL_GRADE),
+  { NULL },
+};
+
+const Case cpu_cases[] = {
+  { "balance", HD ("I420"), BALANCE, { VIDEOBALANCE, FF ("eq", EQ_OPTIONS) } },
+  { "blur sigma 2", HD ("I420"), "clfilter blur=2",
+    { FF ("gblur", "=2"), { "OpenCV GaussianBlur", OPENCV, "GaussianBlur" } } },
+  { "blur sigma 60", HD ("I420"), "clfilter blur=60",
+    { { "blur sigma 4", ELEMENTS, "clfilter blur=4" } } },
+  { "sharpen", HD ("I420"), "clfilter sharpen=1", { FF ("unsharp", "") } },
+  { "3x3 convolution", HD ("I420"), CONVOLVE,
+    { FF ("convolution", FF_3X3), { "OpenCV filter2D", OPENCV, "filter2D" } } },
+  { "balance + LUT + sharpen", HD ("I420"), GRADE, { FF_GRADE } },
+  { "bilateral denoise", HD ("I420"), "clfilter denoise=10", { FF ("bilateral", "=2:0.15:7") } },
+  { "dct denoise", HD ("I420"), DCT, { FF ("dctdnoiz", "=20") } },
+  { "blur sigma 4 on a sixteenth", HD ("I420"),
+    "clfilter blur=4 roi-x=700 roi-y=400 roi-width=480 roi-height=270",
+    { { "the whole frame", ELEMENTS, "clfilter blur=4" } } },
+  FORMAT_CASES ("balance", HD, BALANCE),
+  FORMAT_CASES ("blur sigma 2", HD, "clfilter blur=2"),
+  { NULL },
+};
+/* clang-format on */

@@ -1,0 +1,1 @@
+executable('player', 'player.c', dependencies: gst_video_dep)

@@ -1,0 +1,182 @@
+/* Plays a file or a camera through clfilter: player FILE, URI or /dev/videoN.
+ * Keys work in the video's window. */
+
+#include <gst/video/navigation.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SEEK_STEP (5 * GST_SECOND)
+
+typedef struct {
+  GstElement *playbin, *filter;
+  gboolean is_paused;
+} Player;
+
+/* A small letter raises the property, and a capital lowers it. */
+static const struct {
+  gchar key;
+  const gchar *property;
+  gdouble step;
+} controls[] = {
+  { 'n', "denoise", 2 },
+  { 'e', "exposure", 0.25 },
+  { 't', "temperature", 0.1 },
+  { 'i', "tint", 0.1 },
+  { 'c', "contrast", 0.1 },
+  { 'b', "brightness", 0.05 },
+  { 'g', "gamma", 0.1 },
+  { 'd', "shadows", 0.1 },
+  { 'l', "highlights", 0.1 },
+  { 'h', "hue", 0.05 },
+  { 's', "saturation", 0.1 },
+  { 'v', "vibrance", 0.1 },
+  { 'u', "blur", 1 },
+  { 'p', "sharpen", 0.25 },
+};
+
+static void
+adjust (Player *self, gchar key)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (controls); i++) {
+    const gchar *name = controls[i].property;
+    const GParamSpecDouble *range = G_PARAM_SPEC_DOUBLE (
+        g_object_class_find_property (G_OBJECT_GET_CLASS (self->filter), name));
+    gdouble value = range->default_value;
+
+    if (g_ascii_tolower (key) == controls[i].key) {
+      g_object_get (self->filter, name, &value, NULL);
+      value += g_ascii_islower (key) ? controls[i].step : -controls[i].step;
+      value = CLAMP (value, range->minimum, range->maximum);
+      g_print ("%s=%.2f\n", name, value);
+    } else if (key != '0') {
+      continue;
+    }
+    g_object_set (self->filter, name, value, NULL);
+  }
+}
+
+static void
+seek_by (Player *self, GstClockTimeDiff offset)
+{
+  gint64 position;
+
+  if (gst_element_query_position (self->playbin, GST_FORMAT_TIME, &position))
+    gst_element_seek_simple (self->playbin, GST_FORMAT_TIME,
+        GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE,
+        MAX (position + offset, 0));
+}
+
+/* Returns FALSE to quit. */
+static gboolean
+handle_key (Player *self, const gchar *key)
+{
+  if (g_str_equal (key, "q") || g_str_equal (key, "Escape"))
+    return FALSE;
+
+  if (g_str_equal (key, "space")) {
+    self->is_paused = !self->is_paused;
+    gst_element_set_state (
+        self->playbin, self->is_paused ? GST_STATE_PAUSED : GST_STATE_PLAYING);
+  } else if (g_str_equal (key, "Left") || g_str_equal (key, "Right")) {
+    seek_by (self, *key == 'L' ? -SEEK_STEP : SEEK_STEP);
+  } else if (strlen (key) == 1) {
+    adjust (self, *key);
+    /* The frame on show was filtered before the change. */
+    if (self->is_paused)
+      seek_by (self, 0);
+  }
+  return TRUE;
+}
+
+/* Key events come from the sink's thread; the bus takes them to ours. */
+static GstPadProbeReturn
+forward_key (GstPad *pad, GstPadProbeInfo *probe, gpointer playbin)
+{
+  GstEvent *event = probe->data;
+  const gchar *key;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION &&
+      gst_navigation_event_get_type (event) == GST_NAVIGATION_EVENT_KEY_PRESS &&
+      gst_navigation_event_parse_key_event (event, &key))
+    gst_element_post_message (playbin,
+        gst_message_new_application (playbin,
+            gst_structure_new ("key", "name", G_TYPE_STRING, key, NULL)));
+  return GST_PAD_PROBE_OK;
+}
+
+static int
+run (Player *self)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (self->playbin);
+
+  for (;;) {
+    g_autoptr (GstMessage) message =
+        gst_bus_timed_pop (bus, GST_CLOCK_TIME_NONE);
+    g_autoptr (GError) error = NULL;
+
+    switch (GST_MESSAGE_TYPE (message)) {
+      case GST_MESSAGE_ERROR:
+        gst_message_parse_error (message, &error, NULL);
+        g_printerr ("%s\n", error->message);
+        return EXIT_FAILURE;
+      case GST_MESSAGE_EOS:
+        return EXIT_SUCCESS;
+      case GST_MESSAGE_LATENCY:
+        gst_bin_recalculate_latency (GST_BIN (self->playbin));
+        break;
+      case GST_MESSAGE_APPLICATION:
+        if (!handle_key (self,
+                gst_structure_get_string (
+                    gst_message_get_structure (message), "name")))
+          return EXIT_SUCCESS;
+        break;
+      default:
+        break;
+    }
+  }
+}
+
+static gchar *
+make_uri (const gchar *argument)
+{
+  if (gst_uri_is_valid (argument))
+    return g_strdup (argument);
+  if (g_str_has_prefix (argument, "/dev/video"))
+    return g_strconcat ("v4l2://", argument, NULL);
+  return gst_filename_to_uri (argument, NULL);
+}
+
+int
+main (int argc, char **argv)
+{
+  gst_init (&argc, &argv);
+
+  Player player = { gst_element_factory_make ("playbin", NULL),
+    gst_element_factory_make ("clfilter", NULL) };
+
+  if (argc != 2 || !player.playbin || !player.filter) {
+    g_printerr ("Usage: player FILE|URI|/dev/videoN, with clfilter in "
+                "GST_PLUGIN_PATH\n");
+    return EXIT_FAILURE;
+  }
+
+  g_print ("space: pause; arrows: seek; 0: reset; q: quit\n");
+  for (guint i = 0; i < G_N_ELEMENTS (controls); i++)
+    g_print ("%c, %c: %s\n", controls[i].key, g_ascii_toupper (controls[i].key),
+        controls[i].property);
+
+  g_autofree gchar *uri = make_uri (argv[1]);
+  g_autoptr (GstPad) output = gst_element_get_static_pad (player.filter, "src");
+
+  gst_pad_add_probe (output, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, forward_key,
+      player.playbin, NULL);
+  g_object_set (
+      player.playbin, "uri", uri, "video-filter", player.filter, NULL);
+  gst_element_set_state (player.playbin, GST_STATE_PLAYING);
+
+  int status = run (&player);
+
+  gst_element_set_state (player.playbin, GST_STATE_NULL);
+  gst_object_unref (player.playbin);
+  return status;
+}
