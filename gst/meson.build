@@ -49,6 +49,7 @@ plugin_sources = files(
   'runtime/gstclqueue.c',
   'runtime/gstcltable.c',
   'runtime/gstcltransfer.c',
+  'runtime/gstcltrip.c',
 )
 
 # GStreamer does not look under /usr/local, the default prefix.

@@ -94,8 +94,8 @@ typedef struct {
   int units, rows;
   int halo_x, halo_y;
   int tile_width;
-  int tiles_across; /* tile shape only */
-  int band_rows;    /* filter rows that fit local memory at once */
+  int tiles_across, n_tiles; /* tile shape only */
+  int band_rows;             /* filter rows that fit local memory at once */
 } GstClLayerParams;
 
 typedef struct {

@@ -163,10 +163,11 @@ filter_tile (params_t p, int layer, const place_t *place,
 
 INLINE void
 run_layer (params_t p, int layer, const picture_t *source,
-    const picture_t *target, constant float *weights, local float4 *tile)
+    const picture_t *target, constant float *weights, local float4 *tile,
+    int index)
 {
   const GstClLayerParams *l = &p->layers[layer];
-  int index = get_group_id (0), across = GREATER (l->tiles_across, 1);
+  int across = GREATER (l->tiles_across, 1);
   quad_t filtered[TILE_ROWS] = { { { 0 } } }, quads[TILE_ROWS];
   place_t place;
 
@@ -194,20 +195,29 @@ run_layer (params_t p, int layer, const picture_t *source,
   }
 }
 
+/* PoCL miscompiles a barrier in a branch, so a pass that has barriers takes a
+ * launch for each layer. */
 KERNEL
 run_pass (PASS_ARGUMENTS)
 {
   const picture_t source = SOURCE_PICTURE, target = TARGET_PICTURE;
+  int index = get_group_id (0), n_main = params.layers[MAIN].n_tiles;
 
-  run_layer (&params, MAIN, &source, &target, weights, tile);
+  if (OPERATION != GST_CL_OPERATION_NONE || CHROMA_PLANES == 0 ||
+      index < n_main)
+    run_layer (&params, MAIN, &source, &target, weights, tile, index);
+  else
+    run_layer (
+        &params, CHROMA, &source, &target, weights, tile, index - n_main);
 }
 
-#if CHROMA_PLANES > 0
+#if OPERATION != GST_CL_OPERATION_NONE && CHROMA_PLANES > 0
 KERNEL
 run_chroma_pass (PASS_ARGUMENTS)
 {
   const picture_t source = SOURCE_PICTURE, target = TARGET_PICTURE;
 
-  run_layer (&params, CHROMA, &source, &target, weights, tile);
+  run_layer (
+      &params, CHROMA, &source, &target, weights, tile, get_group_id (0));
 }
 #endif

@@ -99,30 +99,37 @@ shape_tile (GstClPass *pass, GstClLayerParams *layer)
 }
 
 static void
-launch_tiles (GstClPass *pass, guint index)
+launch_tiles (GstClPass *pass)
 {
-  GstClLayerParams *layer = &pass->params.layers[index];
-  gint quad_units = 4 / (gint) pass->format->layers[index].n_slots;
-  gsize local_bytes = 0;
+  gsize n_tiles = 0;
 
-  layer->tile_width = (gint) pass->plan->device->group_size;
-  if (find_halo (pass, index, quad_units))
-    local_bytes = shape_tile (pass, layer);
-  layer->tiles_across =
-      DIVIDE_UP (layer->units, quad_units * layer->tile_width);
+  for (guint i = 0; i < pass->format->n_layers; i++) {
+    GstClLayerParams *layer = &pass->params.layers[i];
+    gint quad_units = 4 / (gint) pass->format->layers[i].n_slots;
 
-  gst_cl_pass_launch (pass, index == 0 ? "run_pass" : "run_chroma_pass",
-      (gsize) layer->tiles_across * DIVIDE_UP (layer->rows, GST_CL_TILE_ROWS),
-      local_bytes);
+    layer->tile_width = (gint) pass->plan->device->group_size;
+
+    gsize bytes =
+        find_halo (pass, i, quad_units) ? shape_tile (pass, layer) : 0;
+
+    layer->tiles_across =
+        DIVIDE_UP (layer->units, quad_units * layer->tile_width);
+    layer->n_tiles =
+        layer->tiles_across * DIVIDE_UP (layer->rows, GST_CL_TILE_ROWS);
+    n_tiles += layer->n_tiles;
+    if (pass->operation != GST_CL_OPERATION_NONE)
+      gst_cl_pass_launch (
+          pass, i == 0 ? "run_pass" : "run_chroma_pass", layer->n_tiles, bytes);
+  }
+  if (pass->operation == GST_CL_OPERATION_NONE)
+    gst_cl_pass_launch (pass, "run_pass", n_tiles, 0);
 }
 
 void
 gst_cl_shapes_add_launches (GstClPass *pass)
 {
-  if (pass->plan->device->shape == GST_CL_SHAPE_STRIPS) {
+  if (pass->plan->device->shape == GST_CL_SHAPE_STRIPS)
     launch_strips (pass);
-    return;
-  }
-  for (guint i = 0; i < pass->format->n_layers; i++)
-    launch_tiles (pass, i);
+  else
+    launch_tiles (pass);
 }

@@ -6,6 +6,10 @@
 
 #define MAX_PARAMS 256
 
+#define USER_FILE "gst-cl-user-kernel"
+/* NVIDIA's compiler ignores #line, and counts from the top of this. */
+#define WHOLE_FILE "<kernel>"
+
 /* The plugin's kernels are formatted so that these find every name in them. */
 #define DECLARED_NAME                                                   \
   "^(?!read_pixel|sample_pixel|run_blocks)(\\w+) \\(|^(?:typedef .*|} " \
@@ -129,10 +133,45 @@ gst_cl_plan_user_kernel (GstClDevice *device, const GstVideoInfo *info,
 
   declare_params (source, params, plan->weights);
   append_hidden (source, ours->str);
-  g_string_append_printf (
-      source, "#line 1 \"" GST_CL_USER_FILE "\"\n%s\n", code);
+  g_string_append_printf (source, "#line 1 \"" USER_FILE "\"\n%s\n", code);
   pass.launch.program = gst_cl_plan_add_program (plan, source);
   gst_cl_pass_cover (
       &pass, (GstVideoRectangle){ 0, 0, info->width, info->height });
   return plan;
+}
+
+static gboolean
+renumber (const GMatchInfo *match, GString *result, gpointer lines_before)
+{
+  g_autofree gchar *number = g_match_info_fetch (match, 1);
+  gint64 line =
+      g_ascii_strtoll (number, NULL, 10) - GPOINTER_TO_INT (lines_before);
+
+  if (line > 0)
+    g_string_append_printf (result, USER_FILE ":%" G_GINT64_FORMAT, line);
+  else
+    g_string_append_printf (result, WHOLE_FILE ":%s", number);
+  return FALSE;
+}
+
+void
+gst_cl_user_kernel_locate_error (
+    const GstClPlan *plan, const gchar *name, GError *error)
+{
+  g_autoptr (GRegex) place =
+      g_regex_new (WHOLE_FILE ":(\\d+)", G_REGEX_RAW, 0, NULL);
+  const gchar *source = plan->sources->pdata[0],
+              *marker = strstr (source, USER_FILE);
+  gint lines_before = 1;
+
+  for (; source < marker; source++)
+    lines_before += *source == '\n';
+
+  g_autofree gchar *renumbered = g_regex_replace_eval (place, error->message,
+      -1, 0, 0, renumber, GINT_TO_POINTER (lines_before), NULL);
+  GString *message = g_string_new (renumbered);
+
+  g_string_replace (message, USER_FILE, name, 0);
+  g_free (error->message);
+  error->message = g_string_free (message, FALSE);
 }

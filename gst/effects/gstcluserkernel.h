@@ -6,9 +6,6 @@
 
 G_BEGIN_DECLS
 
-/* The file that the compiler's messages give for the user's lines. */
-#define GST_CL_USER_FILE "gst-cl-user-kernel"
-
 /* Fails unless every field is a number with a C identifier for its name. */
 gboolean gst_cl_user_params_check (const GstStructure *params, GError **error);
 
@@ -16,5 +13,9 @@ gboolean gst_cl_user_params_check (const GstStructure *params, GError **error);
 GstClPlan *gst_cl_plan_user_kernel (GstClDevice *device,
     const GstVideoInfo *info, gboolean has_two_fields, const gchar *code,
     const GstStructure *params);
+
+/* Makes the compiler's message give this name and the user's line numbers. */
+void gst_cl_user_kernel_locate_error (
+    const GstClPlan *plan, const gchar *name, GError *error);
 
 G_END_DECLS

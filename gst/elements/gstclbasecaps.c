@@ -161,7 +161,9 @@ get_allocator (GstClBaseFilterPrivate *priv, GstQuery *query)
 static guint
 count_in_flight (GstClBaseFilterPrivate *priv)
 {
-  return gst_cl_base_get_depth (priv) * priv->devices->len;
+  guint count = gst_cl_base_get_depth (priv) * priv->devices->len;
+
+  return count + (count > 1);
 }
 
 static void
@@ -201,7 +203,7 @@ decide_allocation (GstBaseTransform *trans, GstQuery *query)
   note_downstream_metas (priv, query);
   return gst_cl_allocation_decide (query,
       priv->devices->pdata[find_leader (priv)], get_allocator (priv, query),
-      count_in_flight (priv) + 1);
+      count_in_flight (priv));
 }
 
 void

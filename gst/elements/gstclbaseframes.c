@@ -179,11 +179,12 @@ filter_frame (GstBaseTransform *trans, GstBuffer *buffer, guint number)
 
   GstClockTime started = gst_util_get_timestamp ();
   GstClJob job = { .plan = plan ? gst_cl_plan_ref (plan) : NULL,
+    .depth = depth,
     .moment.s = { GST_CLOCK_TIME_IS_VALID (time) ? time : 0, number } };
 
   if (open_frames (priv, &job, priv->devices->pdata[index],
           g_steal_pointer (&input), output, &error))
-    return gst_cl_flight_launch (priv->flight, &job, index, depth, started);
+    return gst_cl_flight_launch (priv->flight, &job, index, started);
   gst_cl_job_clear (&job);
   return gst_cl_flight_fail (priv->flight, error);
 }

@@ -282,8 +282,8 @@ is_synchronous (const GstClFlight *self, guint depth)
   return depth * self->workers->len == 1;
 }
 
-/* One frame beyond the depth may be on its way downstream, so that a slow push
- * does not leave a device idle. */
+/* One frame beyond the depth may wait for a lane or be on its way downstream,
+ * so that the host's delays do not leave a device idle. */
 static gboolean
 find_room (GstClFlight *self, guint depth, guint *index)
 {
@@ -293,7 +293,7 @@ find_room (GstClFlight *self, guint depth, guint *index)
       gst_cl_pace_choose (self->paces, n_workers, gst_util_get_timestamp ());
   if (is_synchronous (self, depth))
     return is_empty (self);
-  return self->paces[*index].n_frames < depth &&
+  return self->paces[*index].n_frames <= depth &&
       self->awaited.length + self->is_pushing <= depth * n_workers;
 }
 
@@ -345,13 +345,13 @@ run_and_push (
 }
 
 GstFlowReturn
-gst_cl_flight_launch (GstClFlight *flight, GstClJob *job, guint index,
-    guint depth, GstClockTime started)
+gst_cl_flight_launch (
+    GstClFlight *flight, GstClJob *job, guint index, GstClockTime started)
 {
   GstClWorker *worker = flight->workers->pdata[index];
   Ticket *ticket = g_new (Ticket, 1);
   const GstClRoute route = { !job->input.end.memory, !job->output.end.memory };
-  gboolean must_wait = is_synchronous (flight, depth);
+  gboolean must_wait = is_synchronous (flight, job->depth);
   gboolean is_pushed_by_task = route.is_downloaded && !must_wait;
 
   *ticket = (Ticket){ *job, index, started, route };
@@ -417,10 +417,10 @@ gst_cl_flight_take_unreported_result (GstClFlight *flight)
 void
 gst_cl_flight_reset_workers (GstClFlight *flight)
 {
+  if (!gst_cl_flight_drain (flight))
+    return;
   for (guint i = 0; i < flight->workers->len; i++) {
-    gst_cl_worker_free_idle_lanes (flight->workers->pdata[i]);
-
-    LOCK_FOR_SCOPE (flight);
-    flight->paces[i] = (GstClPace){ flight->paces[i].n_frames };
+    gst_cl_worker_free_buffers (flight->workers->pdata[i]);
+    flight->paces[i] = (GstClPace){ 0 };
   }
 }

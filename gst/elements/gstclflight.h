@@ -49,8 +49,8 @@ GstFlowReturn gst_cl_flight_wait_for_room (
 
 /* Takes what the job holds; started is when its frames began to be mapped.
  * Returns the result of the latest push. */
-GstFlowReturn gst_cl_flight_launch (GstClFlight *flight, GstClJob *job,
-    guint index, guint depth, GstClockTime started);
+GstFlowReturn gst_cl_flight_launch (
+    GstClFlight *flight, GstClJob *job, guint index, GstClockTime started);
 
 /* Pushes a buffer as it is, after the frames before it. */
 GstFlowReturn gst_cl_flight_bypass (GstClFlight *flight, GstBuffer *buffer);
@@ -62,7 +62,7 @@ GstFlowReturn gst_cl_flight_fail (GstClFlight *flight, const GError *error);
 /* The result of the latest push, if upstream has not been given it. */
 GstFlowReturn gst_cl_flight_take_unreported_result (GstClFlight *flight);
 
-/* The work is about to change: frees idle device memory, and forgets speeds. */
+/* The work is about to change: frees device memory, and forgets speeds. */
 void gst_cl_flight_reset_workers (GstClFlight *flight);
 
 G_END_DECLS

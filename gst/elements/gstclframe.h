@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "runtime/gstcllane.h"
+#include "runtime/gstcltrip.h"
 
 G_BEGIN_DECLS
 

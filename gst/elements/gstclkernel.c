@@ -77,7 +77,7 @@ apply (GstClKernel *self, const GstClRequest *request,
       return gst_cl_builder_start (request->builder, plans, error);
     }
     if (!gst_cl_builder_bind (request->builder, plans, error)) {
-      gst_cl_script_name_in_error (script, *error);
+      gst_cl_user_kernel_locate_error (plans->pdata[0], script->name, *error);
       return FALSE;
     }
   }

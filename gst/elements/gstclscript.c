@@ -78,16 +78,6 @@ gst_cl_script_follow_values (GstClScript *script, const GstClScript *other)
 }
 
 void
-gst_cl_script_name_in_error (const GstClScript *script, GError *error)
-{
-  GString *message = g_string_new (error->message);
-
-  g_string_replace (message, GST_CL_USER_FILE, script->name, 0);
-  g_free (error->message);
-  error->message = g_string_free (message, FALSE);
-}
-
-void
 gst_cl_script_copy (GstClScript *target, const GstClScript *source)
 {
   take_code (target, source->code ? g_ref_string_acquire (source->code) : NULL,

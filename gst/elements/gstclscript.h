@@ -25,9 +25,6 @@ gboolean gst_cl_script_set_params (
 void gst_cl_script_follow_values (
     GstClScript *script, const GstClScript *other);
 
-/* Puts the script's name in a compiler's message. */
-void gst_cl_script_name_in_error (const GstClScript *script, GError *error);
-
 /* Releases what target held. */
 void gst_cl_script_copy (GstClScript *target, const GstClScript *source);
 void gst_cl_script_clear (GstClScript *script);

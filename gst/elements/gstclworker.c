@@ -9,7 +9,8 @@ struct _GstClWorker {
   gpointer data;
 
   GThreadPool *starter, *collector; /* of one thread each, which keeps order */
-  GAsyncQueue *idle_lanes;
+  GQueue lanes; /* the one that was last given a frame comes last */
+  GAsyncQueue *idle_trips;
 };
 
 void
@@ -21,19 +22,44 @@ gst_cl_job_clear (GstClJob *job)
   g_clear_error (&job->error);
 }
 
+/* An idle lane, or a new one, or else the one that will be idle first. */
+static GstClLane *
+take_lane (GstClWorker *self, GstClJob *job)
+{
+  GList *first = g_queue_peek_nth_link (
+      &self->lanes, self->lanes.length - MIN (self->lanes.length, job->depth));
+  GstClLane *lane = first ? first->data : NULL;
+
+  if (lane &&
+      (g_atomic_int_get (&lane->n_frames) == 0 ||
+          self->lanes.length >= job->depth)) {
+    g_queue_delete_link (&self->lanes, first);
+  } else {
+    job->has_allocated = TRUE;
+    lane = gst_cl_lane_new (self->device, &job->error);
+  }
+  if (lane) {
+    g_atomic_int_inc (&lane->n_frames);
+    g_queue_push_tail (&self->lanes, lane);
+  }
+  return lane;
+}
+
 gboolean
 gst_cl_worker_start (GstClWorker *worker, GstClJob *job)
 {
   const GstClOrder order = { job->plan, &job->input.end, &job->output.end,
     job->moment };
 
-  job->lane = g_async_queue_try_pop (worker->idle_lanes);
-  job->has_allocated = job->lane == NULL;
-  if (!job->lane)
-    job->lane =
-        gst_cl_lane_new (worker->device, worker->allocator, &job->error);
+  job->lane = take_lane (worker, job);
+  job->trip = g_async_queue_try_pop (worker->idle_trips);
+  if (!job->trip) {
+    job->has_allocated = TRUE;
+    job->trip = gst_cl_trip_new (worker->device, worker->allocator);
+  }
   if (!job->lane ||
-      !gst_cl_lane_submit (job->lane, &order, &job->is_staged, &job->error))
+      !gst_cl_trip_start (
+          job->trip, job->lane, &order, &job->is_staged, &job->error))
     return FALSE;
   if (job->is_staged)
     gst_cl_frame_clear (&job->input);
@@ -43,14 +69,12 @@ gst_cl_worker_start (GstClWorker *worker, GstClJob *job)
 void
 gst_cl_worker_finish_now (GstClWorker *worker, GstClJob *job)
 {
-  if (!job->error) {
-    if (gst_cl_lane_wait_for_upload (job->lane, job->is_urgent))
-      gst_cl_frame_clear (&job->input);
-    gst_cl_lane_finish (job->lane, job->is_urgent, &job->error);
-  }
+  if (!job->error)
+    gst_cl_trip_finish (job->trip, job->is_urgent, &job->error);
   gst_cl_frame_clear (&job->input);
+  g_async_queue_push_front (worker->idle_trips, job->trip);
   if (job->lane)
-    g_async_queue_push_front (worker->idle_lanes, g_steal_pointer (&job->lane));
+    g_atomic_int_add (&job->lane->n_frames, -1);
 }
 
 static void
@@ -91,7 +115,7 @@ gst_cl_worker_new (GstClDevice *device, GstClJobFunc finished, gpointer data)
   *self = (GstClWorker){ gst_object_ref (device), gst_cl_allocator_new (device),
     finished, data };
   self->collector = g_thread_pool_new (collect, self, 1, TRUE, NULL);
-  self->idle_lanes = g_async_queue_new_full ((GDestroyNotify) gst_cl_lane_free);
+  self->idle_trips = g_async_queue_new ();
   return self;
 }
 
@@ -101,7 +125,8 @@ gst_cl_worker_free (GstClWorker *worker)
   if (worker->starter)
     g_thread_pool_free (worker->starter, FALSE, TRUE);
   g_thread_pool_free (worker->collector, FALSE, TRUE);
-  g_async_queue_unref (worker->idle_lanes);
+  gst_cl_worker_free_buffers (worker);
+  g_async_queue_unref (worker->idle_trips);
   gst_object_unref (worker->allocator);
   gst_object_unref (worker->device);
   g_free (worker);
@@ -114,10 +139,11 @@ gst_cl_worker_get_allocator (GstClWorker *worker)
 }
 
 void
-gst_cl_worker_free_idle_lanes (GstClWorker *worker)
+gst_cl_worker_free_buffers (GstClWorker *worker)
 {
-  GstClLane *lane;
+  GstClTrip *trip;
 
-  while ((lane = g_async_queue_try_pop (worker->idle_lanes)))
-    gst_cl_lane_free (lane);
+  while ((trip = g_async_queue_try_pop (worker->idle_trips)))
+    gst_cl_trip_free (trip);
+  g_queue_clear_full (&worker->lanes, (GDestroyNotify) gst_cl_lane_free);
 }

@@ -1,5 +1,5 @@
 /* Runs an element's frames on one device. A collector thread waits for each in
- * turn, and lets go of its input as soon as the device has read it. */
+ * turn, and lets go of its input. */
 
 #pragma once
 
@@ -11,10 +11,12 @@ typedef struct {
   GstClFrame input, output;
   GstClPlan *plan; /* a reference, or NULL */
   cl_ulong2 moment;
+  guint depth;        /* how many lanes the worker may use */
   gboolean is_urgent; /* the next frame is waiting for this one */
 
   /* Set by the worker. */
   GstClLane *lane;
+  GstClTrip *trip;
   gboolean is_staged, has_allocated;
   GError *error;
 } GstClJob;
@@ -45,7 +47,7 @@ void gst_cl_worker_finish_later (GstClWorker *worker, GstClJob *job);
  * the work in the call that enqueues it, which would hold up other devices. */
 void gst_cl_worker_hand_over (GstClWorker *worker, GstClJob *job);
 
-/* Frees the device memory that no frame is using. */
-void gst_cl_worker_free_idle_lanes (GstClWorker *worker);
+/* No job may be under way. */
+void gst_cl_worker_free_buffers (GstClWorker *worker);
 
 G_END_DECLS

@@ -48,6 +48,8 @@ wait_for_writer (GstClMemory *self, GstClQueue *queue, GError **error)
     self->buffer = fresh.handle;
     return ok;
   }
+  if (self->written && gst_cl_event_is_complete (self->written))
+    g_clear_pointer (&self->written, clReleaseEvent);
   return !self->written ||
       gst_cl_queue_record (queue,
           clEnqueueBarrierWithWaitList (
@@ -64,9 +66,11 @@ synchronise (GstClMemory *self, GError **error)
   guint8 *data = self->copy_map.data;
   GstClQueue queue;
   cl_event event;
-  gboolean ok =
-      gst_cl_queue_init (&queue, get_allocator (self)->device, error) &&
-      wait_for_writer (self, &queue, error);
+
+  gst_cl_queue_init (&queue, get_allocator (self)->device);
+  queue.handle = gst_cl_create_queue (queue.device, error);
+
+  gboolean ok = queue.handle && wait_for_writer (self, &queue, error);
 
   if (ok) {
     cl_int status = self->whereabouts == ON_HOST
@@ -76,12 +80,13 @@ synchronise (GstClMemory *self, GError **error)
               data, 0, NULL, &event);
 
     ok = gst_cl_queue_record (&queue, status, &event, "move a frame", error) &&
-        gst_cl_queue_wait (&queue, queue.events->len, TRUE, error);
+        gst_cl_queue_wait (&queue, TRUE, error);
   }
   if (ok)
     self->whereabouts = ON_BOTH;
   else if (queue.handle)
     clFinish (queue.handle);
+  g_clear_pointer (&queue.handle, clReleaseCommandQueue);
   gst_cl_queue_clear (&queue);
   return ok;
 }

@@ -8,23 +8,28 @@ release_event (gpointer event)
   clReleaseEvent (event);
 }
 
-gboolean
-gst_cl_queue_init (GstClQueue *queue, GstClDevice *device, GError **error)
+cl_command_queue
+gst_cl_create_queue (const GstClDevice *device, GError **error)
 {
   cl_int status;
-
-  queue->device = gst_object_ref (device);
-  queue->events = g_ptr_array_new_with_free_func (release_event);
-  queue->handle =
+  cl_command_queue handle =
       clCreateCommandQueue (device->context, device->id, 0, &status);
-  return gst_cl_check (status, "create a queue", error);
+
+  gst_cl_check (status, "create a queue", error);
+  return handle;
+}
+
+void
+gst_cl_queue_init (GstClQueue *queue, GstClDevice *device)
+{
+  *queue = (GstClQueue){ gst_object_ref (device), NULL,
+    g_ptr_array_new_with_free_func (release_event) };
 }
 
 void
 gst_cl_queue_clear (GstClQueue *queue)
 {
   g_ptr_array_unref (queue->events);
-  g_clear_pointer (&queue->handle, clReleaseCommandQueue);
   gst_object_unref (queue->device);
 }
 
@@ -37,29 +42,52 @@ gst_cl_queue_record (GstClQueue *queue, cl_int status, const cl_event *event,
   return gst_cl_check (status, action, error);
 }
 
-/* GPU drivers spin in clWaitForEvents() and deliver callbacks milliseconds
- * late. Short sleeps cost neither a core nor much time. */
-static void
-sleep_until_over (cl_event event)
+/* Negative after a failure. */
+static cl_int
+get_state (cl_event event)
 {
   cl_int state;
 
-  while (clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS,
-             sizeof (state), &state, NULL) == CL_SUCCESS &&
-      state > CL_COMPLETE)
-    g_usleep (POLL_MICROSECONDS);
+  return clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+             sizeof (state), &state, NULL) == CL_SUCCESS
+      ? state
+      : CL_INVALID_EVENT;
 }
 
 gboolean
-gst_cl_queue_wait (
-    GstClQueue *queue, guint n_events, gboolean hurry, GError **error)
+gst_cl_event_is_complete (cl_event event)
+{
+  return get_state (event) == CL_COMPLETE;
+}
+
+/* GPU drivers spin in clWaitForEvents() and deliver callbacks milliseconds
+ * late. One long sleep and a few short ones cost neither a core nor much time.
+ */
+static void
+sleep_until_over (GstClQueue *self, cl_event event)
+{
+  gint n_polls = 0;
+
+  g_usleep (self->first_sleep);
+  for (; get_state (event) > CL_COMPLETE; n_polls++)
+    g_usleep (POLL_MICROSECONDS);
+
+  if (n_polls == 0)
+    self->first_sleep -= self->first_sleep / 8;
+  else if (n_polls > 1)
+    self->first_sleep += POLL_MICROSECONDS;
+}
+
+gboolean
+gst_cl_queue_wait (GstClQueue *queue, gboolean hurry, GError **error)
 {
   const cl_event *events = (const cl_event *) queue->events->pdata;
+  guint n_events = queue->events->len;
 
   if (n_events == 0)
     return TRUE;
   if (!hurry && !queue->device->is_cpu)
-    sleep_until_over (events[n_events - 1]);
+    sleep_until_over (queue, events[n_events - 1]);
   return gst_cl_check (
       clWaitForEvents (n_events, events), "finish a frame", error);
 }

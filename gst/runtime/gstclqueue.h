@@ -1,5 +1,5 @@
-/* An in-order command queue that remembers the events of one frame, so that a
- * failure of any of its commands is noticed. */
+/* One frame's use of an in-order command queue. It remembers the events, so
+ * that a failure of any of its commands is noticed. */
 
 #pragma once
 
@@ -9,8 +9,9 @@ G_BEGIN_DECLS
 
 typedef struct {
   GstClDevice *device;
-  cl_command_queue handle;
+  cl_command_queue handle; /* borrowed */
   GPtrArray *events;
+  gint64 first_sleep; /* in microseconds: nearly as long as the last wait */
 } GstClQueue;
 
 /* A device buffer that grows when it has to. */
@@ -19,19 +20,23 @@ typedef struct {
   gsize size;
 } GstClBuffer;
 
-gboolean gst_cl_queue_init (
-    GstClQueue *queue, GstClDevice *device, GError **error);
+cl_command_queue gst_cl_create_queue (
+    const GstClDevice *device, GError **error);
+
+void gst_cl_queue_init (GstClQueue *queue, GstClDevice *device);
 void gst_cl_queue_clear (GstClQueue *queue);
 
 /* Takes the status and event of a command that was just enqueued. */
 gboolean gst_cl_queue_record (GstClQueue *queue, cl_int status,
     const cl_event *event, const gchar *action, GError **error);
 
-/* Waits for the first n_events commands. hurry lets the driver spin. */
-gboolean gst_cl_queue_wait (
-    GstClQueue *queue, guint n_events, gboolean hurry, GError **error);
+/* Waits for the commands. hurry lets the driver spin. */
+gboolean gst_cl_queue_wait (GstClQueue *queue, gboolean hurry, GError **error);
 
 void gst_cl_queue_forget_events (GstClQueue *queue);
+
+/* Whether a command has run, without waiting for it. */
+gboolean gst_cl_event_is_complete (cl_event event);
 
 /* Makes buffer hold at least size bytes; new memory is zeroed. */
 gboolean gst_cl_queue_reserve (

@@ -56,13 +56,13 @@ use_copy (GstClTransfer *self, GstClQueue *queue, const GstClHostFrame *frame,
     self->copy_offsets[i] = size;
     size += GST_ROUND_UP_128 (self->spans[i].size);
   }
-  if (!gst_cl_queue_reserve (queue, &self->copy, size, error))
+  if (!gst_cl_queue_reserve (queue, self->copy, size, error))
     return FALSE;
 
   for (guint plane = 0; plane < frame->layout.n_planes; plane++) {
     guint i = self->span_of_plane[plane];
 
-    set_plane (self, frame, plane, self->copy.handle,
+    set_plane (self, frame, plane, self->copy->handle,
         self->copy_offsets[i] +
             (frame->planes[plane].data - self->spans[i].data));
   }
@@ -90,7 +90,7 @@ write_spans (GstClTransfer *self, GstClQueue *queue,
 
   for (guint i = 0; i < self->n_spans; i++) {
     cl_event event;
-    cl_int status = clEnqueueWriteBuffer (queue->handle, self->copy.handle,
+    cl_int status = clEnqueueWriteBuffer (queue->handle, self->copy->handle,
         CL_FALSE, self->copy_offsets[i], self->spans[i].size,
         self->spans[i].data, 0, NULL, &event);
 
@@ -128,22 +128,21 @@ stage (GstClTransfer *self, GstAllocator *allocator,
 
 gboolean
 gst_cl_transfer_upload (GstClTransfer *transfer, GstClQueue *queue,
-    GstAllocator *allocator, const GstClHostFrame *frame, GstClReader *reader,
+    GstAllocator *allocator, const GstClHostFrame *frame, gboolean *is_staged,
     GError **error)
 {
   GstClHostFrame staged;
 
+  *is_staged = FALSE;
   if (gst_cl_host_frame_is_aligned (frame)) {
-    *reader = GST_CL_READER_KERNELS;
     if (use_in_place (transfer, queue->device, frame, FALSE))
       return TRUE;
-    *reader = GST_CL_READER_UPLOAD;
     if (is_pinned (queue->device, frame))
       return write_spans (transfer, queue, frame, error);
   }
 
   /* Drivers copy unpinned memory themselves, but on one thread. */
-  *reader = GST_CL_READER_NONE;
+  *is_staged = TRUE;
   if (!stage (transfer, allocator, frame, &staged, error))
     return FALSE;
   return use_in_place (transfer, queue->device, &staged, FALSE) ||
@@ -183,7 +182,7 @@ static gboolean
 read_span (GstClTransfer *self, GstClQueue *queue, guint i, GError **error)
 {
   cl_event event;
-  cl_int status = clEnqueueReadBuffer (queue->handle, self->copy.handle,
+  cl_int status = clEnqueueReadBuffer (queue->handle, self->copy->handle,
       CL_FALSE, self->copy_offsets[i], self->spans[i].size, self->spans[i].data,
       0, NULL, &event);
 
@@ -246,7 +245,7 @@ move_planes (GstClQueue *queue, const GstClHostFrame *frame,
 gboolean
 gst_cl_transfer_upload_into (GstClTransfer *transfer, GstClQueue *queue,
     GstAllocator *allocator, const GstClHostFrame *frame,
-    const GstClPicture *picture, GstClReader *reader, GError **error)
+    const GstClPicture *picture, gboolean *is_staged, GError **error)
 {
   gboolean is_direct =
       queue->device->shares_host_memory || is_pinned (queue->device, frame);
@@ -254,7 +253,7 @@ gst_cl_transfer_upload_into (GstClTransfer *transfer, GstClQueue *queue,
 
   for (guint i = 0; i < frame->layout.n_planes; i++)
     is_direct &= frame->planes[i].stride > 0;
-  *reader = is_direct ? GST_CL_READER_UPLOAD : GST_CL_READER_NONE;
+  *is_staged = !is_direct;
   return (is_direct || stage (transfer, allocator, frame, &staged, error)) &&
       move_planes (queue, is_direct ? frame : &staged, picture, TRUE, error);
 }
@@ -277,5 +276,4 @@ void
 gst_cl_transfer_clear (GstClTransfer *transfer)
 {
   free_staging (transfer);
-  gst_cl_buffer_clear (&transfer->copy);
 }

@@ -10,27 +10,21 @@ G_BEGIN_DECLS
 
 typedef struct {
   GstClPicture picture; /* for the kernels */
+  GstClBuffer *copy;    /* lent, for a frame that cannot be used in place */
 
   /*< private >*/
   guint n_spans;
   GstClSpan spans[GST_CL_MAX_PLANES];
   guint span_of_plane[GST_CL_MAX_PLANES];
   GstClLoan *loans[GST_CL_MAX_PLANES]; /* if the frame is used in place */
-  GstClBuffer copy;                    /* if it is not */
   gsize copy_offsets[GST_CL_MAX_PLANES];
   GstMemory *staging;
   GstMapInfo staging_map;
 } GstClTransfer;
 
-/* What still reads the frame after gst_cl_transfer_upload(). */
-typedef enum {
-  GST_CL_READER_NONE,   /* the CPU has copied it */
-  GST_CL_READER_UPLOAD, /* the commands enqueued so far */
-  GST_CL_READER_KERNELS,
-} GstClReader;
-
+/* is_staged tells that the CPU has copied the frame, which is then free. */
 gboolean gst_cl_transfer_upload (GstClTransfer *transfer, GstClQueue *queue,
-    GstAllocator *allocator, const GstClHostFrame *frame, GstClReader *reader,
+    GstAllocator *allocator, const GstClHostFrame *frame, gboolean *is_staged,
     GError **error);
 
 /* Sets up the picture that the kernels write, for gst_cl_transfer_download().
@@ -43,7 +37,7 @@ gboolean gst_cl_transfer_download (
 /* These two move a frame to or from a picture that is already on the device. */
 gboolean gst_cl_transfer_upload_into (GstClTransfer *transfer,
     GstClQueue *queue, GstAllocator *allocator, const GstClHostFrame *frame,
-    const GstClPicture *picture, GstClReader *reader, GError **error);
+    const GstClPicture *picture, gboolean *is_staged, GError **error);
 gboolean gst_cl_transfer_download_from (GstClQueue *queue,
     const GstClHostFrame *frame, const GstClPicture *picture, GError **error);
 

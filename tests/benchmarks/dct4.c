@@ -1,6 +1,6 @@
 /* The DCT-IV of each row four ways: C on one core and on all, and the manual's
- * kernel on a CPU and on a GPU. All sum the same terms; the C has a table of
- * cosines, which a kernel has no place for. Takes the kernel's path. */
+ * kernel on a CPU and on a GPU. All use the same method. Takes the kernel's
+ * path. */
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,7 +12,6 @@
 #define SECONDS 1.0
 
 static guint16 *input, *output;
-static gfloat cosines[8 * WIDTH];
 
 static void
 transform_row (gpointer row_from_1, gpointer unused)
@@ -20,11 +19,18 @@ transform_row (gpointer row_from_1, gpointer unused)
   gsize start = (GPOINTER_TO_SIZE (row_from_1) - 1) * WIDTH;
 
   for (guint k = 0; k < WIDTH; k++) {
-    gfloat sum = 0;
+    gdouble angle = G_PI * (k + 0.5) / WIDTH;
+    gfloat turn_x = (gfloat) cos (angle), turn_y = (gfloat) sin (angle);
+    gfloat wave_x = (gfloat) cos (angle / 2), wave_y = (gfloat) sin (angle / 2),
+           sum = 0;
 
-    for (guint x = 0; x < WIDTH; x++)
-      sum += (input[start + x] - 32767.5f) *
-          cosines[(2 * x + 1) * (2 * k + 1) % (8 * WIDTH)];
+    for (guint x = 0; x < WIDTH; x++) {
+      gfloat next_x = wave_x * turn_x - wave_y * turn_y;
+
+      sum += (input[start + x] - 32767.5f) * wave_x;
+      wave_y = wave_x * turn_y + wave_y * turn_x;
+      wave_x = next_x;
+    }
     output[start + k] =
         (guint16) CLAMP (32768 + sum * sqrtf (2.0f / WIDTH), 0, 65535);
   }
@@ -91,8 +97,6 @@ main (int argc, char **argv)
   output = g_new (guint16, WIDTH * HEIGHT);
   gst_buffer_extract (
       unchanged->first_output, 0, input, sizeof (guint16) * WIDTH * HEIGHT);
-  for (gint i = 0; i < 8 * WIDTH; i++)
-    cosines[i] = (gfloat) cos (i * G_PI / (4 * WIDTH));
 
   g_print ("| rows of %d | a second | most 16-bit codes from the C "
            "|\n|---|--:|--:|\n",

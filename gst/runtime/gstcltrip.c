@@ -1,0 +1,136 @@
+#include "gstcltrip.h"
+
+#include "gstcltransfer.h"
+
+struct _GstClTrip {
+  GstClQueue queue;
+  GstAllocator *allocator;
+  GstClTransfer upload, download;
+  GstClPicture input, output;
+};
+
+GstClTrip *
+gst_cl_trip_new (GstClDevice *device, GstAllocator *allocator)
+{
+  GstClTrip *self = g_new0 (GstClTrip, 1);
+
+  self->allocator = gst_object_ref (allocator);
+  gst_cl_queue_init (&self->queue, device);
+  return self;
+}
+
+void
+gst_cl_trip_free (GstClTrip *trip)
+{
+  gst_cl_transfer_clear (&trip->upload);
+  gst_cl_transfer_clear (&trip->download);
+  gst_cl_queue_clear (&trip->queue);
+  gst_object_unref (trip->allocator);
+  g_free (trip);
+}
+
+static void
+end_trip (GstClTrip *self, gboolean has_succeeded)
+{
+  if (!has_succeeded) {
+    /* Commands may still be using the host's memory. */
+    clFinish (self->queue.handle);
+    gst_cl_device_retire (self->queue.device);
+  }
+  gst_cl_queue_forget_events (&self->queue);
+  gst_cl_transfer_end (&self->upload);
+  gst_cl_transfer_end (&self->download);
+}
+
+static gboolean
+use_memory (
+    GstClTrip *self, const GstClEnd *end, GstClPicture *picture, GError **error)
+{
+  cl_mem buffer = gst_cl_memory_begin (
+      end->memory, &self->queue, picture == &self->output, error);
+
+  *picture = end->picture;
+  for (guint i = 0; i < GST_CL_MAX_PLANES; i++)
+    picture->buffers[i] = buffer;
+  return buffer != NULL;
+}
+
+static gboolean
+take_input (GstClTrip *self, const GstClOrder *order, gboolean *is_staged,
+    GError **error)
+{
+  const GstClHostFrame *host = &order->input->host;
+
+  if (order->input->memory)
+    return use_memory (self, order->input, &self->input, error);
+  if (!order->plan)
+    return gst_cl_transfer_upload_into (&self->upload, &self->queue,
+        self->allocator, host, &self->output, is_staged, error);
+  if (!gst_cl_transfer_upload (
+          &self->upload, &self->queue, self->allocator, host, is_staged, error))
+    return FALSE;
+  self->input = self->upload.picture;
+  return TRUE;
+}
+
+static gboolean
+make_output (
+    GstClTrip *self, GstClLane *lane, const GstClOrder *order, GError **error)
+{
+  const GstClHostFrame *host =
+      order->output->memory ? NULL : &order->output->host;
+  GstClQueue *queue = &self->queue;
+
+  if (!order->plan)
+    return !host ||
+        gst_cl_transfer_download_from (queue, host, &self->input, error);
+  if (host) {
+    if (!gst_cl_transfer_prepare_download (&self->download, queue, host, error))
+      return FALSE;
+    self->output = self->download.picture;
+  }
+  return gst_cl_lane_run (
+             lane, queue, &self->input, &self->output, order->moment, error) &&
+      (!host || gst_cl_transfer_download (&self->download, queue, error));
+}
+
+gboolean
+gst_cl_trip_start (GstClTrip *trip, GstClLane *lane, const GstClOrder *order,
+    gboolean *is_staged, GError **error)
+{
+  GstClQueue *queue = &trip->queue;
+  GstClMemory *result = order->output->memory;
+
+  /* From another device's memory, which mapping has downloaded already. */
+  *is_staged = !order->plan && !order->input->memory && !result;
+  if (*is_staged) {
+    gst_cl_host_frame_copy (&order->output->host, &order->input->host);
+    return TRUE;
+  }
+
+  queue->handle = lane->handle;
+  trip->upload.copy = &lane->input;
+  trip->download.copy = &lane->output;
+
+  gboolean ok =
+      (!order->plan || gst_cl_lane_load (lane, queue, order->plan, error)) &&
+      (!result || use_memory (trip, order->output, &trip->output, error)) &&
+      take_input (trip, order, is_staged, error) &&
+      make_output (trip, lane, order, error) &&
+      gst_cl_check (clFlush (queue->handle), "start a frame", error);
+
+  if (!ok)
+    end_trip (trip, FALSE);
+  else if (result)
+    gst_cl_memory_end_write (result, queue);
+  return ok;
+}
+
+gboolean
+gst_cl_trip_finish (GstClTrip *trip, gboolean hurry, GError **error)
+{
+  gboolean ok = gst_cl_queue_wait (&trip->queue, hurry, error);
+
+  end_trip (trip, ok);
+  return ok;
+}
