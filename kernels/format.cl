@@ -150,14 +150,28 @@ luma_of (params_t p, float r, float g, float b)
   return g + p->colour.kr * (r - g) + p->colour.kb * (b - g);
 }
 
+/* A CPU takes a unit of 32 bits apart with shifts faster than with shuffles. */
+typedef uint __attribute__ ((aligned (1))) word_t;
+
+INLINE bool
+is_word (int layer, int sample_size)
+{
+  return SHAPE_STRIPS && is_interleaved (layer) &&
+      n_slots (layer) * sample_size == 4;
+}
+
 INLINE void
 load_unit (const picture_t *source, int layer, int unit, int y, float *samples)
 {
   FOR_EACH_SLOT (slot, layer) {
-    global SOURCE_TYPE *row =
-        (global SOURCE_TYPE *) row_of (source, layer, slot, y);
+    global uchar *row = row_of (source, layer, slot, y);
 
-    samples[slot] = decode (row[index_of (layer, slot, unit)]);
+    if (is_word (layer, sizeof (SOURCE_TYPE)))
+      samples[slot] =
+          decode (((global word_t *) row)[unit] >> 32 / n_slots (layer) * slot);
+    else
+      samples[slot] =
+          decode (((global SOURCE_TYPE *) row)[index_of (layer, slot, unit)]);
   }
 }
 
@@ -165,12 +179,19 @@ INLINE void
 store_unit (
     const picture_t *target, int layer, int unit, int y, const float *samples)
 {
+  uint word = 0;
+
   FOR_EACH_SLOT (slot, layer) {
     global TARGET_TYPE *row =
         (global TARGET_TYPE *) row_of (target, layer, slot, y);
 
-    row[index_of (layer, slot, unit)] = encode (samples[slot]);
+    if (is_word (layer, sizeof (TARGET_TYPE)))
+      word |= (uint) encode (samples[slot]) << 32 / n_slots (layer) * slot;
+    else
+      row[index_of (layer, slot, unit)] = encode (samples[slot]);
   }
+  if (is_word (layer, sizeof (TARGET_TYPE)))
+    ((global word_t *) row_of (target, layer, 0, y))[unit] = word;
 }
 
 INLINE int

@@ -1,17 +1,21 @@
 /* Light, balance and look in one pass, block by block. */
 
 /* Decoding, a gain and encoding are one curve per channel, which the host has
- * sampled most densely near black. */
+ * sampled most densely near black. A CPU gathers slowly, so a step's start and
+ * rise are loaded as one. */
 INLINE float
 light_channel (const inputs_t *in, int channel, float value)
 {
   const GstClLightParams *light = &in->p->light;
-  global const float *curve =
-      in->weights + light->curves + channel * (GST_CL_LIGHT_STEPS + 1);
+  global const ulong *curve =
+      (global const ulong *) (in->weights + light->curves) +
+      channel * GST_CL_LIGHT_STEPS;
   float size = GREATER (value, -value) * light->inverse_reach;
   float place = square_root (LESSER (size, 1.0f)) * GST_CL_LIGHT_STEPS;
   int step = LESSER ((int) place, GST_CL_LIGHT_STEPS - 1);
-  float result = curve[step] + (place - step) * (curve[step + 1] - curve[step]);
+  ulong pair = curve[step];
+  float result =
+      as_float ((uint) pair) + (place - step) * as_float ((uint) (pair >> 32));
 
   return value > 0.0f ? result : value < 0.0f ? -result : 0.0f;
 }
@@ -47,20 +51,16 @@ shape_channel (const inputs_t *in, int channel, float value)
   return in->table[index] + part * (in->table[index + 4] - in->table[index]);
 }
 
+/* See GstClCube for the packing. */
 INLINE void
 add_entry (rgb_t *sum, const inputs_t *in, int index, float weight)
 {
-#if SHAPE_STRIPS
-  float r = in->table[4 * index], g = in->table[4 * index + 1];
-  float b = in->table[4 * index + 2];
-#else
-  float4 entry = ((global const float4 *) in->table)[index];
-  float r = entry.x, g = entry.y, b = entry.z;
-#endif
+  ulong entry = ((global const ulong *) in->table)[index];
+  uint low = entry, high = entry >> 32;
 
-  sum->r += weight * r;
-  sum->g += weight * g;
-  sum->b += weight * b;
+  sum->r += weight * as_float (low & 0xfffffc00);
+  sum->g += weight * as_float (high & 0xfffff800);
+  sum->b += weight * as_float (low << 22 | (high & 0x7ff) << 11);
 }
 
 /* Tetrahedral: from the cell's first corner to its last, along the axes in the
@@ -71,7 +71,7 @@ look_up_cube (const inputs_t *in, rgb_t rgb)
   const GstClTableParams *cube = &in->p->look.cube;
   int row = cube->size, slice = row * row;
   float r, g, b;
-  int first = in->p->look.shaper.size + find_cell (cube, 0, rgb.r, &r) +
+  int first = 2 * in->p->look.shaper.size + find_cell (cube, 0, rgb.r, &r) +
       find_cell (cube, 1, rgb.g, &g) * row +
       find_cell (cube, 2, rgb.b, &b) * slice;
   int last = first + 1 + row + slice;

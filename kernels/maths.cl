@@ -3,6 +3,13 @@
 
 #define INLINE static inline __attribute__ ((always_inline))
 
+#if SHAPE_STRIPS && defined(__clang__) && !defined(__SPIR__) && \
+    !defined(__NV_CL_C_VERSION)
+#define HAS_CPU_BUILTINS 1
+#else
+#define HAS_CPU_BUILTINS 0
+#endif
+
 #define UNROLL(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
 
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
@@ -31,7 +38,7 @@ limit (float value, float low, float high)
 INLINE float
 square_root (float x)
 {
-#if SHAPE_STRIPS && defined(__clang__) && !defined(__SPIR__)
+#if HAS_CPU_BUILTINS
   return __builtin_sqrtf (x);
 #else
   return sqrt (x);

@@ -24,7 +24,7 @@
 #define GST_CL_STRIP_CHUNK 64
 /* The most rows above or below that a pass reads. */
 #define GST_CL_MAX_RADIUS 40
-/* A light curve has one value more than this. */
+/* A light curve has a start and a rise for each. */
 #define GST_CL_LIGHT_STEPS 1024
 /* How many grids of blocks the DCT averages, and its planes. */
 #define GST_CL_DCT_SHIFTS 8

@@ -4,6 +4,14 @@
 
 #define CHUNK_VECTORS (GST_CL_STRIP_CHUNK / 16)
 
+#define CACHE_LINE 64
+#define FETCH_ROWS 3
+#if HAS_CPU_BUILTINS
+#define FETCH(address) __builtin_prefetch ((const void *) (size_t) (address))
+#else
+#define FETCH(address)
+#endif
+
 /* vload16() is a call on some runtimes. */
 typedef float16 __attribute__ ((aligned (4))) unaligned_float16;
 
@@ -34,8 +42,9 @@ place_of (const window_t *window, int layer, int slot, int unit)
 {
   int component = component_in (layer, slot);
 
-  return (long) run_start (window, layer, component) +
-      column_of (layer, slot, unit);
+  return run_start (window, layer, component) +
+      (long) unit * per_unit (layer, component) +
+      count_before (layer, component, slot);
 }
 
 INLINE void
@@ -102,7 +111,7 @@ store_chunk (global float *samples, const float16 *sums)
 
 /* Sums rows [-radius_y, radius_y] of lines, each with its own row of taps. */
 INLINE void
-filter_across (global float *const *lines, int radius_y, int weight_pitch,
+convolve_line (global float *const *lines, int radius_y, int weight_pitch,
     GstClTaps taps, constant float *weights, global float *result, int begin,
     int end)
 {
@@ -120,15 +129,32 @@ filter_across (global float *const *lines, int radius_y, int weight_pitch,
   }
 }
 
+/* Taps that lie opposite each other share a weight, and so a multiplication. */
 INLINE void
-filter_down (global float *const *lines, GstClTaps taps,
+add_pair (float16 *sums, global const float *before, global const float *after,
+    float weight)
+{
+  UNROLL (i, CHUNK_VECTORS)
+    sums[i] += weight *
+        (((global const unaligned_float16 *) before)[i] +
+            ((global const unaligned_float16 *) after)[i]);
+}
+
+/* Down the lines, or across the first. */
+INLINE void
+blur_line (global float *const *lines, bool is_down, GstClTaps taps,
     constant float *weights, global float *result, int begin, int end)
 {
-  for (int x = begin; x < end; x += GST_CL_STRIP_CHUNK) {
-    float16 sums[CHUNK_VECTORS] = { 0 };
+  weights += taps.centre;
+  for (long x = begin; x < end; x += GST_CL_STRIP_CHUNK) {
+    global const float *middle = lines[0] + x;
+    float16 sums[CHUNK_VECTORS];
 
-    for (long dy = -taps.radius; dy <= taps.radius; dy++)
-      add_weighted (sums, lines[dy] + x, weights[taps.centre + dy]);
+    UNROLL (i, CHUNK_VECTORS)
+      sums[i] = weights[0] * ((global const unaligned_float16 *) middle)[i];
+    for (long d = 1; d <= taps.radius; d++)
+      add_pair (sums, is_down ? lines[-d] + x : middle - d,
+          is_down ? lines[d] + x : middle + d, weights[d]);
     store_chunk (result + x, sums);
   }
 }
@@ -143,7 +169,7 @@ filter_around (params_t p, global float *const *lines, global float *result,
     float around[3][3];
 
     UNROLL (i, 9)
-      around[i / 3][i % 3] = rows[i / 3][x + (i % 3 - 1) * SPACING];
+      around[i / 3][i % 3] = rows[i / 3][(long) x + (i % 3 - 1) * SPACING];
     result[x] = combine_around (p, around);
   }
 }
@@ -162,13 +188,13 @@ filter_component (params_t p, int layer, int c, constant float *weights,
   if (IS_AROUND) {
     filter_around (p, lines, window->filtered, begin, end);
   } else if (IS_CONVOLVE) {
-    filter_across (lines, component->y.radius, p->weight_pitch, component->x,
+    convolve_line (lines, component->y.radius, p->weight_pitch, component->x,
         weights, window->filtered, begin, end);
   } else {
-    filter_down (lines, component->y, weights, columns,
+    blur_line (lines, true, component->y, weights, columns,
         begin - round_up (component->x.radius, 16), end + component->x.radius);
-    filter_across (
-        &columns, 0, 0, component->x, weights, window->filtered, begin, end);
+    blur_line (
+        &columns, false, component->x, weights, window->filtered, begin, end);
   }
 }
 
@@ -188,6 +214,24 @@ finish_row (params_t p, int layer, const window_t *window,
     }
     finish_unit (p, layer, samples, filtered);
     store_unit (target, layer, unit, y, samples);
+  }
+}
+
+/* A tile's rows are too short for the CPU to see the next one coming. */
+INLINE void
+fetch_ahead (const picture_t *picture, int layer, int sample_size, int y,
+    const window_t *window)
+{
+  UNROLL (plane, 2) {
+    if (plane > 0 && is_interleaved (layer))
+      continue;
+
+    global uchar *row = row_of (picture, layer, plane, y);
+    long end = index_of (layer, 0, window->end) * sample_size;
+
+    for (long i = index_of (layer, 0, window->begin) * sample_size;
+         i < end + CACHE_LINE; i += CACHE_LINE)
+      FETCH (row + i);
   }
 }
 
@@ -229,6 +273,10 @@ filter_strip (params_t p, int layer, const picture_t *source,
       global float *line = advance_ring (&window, ring_size);
       int entering = clamp_index (y + l->halo_y, l->rows);
 
+      fetch_ahead (
+          source, layer, sizeof (SOURCE_TYPE), entering + FETCH_ROWS, &window);
+      fetch_ahead (
+          target, layer, sizeof (TARGET_TYPE), y + FETCH_ROWS, &window);
       if (has_curves (p))
         prepare_row (p, layer, true, source, entering, &window, line);
       else

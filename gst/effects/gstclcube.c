@@ -261,6 +261,37 @@ describe_tables (const Reader *self, GstClCube *cube)
       describe_table (self, self->cube_size, second, &cube->cube);
 }
 
+static guint32
+round_float (gfloat value, guint n_bits)
+{
+  /* Halved at most, so that rounding cannot reach infinity. */
+  union {
+    gfloat value;
+    guint32 bits;
+  } number = { CLAMP (value, -FLT_MAX / 2, FLT_MAX / 2) };
+
+  return (number.bits + (1U << (31 - n_bits))) >> (32 - n_bits);
+}
+
+static GBytes *
+pack_entries (GArray *rows, guint n_shaper_rows)
+{
+  gsize n_rows, n_words = 4 * (gsize) n_shaper_rows;
+  gfloat (*entries)[4] = g_array_steal (rows, &n_rows);
+  guint32 *words = (guint32 *) entries;
+
+  for (gsize i = n_shaper_rows; i < n_rows; i++, n_words += 2) {
+    guint32 blue = round_float (entries[i][2], 21);
+    const guint32 packed[] = { round_float (entries[i][0], 22) << 10 |
+          blue >> 11,
+      round_float (entries[i][1], 21) << 11 | (blue & 0x7ff) };
+
+    memcpy (words + n_words, packed, sizeof (packed));
+  }
+  return g_bytes_new_take (
+      g_renew (guint32, words, n_words), n_words * sizeof (guint32));
+}
+
 GstClCube *
 gst_cl_cube_parse (
     const gchar *name, const gchar *text, gsize length, GError **error)
@@ -282,9 +313,7 @@ gst_cl_cube_parse (
       !describe_tables (&reader, cube))
     return NULL;
 
-  gsize size = (gsize) rows->len * g_array_get_element_size (rows);
-
-  cube->entries = g_bytes_new_take (g_array_steal (rows, NULL), size);
+  cube->entries = pack_entries (rows, cube->shaper.size);
   cube->skipped = skipped->len ? g_strdup (skipped->str) : NULL;
   return g_steal_pointer (&cube);
 }

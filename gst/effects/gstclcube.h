@@ -11,9 +11,12 @@ typedef struct {
   gdouble low[3], high[3];
 } GstClCubeTable;
 
+/* A shaper's entry is four floats, the last unused. A cube's is 64 bits, since
+ * a CPU gathers slowly: the top 22 bits of red's float, 10 of blue's, 21 of
+ * green's, and blue's next 11. That keeps one part in 8192. */
 typedef struct {
   GstClCubeTable shaper, cube; /* 1D, then 3D */
-  GBytes *entries;             /* of both, four floats each */
+  GBytes *entries;             /* of both */
   gchar *skipped;              /* the unknown keywords, or NULL */
 } GstClCube;
 

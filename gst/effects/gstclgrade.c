@@ -31,9 +31,10 @@ gst_cl_set_up_light (GstClPass *pass, const GstClSettings *settings)
   gdouble scale = exp2 (settings->exposure) /
       (gains[1] + colour->kr * (gains[0] - gains[1]) +
           colour->kb * (gains[2] - gains[1]));
-  gint first = gst_cl_weights_add_run (
-      pass->plan->weights, 3 * (GST_CL_LIGHT_STEPS + 1));
-  gfloat *curves = &g_array_index (pass->plan->weights, gfloat, first);
+  gint first = GST_ROUND_UP_2 (gst_cl_weights_add_run (
+      pass->plan->weights, 3 * 2 * GST_CL_LIGHT_STEPS + 1));
+  gfloat (*curves)[GST_CL_LIGHT_STEPS][2] =
+      (gpointer) &g_array_index (pass->plan->weights, gfloat, first);
 
   for (gint i = 0; i <= GST_CL_LIGHT_STEPS; i++) {
     gdouble root = (gdouble) i / GST_CL_LIGHT_STEPS;
@@ -41,10 +42,15 @@ gst_cl_set_up_light (GstClPass *pass, const GstClSettings *settings)
     gdouble linear = gst_video_transfer_function_decode (
         transfer, MAX (root * root * reach, FLT_MIN));
 
-    for (gint c = 0; c < 3; c++)
-      curves[c * (GST_CL_LIGHT_STEPS + 1) + i] =
-          (gfloat) gst_video_transfer_function_encode (
-              transfer, linear * scale * gains[c]);
+    for (gint c = 0; c < 3; c++) {
+      gfloat value = (gfloat) gst_video_transfer_function_encode (
+          transfer, linear * scale * gains[c]);
+
+      if (i > 0)
+        curves[c][i - 1][1] = value - curves[c][i - 1][0];
+      if (i < GST_CL_LIGHT_STEPS)
+        curves[c][i][0] = value;
+    }
   }
 
   pass->with_light = TRUE;

@@ -1,7 +1,7 @@
 #include "gstclbuilder.h"
 
 /* Holds a size-65 LUT, and uploads in a millisecond or two. */
-#define QUICK_TABLE_BYTES ((gsize) 5 * 1024 * 1024)
+#define QUICK_TABLE_BYTES ((gsize) 2560 * 1024)
 
 struct _GstClBuilder {
   guint *compiles;

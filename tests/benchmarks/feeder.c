@@ -43,14 +43,13 @@ get_frame_size (const Frames *frames)
 }
 
 gchar *
-add_device (const gchar *description, const gchar *selector)
+add_properties (const gchar *description, const gchar *properties)
 {
   g_autoptr (GRegex) element =
       g_regex_new ("\\bcl(filter|kernel)\\b", 0, 0, NULL);
-  g_autofree gchar *with_device =
-      g_strdup_printf ("\\0 device=\"%s\"", selector);
+  g_autofree gchar *replacement = g_strconcat ("\\0 ", properties, NULL);
 
-  return g_regex_replace (element, description, -1, 0, with_device, 0, NULL);
+  return g_regex_replace (element, description, -1, 0, replacement, 0, NULL);
 }
 
 void

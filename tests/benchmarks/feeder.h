@@ -51,9 +51,8 @@ gdouble feeder_measure (Feeder *feeder, gdouble seconds);
 /* The name of the device that clfilter picks; ends the program without one. */
 gchar *find_device_name (const gchar *selector);
 
-/* Puts the plugin's elements in a description on a device, unless they name
- * one. */
-gchar *add_device (const gchar *description, const gchar *selector);
+/* Gives them to each of the plugin's filters, before its own. */
+gchar *add_properties (const gchar *description, const gchar *properties);
 
 /* A smooth 3D look. */
 void write_lut (const gchar *path, gint size);

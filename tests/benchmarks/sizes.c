@@ -14,8 +14,8 @@ main (int argc, char **argv)
 
   const gchar *device = argc > 1 ? argv[1] : "auto";
   g_autofree gchar *name = find_device_name (device);
-  g_autofree gchar *description =
-      add_device ("clfilter contrast=1.2 blur=2 sharpen=1", device);
+  g_autofree gchar *description = g_strdup_printf (
+      "clfilter contrast=1.2 blur=2 sharpen=1 device=\"%s\"", device);
   /* Keeps the driver and the programs loaded. */
   g_autoptr (Feeder) tiny =
       feeder_new (description, &(Frames){ "NV12", 16, 16 });

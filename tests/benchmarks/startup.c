@@ -12,7 +12,8 @@
 static gdouble
 time_own_start (const gchar *what, const gchar *device)
 {
-  g_autofree gchar *description = add_device (what, device);
+  g_autofree gchar *description =
+      g_strdup_printf ("%s device=\"%s\"", what, device);
   const Frames frames = { "NV12", 1920, 1080, MEMORY_FOREIGN };
   gdouble start = get_seconds ();
 

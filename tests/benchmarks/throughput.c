@@ -13,11 +13,12 @@
 static gchar *device = "auto", *only = "", *chart_path;
 static gchar *custom, *custom_peer, *custom_format;
 static gdouble seconds = 1;
-static gint n_rounds = 3;
+static gint n_rounds = 3, depth = 2;
 static gboolean skips_others;
 
 static const GOptionEntry options[] = {
   { "device", 'd', 0, G_OPTION_ARG_STRING, &device, "As for clfilter", "TEXT" },
+  { "depth", 'q', 0, G_OPTION_ARG_INT, &depth, "The queue-depth", "2" },
   { "only", 'o', 0, G_OPTION_ARG_STRING, &only, "Rows whose work matches",
       "REGEX" },
   { "ours", 'u', 0, G_OPTION_ARG_NONE, &skips_others,
@@ -65,7 +66,9 @@ measure (const Runner *runner, Frames frames, const gchar *device_name)
       break;
   }
 
-  g_autofree gchar *description = add_device (runner->text, device);
+  g_autofree gchar *properties =
+      g_strdup_printf ("device=\"%s\" queue-depth=%d", device, depth);
+  g_autofree gchar *description = add_properties (runner->text, properties);
   g_autoptr (Feeder) feeder = feeder_new (description, &frames);
 
   return feeder ? feeder_measure (feeder, seconds) : 0;

@@ -23,6 +23,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
 
   g_assert (side != 1 && cube->shaper.size != 1);
   g_assert (g_bytes_get_size (cube->entries) ==
-      4 * sizeof (gfloat) * (cube->shaper.size + side * side * side));
+      4 * sizeof (gfloat) * cube->shaper.size +
+          sizeof (guint64) * side * side * side);
   return 0;
 }

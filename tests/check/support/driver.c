@@ -256,6 +256,16 @@ clEnqueueReadBuffer (cl_command_queue queue, cl_mem buffer, cl_bool blocks,
 }
 
 cl_int
+clEnqueueWriteBufferRect (cl_command_queue queue, cl_mem buffer, cl_bool blocks,
+    const size_t *to, const size_t *from, const size_t *size, size_t to_row,
+    size_t to_slice, size_t from_row, size_t from_slice, const void *data,
+    WAIT_LIST)
+{
+  return ENQUEUE (clEnqueueWriteBufferRect, buffer, blocks, to, from, size,
+      to_row, to_slice, from_row, from_slice, data);
+}
+
+cl_int
 clEnqueueFillBuffer (cl_command_queue queue, cl_mem buffer, const void *pattern,
     size_t pattern_size, size_t offset, size_t size, WAIT_LIST)
 {
