@@ -3,7 +3,7 @@
 #define DIVIDE_UP(a, b) (((a) + (b) -1) / (b))
 
 #define RING_BYTES (24 * 1024)
-#define MIN_STRIP_TILE_UNITS 256
+#define MIN_STRIP_TILE_UNITS 128
 #define VECTOR_FLOATS 16
 
 /* Drivers keep some local memory for themselves, and a work-group that takes
