@@ -358,9 +358,8 @@ gst_cl_flight_launch (
   job = &ticket->job;
 
   /* Spinning for a frame pays only when frames come as fast as they go. */
-  job->is_urgent = (route.is_downloaded || must_wait || g_getenv ("SPIN")) &&
-      started - flight->last_start <
-          2 * gst_cl_progress_get_recent_time (flight->progress);
+  job->is_urgent = started - flight->last_start <
+      2 * gst_cl_progress_get_recent_time (flight->progress);
   flight->last_start = started;
 
   GstFlowReturn result = enter (flight, ticket, is_pushed_by_task);
