@@ -12,8 +12,8 @@ typedef struct {
 #if SHAPE_STRIPS
 
 #define VECTORISE                                                     \
-  _Pragma ("clang loop vectorize(assume_safety) vectorize_width(16) " \
-           "interleave_count(1)")
+  _Pragma ("clang loop vectorize(assume_safety) vectorize_width(16)") \
+      _Pragma ("clang loop interleave_count(1)")
 #define FOR_EACH_X(x, begin, end) \
   VECTORISE for (int x = (begin); x < (end); x++)
 

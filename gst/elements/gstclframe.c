@@ -147,8 +147,8 @@ gst_cl_frame_open (GstClFrame *frame, const GstVideoInfo *info,
 
   *frame = (GstClFrame){ .buffer = buffer, .end.memory = memory };
   for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (info); i++) {
-    frame->end.picture.offsets.s[i] = (cl_long) info->offset[i];
-    frame->end.picture.strides.s[i] = info->stride[i];
+    frame->end.picture.offsets[i] = (cl_long) info->offset[i];
+    frame->end.picture.strides[i] = info->stride[i];
   }
   return TRUE;
 }

@@ -61,8 +61,8 @@ prepare_between (GstClLane *self, GstClQueue *queue, GstClPictureId id,
     return FALSE;
   for (guint i = 0; i < GST_CL_MAX_PLANES; i++) {
     picture->buffers[i] = buffer->handle;
-    picture->offsets.s[i] = (cl_long) layout->offsets[i];
-    picture->strides.s[i] = layout->strides[i];
+    picture->offsets[i] = (cl_long) layout->offsets[i];
+    picture->strides[i] = layout->strides[i];
   }
   return TRUE;
 }

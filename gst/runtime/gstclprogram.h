@@ -14,8 +14,9 @@ typedef struct _GstClProgram GstClProgram;
 /* A frame as a kernel sees it. */
 typedef struct {
   cl_mem buffers[GST_CL_MAX_PLANES];
-  cl_long4 offsets;
-  cl_int4 strides;
+  /* Not cl_long4, which asks for more alignment than g_new() gives. */
+  cl_long offsets[4];
+  cl_int strides[4];
 } GstClPicture;
 
 /* What every kernel takes: PASS_ARGUMENTS in kernels/arguments.cl. With params

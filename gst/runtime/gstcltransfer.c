@@ -7,8 +7,8 @@ set_plane (GstClTransfer *self, const GstClHostFrame *frame, guint plane,
     cl_mem buffer, gsize offset)
 {
   self->picture.buffers[plane] = buffer;
-  self->picture.offsets.s[plane] = (cl_long) offset;
-  self->picture.strides.s[plane] = frame->planes[plane].stride;
+  self->picture.offsets[plane] = (cl_long) offset;
+  self->picture.strides[plane] = frame->planes[plane].stride;
 }
 
 static void
@@ -207,10 +207,10 @@ move_plane (cl_command_queue queue, const GstClHostFrame *frame, guint i,
 {
   const GstClHostPlane *plane = &frame->planes[i];
   gsize size = gst_cl_host_frame_get_plane_span (frame, i).size;
-  const gsize origin[3] = { picture->offsets.s[i] }, zero[3] = { 0 };
+  const gsize origin[3] = { picture->offsets[i] }, zero[3] = { 0 };
   const gsize region[3] = { frame->layout.row_bytes[i], frame->layout.rows[i],
     1 };
-  gint stride = picture->strides.s[i];
+  gint stride = picture->strides[i];
   cl_mem buffer = picture->buffers[i];
 
   if (plane->stride == stride && is_upload)

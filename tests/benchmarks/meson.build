@@ -9,7 +9,7 @@ measuring = static_library(
   dependencies: benchmark_deps,
 )
 
-foreach name : ['throughput', 'live', 'startup', 'sizes', 'dct4', 'soak']
+foreach name : ['throughput', 'live', 'startup', 'sizes', 'storage', 'dct4', 'soak']
   benchmark(
     name,
     executable(name, name + '.c', link_with: measuring, dependencies: benchmark_deps),

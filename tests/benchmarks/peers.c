@@ -1,12 +1,10 @@
 #include "peers.h"
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
 #include <string.h>
 
 #define COPIES_PER_BATCH 32
 
-static cl_device_id
+cl_device_id
 find_device (const gchar *device_name, cl_device_type type)
 {
   cl_platform_id platforms[16];

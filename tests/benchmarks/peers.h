@@ -3,8 +3,12 @@
 
 #pragma once
 
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
 #include "feeder.h"
 
+cl_device_id find_device (const gchar *device_name, cl_device_type type);
 gboolean is_gpu (const gchar *device_name);
 
 /* Bare OpenCL: a frame up and a frame down at once, pinned, with no kernel. */

@@ -17,7 +17,7 @@ main (int argc, char **argv)
   g_autofree gchar *description = g_strdup_printf (
       "clfilter contrast=1.2 blur=2 sharpen=1 device=\"%s\"", device);
   /* Keeps the driver and the programs loaded. */
-  g_autoptr (Feeder) tiny =
+  G_GNUC_UNUSED g_autoptr (Feeder) tiny =
       feeder_new (description, &(Frames){ "NV12", 16, 16 });
 
   g_print ("%s\n\n| frames | frames/s | ms a megapixel | MiB a megapixel |\n"

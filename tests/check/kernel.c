@@ -161,9 +161,9 @@ GST_START_TEST (test_examples)
     { "ripple.cl", "height=8,length=90", "I420", 99, 61, paint_ripple },
     { "dct4.cl", "gain=1", "GRAY16_LE", 1023, 3, paint_dct },
   };
-  g_autofree gchar *properties = g_strdup_printf (
-      "'location=%s/%s' params=p,%s", g_getenv ("EXAMPLE_KERNELS"),
-      examples[__i__].file, examples[__i__].params);
+  g_autofree gchar *properties =
+      g_strdup_printf ("'location=%s/kernels/%s' params=p,%s",
+          g_getenv ("DOCS"), examples[__i__].file, examples[__i__].params);
   g_autoptr (Rig) rig = rig_new_for ("clkernel", properties);
 
   rig_set_caps (rig, examples[__i__].format, examples[__i__].width,

@@ -29,7 +29,7 @@ test_env = {
   'GST_PLUGIN_PATH': plugin_build_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
-  'EXAMPLE_KERNELS': meson.project_source_root() / 'docs/kernels',
+  'DOCS': meson.project_source_root() / 'docs',
   'CK_VERBOSITY': 'normal',
 }
 
@@ -54,6 +54,7 @@ programs = {
     'paths': paths.keys(),
     'quick': true,
   },
+  'manual': {'paths': ['native']},
   'player': {},
   'live': {'dependencies': [driver_dep], 'quick': true},
   'device': {'dependencies': [driver_dep], 'paths': ['native']},
