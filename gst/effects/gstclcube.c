@@ -77,7 +77,9 @@ read_numbers (Reader *self, gdouble *numbers, guint count)
     gchar *end;
     gdouble number = g_ascii_strtod (self->next, &end);
 
-    if (end != self->next + length || !(fabs (number) <= FLT_MAX)) {
+    /* Microsoft's C library writes 1.#INF, which is no comment. */
+    if (end != self->next + length || (*end == '#' && end[-1] == '.') ||
+        !(fabs (number) <= FLT_MAX)) {
       g_autofree gchar *word = quote_word (self);
 
       return refuse (self, self->line, "\"%s\" is not a finite number", word);

@@ -133,6 +133,8 @@ gst_cl_plan_user_kernel (GstClDevice *device, const GstVideoInfo *info,
 
   declare_params (source, params, plan->weights);
   append_hidden (source, ours->str);
+  /* Every kernel of a program is launched with the plugin's arguments. */
+  g_string_append (source, "#define kernel\n#define __kernel\n");
   g_string_append_printf (source, "#line 1 \"" USER_FILE "\"\n%s\n", code);
   pass.launch.program = gst_cl_plan_add_program (plan, source);
   gst_cl_pass_cover (

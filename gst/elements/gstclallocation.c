@@ -73,6 +73,9 @@ gst_cl_allocation_propose (
   gst_query_add_allocation_pool (query, pool, settings.size, settings.min, 0);
   gst_query_add_allocation_param (query, allocator, &settings.params);
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  /* videocrop has no other way to crop memory that it does not know. */
+  if (GST_IS_CL_MEMORY_ALLOCATOR (allocator))
+    gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
   return TRUE;
 }
 

@@ -103,6 +103,34 @@ is_named_downstream (GstBaseTransform *trans, GstCaps *on_device)
   return FALSE;
 }
 
+/* Whether an element that looks at video comes before one of the plugin's. */
+static gboolean
+leads_to_stranger (GstPad *pad, gpointer unused)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+
+  if (!peer)
+    return FALSE;
+
+  g_autoptr (GstCaps) accepted = gst_pad_get_pad_template_caps (peer);
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (peer);
+
+  if (GST_IS_PROXY_PAD (peer) || gst_caps_is_any (accepted))
+    return gst_pad_forward (peer, leads_to_stranger, NULL);
+  return !GST_IS_CL_BASE_FILTER (element);
+}
+
+/* deinterlace accepts any memory, and then silently does nothing. */
+static gboolean
+may_be_deinterlaced (GstBaseTransform *trans, GstCaps *caps)
+{
+  GstVideoInfo info;
+
+  return gst_video_info_from_caps (&info, caps) &&
+      GST_VIDEO_INFO_IS_INTERLACED (&info) &&
+      leads_to_stranger (trans->srcpad, NULL);
+}
+
 static GstCaps *
 fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
     GstCaps *choices)
@@ -110,7 +138,8 @@ fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
   g_autoptr (GstCaps) preferred = move_caps (caps, GST_CL_ON_DEVICE);
 
   if (!gst_caps_can_intersect (choices, preferred) ||
-      !is_named_downstream (trans, preferred))
+      !is_named_downstream (trans, preferred) ||
+      may_be_deinterlaced (trans, caps))
     gst_caps_take (&preferred, move_caps (caps, GST_CL_IN_SYSTEM_MEMORY));
   if (gst_caps_can_intersect (choices, preferred))
     gst_caps_take (&choices, gst_caps_intersect (choices, preferred));

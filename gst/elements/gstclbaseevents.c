@@ -42,6 +42,28 @@ handle_sink_event (GstBaseTransform *trans, GstEvent *event)
   return PARENT_CLASS->sink_event (trans, event);
 }
 
+/* Downstream is shut down first, so it may flush before this element knows. */
+static gboolean
+leads_to_flush (GstPad *pad, gpointer unused)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+
+  if (!peer)
+    return FALSE;
+
+  GST_OBJECT_LOCK (peer);
+  gboolean is_flushing = GST_PAD_IS_FLUSHING (peer);
+  GST_OBJECT_UNLOCK (peer);
+  return is_flushing || gst_pad_forward (peer, leads_to_flush, NULL);
+}
+
+gboolean
+gst_cl_base_is_flushing (GstBaseTransform *trans)
+{
+  return gst_cl_flight_is_flushing (gst_cl_base_get_private (trans)->flight) ||
+      leads_to_flush (trans->srcpad, NULL);
+}
+
 /* The parent answers only yes or no, and no to caps means "not negotiated"
  * even where a flush was the cause. */
 static GstFlowReturn
@@ -52,8 +74,7 @@ receive_event (GstPad *pad, GstObject *parent, GstEvent *event)
 
   if (priv->receive_event (pad, parent, event))
     return GST_FLOW_OK;
-  if (gst_cl_flight_is_flushing (priv->flight) ||
-      GST_PAD_IS_FLUSHING (GST_BASE_TRANSFORM_SRC_PAD (parent)))
+  if (gst_cl_base_is_flushing (GST_BASE_TRANSFORM (parent)))
     return GST_FLOW_FLUSHING;
   return is_caps ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR;
 }
@@ -105,12 +126,14 @@ answer_query (
   return TRUE;
 }
 
-/* stop() would be too late to wake the task: the pad waits for it first. */
+/* The parent's start() comes when the sink pad is open already, and its stop()
+ * too late to wake the task, which the pad waits for first. */
 static gboolean
 activate_source_pad (
     GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
 {
   return mode == GST_PAD_MODE_PUSH &&
+      (!active || gst_cl_base_start (GST_BASE_TRANSFORM (parent))) &&
       gst_cl_flight_set_active (
           gst_cl_base_get_private (parent)->flight, active);
 }

@@ -65,14 +65,20 @@ gst_cl_base_filter_change_state (GstElement *element, GstStateChange transition)
   return result;
 }
 
-static gboolean
-gst_cl_base_filter_start (GstBaseTransform *trans)
+gboolean
+gst_cl_base_start (GstBaseTransform *trans)
 {
+  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (trans);
   GstClBaseFilterPrivate *priv = gst_cl_base_get_private (trans);
+  g_autoptr (GError) error = NULL;
 
+  if (klass->start && !klass->start (GST_CL_BASE_FILTER (trans), &error))
+    gst_cl_post_error (GST_ELEMENT (trans), error);
   /* In READY the property may have changed, or the device failed. */
-  if (!gst_cl_base_open_devices (GST_ELEMENT (trans)))
+  if (error || !gst_cl_base_open_devices (GST_ELEMENT (trans))) {
+    klass->parent_class.stop (trans);
     return FALSE;
+  }
 
   gst_cl_progress_restart (&priv->progress);
   gst_cl_flight_start (priv->flight, priv->devices);
@@ -187,7 +193,6 @@ gst_cl_base_filter_class_init (GstClBaseFilterClass *klass)
   install_properties (object_class);
 
   element_class->change_state = gst_cl_base_filter_change_state;
-  trans_class->start = gst_cl_base_filter_start;
   trans_class->stop = gst_cl_base_filter_stop;
   gst_cl_base_install_negotiation (trans_class);
   gst_cl_base_install_events (trans_class);

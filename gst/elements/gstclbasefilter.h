@@ -32,6 +32,10 @@ typedef struct {
 struct _GstClBaseFilterClass {
   GstBaseTransformClass parent_class;
 
+  /* Optional. Unlike the parent's, it is called before any pad is open, so it
+   * may take long. If it fails, the parent's stop follows. */
+  gboolean (*start) (GstClBaseFilter *filter, GError **error);
+
   /* Called once per frame, after controllers are synced. Lends bound plans, or
    * NULL to leave frames as they are; plans with no launches leave just this
    * one. An element without it only moves frames, on its neighbour's device. */

@@ -3,6 +3,13 @@
 #include "gstclbaseprivate.h"
 
 static GstFlowReturn
+explain_failed_negotiation (GstBaseTransform *trans)
+{
+  return gst_cl_base_is_flushing (trans) ? GST_FLOW_FLUSHING
+                                         : GST_FLOW_NOT_NEGOTIATED;
+}
+
+static GstFlowReturn
 submit_input_buffer (
     GstBaseTransform *trans, gboolean is_discont, GstBuffer *input)
 {
@@ -11,7 +18,12 @@ submit_input_buffer (
     gst_buffer_unref (input);
     return GST_FLOW_FLUSHING;
   }
-  return PARENT_CLASS->submit_input_buffer (trans, is_discont, input);
+
+  GstFlowReturn result =
+      PARENT_CLASS->submit_input_buffer (trans, is_discont, input);
+
+  return result == GST_FLOW_NOT_NEGOTIATED ? explain_failed_negotiation (trans)
+                                           : result;
 }
 
 static GstClockTime
@@ -67,8 +79,7 @@ acquire_output (GstBaseTransform *trans, GstBuffer **output)
     if (!gst_cl_flight_drain (priv->flight))
       return GST_FLOW_FLUSHING;
     if (!gst_base_transform_reconfigure (trans))
-      return GST_PAD_IS_FLUSHING (trans->srcpad) ? GST_FLOW_FLUSHING
-                                                 : GST_FLOW_NOT_NEGOTIATED;
+      return explain_failed_negotiation (trans);
   }
 
   GstFlowReturn result = gst_buffer_pool_is_active (pool) ||

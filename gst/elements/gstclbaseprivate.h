@@ -40,6 +40,9 @@ gst_cl_base_get_depth (GstClBaseFilterPrivate *priv)
   return g_atomic_int_get (&priv->depth);
 }
 
+/* Posts its own error. */
+gboolean gst_cl_base_start (GstBaseTransform *trans);
+
 /* gstclbasedevices.c. Opening posts its own error. */
 gboolean gst_cl_base_open_devices (GstElement *element);
 void gst_cl_base_close_devices (GstElement *element);
@@ -52,6 +55,7 @@ void gst_cl_base_install_negotiation (GstBaseTransformClass *klass);
 /* gstclbaseevents.c */
 void gst_cl_base_install_events (GstBaseTransformClass *klass);
 void gst_cl_base_set_up_pads (GstBaseTransform *trans);
+gboolean gst_cl_base_is_flushing (GstBaseTransform *trans);
 
 /* gstclbaseframes.c */
 void gst_cl_base_install_frames (GstBaseTransformClass *klass);

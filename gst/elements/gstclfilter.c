@@ -154,26 +154,21 @@ gst_cl_filter_stop (GstBaseTransform *trans)
 }
 
 static gboolean
-gst_cl_filter_start (GstBaseTransform *trans)
+gst_cl_filter_start (GstClBaseFilter *filter, GError **error)
 {
-  GstClFilter *self = GST_CL_FILTER (trans);
+  GstClFilter *self = GST_CL_FILTER (filter);
   g_autofree gchar *warning = NULL;
-  g_autoptr (GError) error = NULL;
+  gboolean ok = TRUE;
 
   g_mutex_lock (&self->reading_lock);
-  for (guint id = 1; id < PROP_FIRST_NUMBER && !error; id++)
-    read_text (self, id, self->texts[id], &warning, &error);
+  for (guint id = 1; id < PROP_FIRST_NUMBER && ok; id++)
+    ok = read_text (self, id, self->texts[id], &warning, error);
   self->is_started = TRUE;
   g_mutex_unlock (&self->reading_lock);
 
   post_warning (self, warning);
-  if (error)
-    gst_cl_post_error (GST_ELEMENT (self), error);
   update_idleness (self);
-  if (!error && PARENT_CLASS->start (trans))
-    return TRUE;
-  gst_cl_filter_stop (trans);
-  return FALSE;
+  return ok;
 }
 
 static void
@@ -257,7 +252,7 @@ gst_cl_filter_class_init (GstClFilterClass *klass)
   object_class->finalize = gst_cl_filter_finalize;
   install_properties (object_class);
 
-  GST_BASE_TRANSFORM_CLASS (klass)->start = gst_cl_filter_start;
+  GST_CL_BASE_FILTER_CLASS (klass)->start = gst_cl_filter_start;
   GST_BASE_TRANSFORM_CLASS (klass)->stop = gst_cl_filter_stop;
   GST_CL_BASE_FILTER_CLASS (klass)->get_plans = gst_cl_filter_get_plans;
   gst_cl_base_filter_class_add_pads (

@@ -66,7 +66,18 @@ get_obstacle (const GstClFlight *self)
 {
   if (self->is_flushing)
     return GST_FLOW_FLUSHING;
-  return self->has_failed ? GST_FLOW_ERROR : GST_FLOW_OK;
+  if (self->has_failed)
+    return GST_FLOW_ERROR;
+  return self->result < GST_FLOW_EOS ? self->result : GST_FLOW_OK;
+}
+
+static GstFlowReturn
+report_obstacle (GstClFlight *self)
+{
+  GstFlowReturn obstacle = get_obstacle (self);
+
+  self->is_result_reported |= obstacle != GST_FLOW_OK;
+  return obstacle;
 }
 
 static void
@@ -305,7 +316,7 @@ gst_cl_flight_wait_for_room (GstClFlight *flight, guint depth, guint *index)
   while (
       get_obstacle (flight) == GST_FLOW_OK && !find_room (flight, depth, index))
     g_cond_wait (&flight->for_streaming, &flight->lock);
-  return get_obstacle (flight);
+  return report_obstacle (flight);
 }
 
 /* Returns the result of the latest push. */
@@ -382,9 +393,10 @@ gst_cl_flight_bypass (GstClFlight *flight, GstBuffer *buffer)
   gst_cl_flight_drain (flight);
 
   g_mutex_lock (&flight->lock);
-  GstFlowReturn obstacle = get_obstacle (flight);
+  GstFlowReturn obstacle = report_obstacle (flight);
 
-  flight->result = GST_FLOW_OK;
+  if (obstacle == GST_FLOW_OK)
+    flight->result = GST_FLOW_OK;
   g_mutex_unlock (&flight->lock);
 
   if (obstacle != GST_FLOW_OK) {

@@ -156,26 +156,21 @@ gst_cl_kernel_stop (GstBaseTransform *trans)
 }
 
 static gboolean
-gst_cl_kernel_start (GstBaseTransform *trans)
+gst_cl_kernel_start (GstClBaseFilter *filter, GError **error)
 {
-  GstClKernel *self = GST_CL_KERNEL (trans);
-  g_autoptr (GError) error = NULL;
+  GstClKernel *self = GST_CL_KERNEL (filter);
 
   GST_OBJECT_LOCK (self);
-  if (gst_cl_script_load (&self->wanted, self->location, self->source, &error))
-    gst_cl_script_set_params (&self->wanted, self->wanted.params, &error);
-  self->is_started = self->has_changed = TRUE;
-
+  gboolean ok =
+      gst_cl_script_load (&self->wanted, self->location, self->source, error) &&
+      gst_cl_script_set_params (&self->wanted, self->wanted.params, error);
   gboolean is_idle = self->wanted.code == NULL;
+
+  self->is_started = self->has_changed = TRUE;
   GST_OBJECT_UNLOCK (self);
 
-  if (error)
-    gst_cl_post_error (GST_ELEMENT (self), error);
-  gst_cl_base_filter_set_idle (GST_CL_BASE_FILTER (self), is_idle);
-  if (!error && PARENT_CLASS->start (trans))
-    return TRUE;
-  gst_cl_kernel_stop (trans);
-  return FALSE;
+  gst_cl_base_filter_set_idle (filter, is_idle);
+  return ok;
 }
 
 /* Whichever of the two is set last holds; clearing one leaves the other. */
@@ -268,7 +263,7 @@ gst_cl_kernel_class_init (GstClKernelClass *klass)
           "Numbers that the kernel reads as fields of in.params",
           GST_TYPE_STRUCTURE, flags));
 
-  GST_BASE_TRANSFORM_CLASS (klass)->start = gst_cl_kernel_start;
+  klass->parent_class.start = gst_cl_kernel_start;
   GST_BASE_TRANSFORM_CLASS (klass)->stop = gst_cl_kernel_stop;
   klass->parent_class.get_plans = gst_cl_kernel_get_plans;
   gst_cl_base_filter_class_add_pads (

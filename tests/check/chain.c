@@ -188,6 +188,44 @@ GST_START_TEST (test_the_cpu_writes_between_two_filters)
 }
 GST_END_TEST;
 
+static GBytes *
+play_to_bytes (const gchar *before, const gchar *middle, const gchar *after)
+{
+  g_autoptr (Pipeline) pipeline = pipeline_new (SOURCE
+      "num-buffers=4 ! " SMALL_CAPS ",interlace-mode=%s ! %s ! %s ! %s ! " SINK,
+      strstr (middle, "deinterlace") ? "interleaved" : "progressive", before,
+      middle, after);
+  GByteArray *bytes = g_byte_array_new ();
+  GstMapInfo map;
+
+  pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  for (;;) {
+    g_autoptr (GstSample) sample = NULL;
+
+    g_signal_emit_by_name (pipeline->sink, "pull-sample", &sample);
+    if (!sample)
+      return g_byte_array_free_to_bytes (bytes);
+    gst_buffer_map (gst_sample_get_buffer (sample), &map, GST_MAP_READ);
+    g_byte_array_append (bytes, map.data, map.size);
+    gst_buffer_unmap (gst_sample_get_buffer (sample), &map);
+  }
+}
+
+GST_START_TEST (test_stock_elements_between_do_their_job)
+{
+  static const gchar *const middles[] = { "queue ! deinterlace",
+    "videocrop left=16 top=8" };
+  g_autoptr (GBytes) expected =
+      play_to_bytes ("identity", middles[__i__], "identity");
+  g_autoptr (GBytes) busy = play_to_bytes (BUSY, middles[__i__], BUSY);
+  g_autoptr (GBytes) idle =
+      play_to_bytes (BUSY, middles[__i__], "clfilter ! clfilter");
+
+  fail_unless (
+      g_bytes_equal (busy, expected) && g_bytes_equal (idle, expected));
+}
+GST_END_TEST;
+
 static GstBusSyncReply
 keep_context (GstBus *bus, GstMessage *message, gpointer context)
 {
@@ -227,6 +265,7 @@ chain_suite (void)
   tcase_add_test (tcase, test_moves_keep_every_bit);
   tcase_add_test (tcase, test_a_frame_outlives_its_pipeline);
   tcase_add_test (tcase, test_the_cpu_writes_between_two_filters);
+  tcase_add_loop_test (tcase, test_stock_elements_between_do_their_job, 0, 2);
   tcase_add_test (tcase, test_a_context_chooses_the_device);
   return suite;
 }

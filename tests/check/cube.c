@@ -199,6 +199,8 @@ GST_START_TEST (test_bad_files_are_refused)
     FILE_OF ("LUT_1D_SIZE 2\n0 0\n", ":2: expected 3 numbers, found 2"),
     FILE_OF ("LUT_1D_SIZE 2\nnan 0 0\n", ":2: \"nan\" is not a finite number"),
     FILE_OF (
+        "LUT_1D_SIZE 2\n0 0 1.#INF\n", ":2: \"1.\" is not a finite number"),
+    FILE_OF (
         "LUT_1D_SIZE 2\n0 1e39 0\n", ":2: \"1e39\" is not a finite number"),
     FILE_OF (
         "LUT_1D_SIZE 2\n0,5 0,5 0,5\n", ":2: \"0,5\" is not a finite number"),

@@ -221,7 +221,8 @@ GST_START_TEST (test_any_name_is_the_users)
       "typedef float picture_t, rgb_t, params_t, GstClTaps;\n"
       "constant float ALPHA = 1, INLINE = 1;\n"
       "float power (float x) { return x * DEPTH; }\n"
-      "float limit (float x) { return x; }\n" GREY (
+      "float limit (float x) { return x; }\n"
+      "kernel void unused (global float *x) { *x = 1; }\n" GREY (
           "limit (power (in.params.MAIN + in.params.picture)) * ALPHA"),
       "params=p,MAIN=0.15,picture=0.05");
 

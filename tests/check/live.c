@@ -258,6 +258,35 @@ GST_START_TEST (test_frames_wait_for_blur_and_when_not_live)
 }
 GST_END_TEST;
 
+static gpointer
+start_playing (gpointer filter)
+{
+  gst_element_set_state (filter, GST_STATE_PAUSED);
+  return NULL;
+}
+
+/* As when a filter is added to a pipeline that is running. */
+GST_START_TEST (test_caps_that_come_during_the_start)
+{
+  g_autoptr (Rig) rig = start_live ("contrast=1.2 device=0", "NV12");
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&rig->info);
+  GstPad *pad = GST_BASE_TRANSFORM_SINK_PAD (rig->filter);
+
+  gst_element_set_state (rig->filter, GST_STATE_READY);
+  driver_hold ("clGetPlatformIDs");
+
+  GThread *thread = g_thread_new (NULL, start_playing, rig->filter);
+
+  driver_wait_until_held ();
+  fail_if (gst_pad_send_event (pad, gst_event_new_caps (caps)));
+  driver_release ();
+  g_thread_join (thread);
+  gst_harness_push_event (rig->harness, gst_event_new_stream_start ("again"));
+  rig_set_caps (rig, "NV12", 64, 48, NULL);
+  rig_check (rig, PATTERN_NOISE, LAYOUT_DEFAULT, 0);
+}
+GST_END_TEST;
+
 static Suite *
 live_suite (void)
 {
@@ -273,6 +302,7 @@ live_suite (void)
   tcase_add_loop_test (tcase, test_frames_flow_during_a_build, 0, 2);
   tcase_add_loop_test (
       tcase, test_frames_wait_for_blur_and_when_not_live, 0, 2);
+  tcase_add_test (tcase, test_caps_that_come_during_the_start);
   return suite;
 }
 

@@ -118,7 +118,8 @@ prepare_folder (void)
 
   g_autoptr (Pipeline) recorder =
       pipeline_new ("videotestsrc num-buffers=5 ! " SMALL_CAPS
-                    " ! vp8enc ! webmmux ! filesink location=in.webm");
+                    " ! videoscale ! video/x-raw,width=160,height=120 ! vp8enc "
+                    "! webmmux ! filesink location=in.webm");
 
   pipeline_set_state (recorder, GST_STATE_PLAYING);
   pipeline_wait_for (recorder, GST_MESSAGE_EOS);

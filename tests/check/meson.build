@@ -33,6 +33,17 @@ test_env = {
   'CK_VERBOSITY': 'normal',
 }
 
+if get_option('b_sanitize') != 'none'
+  test_env += {
+    # The plugin scanner has no sanitizer, so it cannot load the plugin.
+    'GST_REGISTRY_FORK': 'no',
+    'G_SLICE': 'always-malloc',
+    'ASAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=8',
+    'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'leaks.supp',
+    'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+  }
+endif
+
 # Each is NAME.c. Keys, all optional: more 'dependencies', the
 # 'paths' to run on, 'cases' to run side by side, and whether it is 'quick'
 # enough to run under sanitizers too.

@@ -281,6 +281,23 @@ GST_START_TEST (test_a_refused_last_frame_is_an_error)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_no_frame_follows_an_error)
+{
+  static GstFlowReturn result = GST_FLOW_NOT_NEGOTIATED;
+  g_autoptr (Rig) rig = start (MAX_DEPTH);
+  gulong probe = gst_pad_add_probe (rig->harness->sinkpad,
+      GST_PAD_PROBE_TYPE_BUFFER, refuse_frame, &result, NULL);
+
+  rig_push_numbered (rig, 0);
+  rig_drain (rig);
+  gst_pad_remove_probe (rig->harness->sinkpad, probe);
+  fail_unless_equals_int (
+      gst_harness_push (rig->harness, make_numbered (&rig->info, 1)), result);
+  rig_drain (rig);
+  fail_unless_equals_int (gst_harness_buffers_received (rig->harness), 0);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_late_frames_are_dropped)
 {
   g_autoptr (Rig) rig = start (__i__);
@@ -381,6 +398,7 @@ stream_suite (void)
   tcase_add_test (tcase, test_controllers_follow_stream_time);
   tcase_add_loop_test (tcase, test_flush_drops_frames_in_flight, 1, 4);
   tcase_add_loop_test (tcase, test_upstream_learns_of_refusals, 1, 3);
+  tcase_add_test (tcase, test_no_frame_follows_an_error);
   tcase_add_test (tcase, test_a_refused_last_frame_is_an_error);
   tcase_add_loop_test (tcase, test_late_frames_are_dropped, 1, 3);
   tcase_add_loop_test (tcase, test_position_is_that_of_the_output, 1, 3);

@@ -220,8 +220,9 @@ run_stress (const gchar *filters, guint depth)
   pipeline_set_state (self.pipeline, GST_STATE_PLAYING);
   for (guint i = read_number ("STRESS_ACTIONS", 150); i > 0; i--) {
     actions[pick (&self, n_actions)](&self);
-    assert_no_message (
-        self.pipeline->bus, GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+    /* Not warnings: GstBaseTransform gives one when a flush cuts negotiation
+     * short. */
+    assert_no_message (self.pipeline->bus, GST_MESSAGE_ERROR);
   }
   play_some_frames (&self);
 
