@@ -69,7 +69,7 @@ GST_START_TEST (test_a_mistake_at_start_is_an_error)
   g_object_set (filter, "convolution", NULL, NULL);
   fail_unless_equals_int (gst_element_set_state (filter, GST_STATE_PAUSED),
       GST_STATE_CHANGE_SUCCESS);
-  gst_element_set_state (filter, GST_STATE_NULL);
+  stop_element (filter);
 }
 GST_END_TEST;
 

@@ -170,7 +170,7 @@ assert_refused (const gchar *path, const gchar *cause)
   assert_one_message (rig->bus, GST_MESSAGE_WARNING, expected);
   rig_set_caps (rig, "NV12", 16, 16, NULL);
   rig_check (rig, PATTERN_NOISE, LAYOUT_DEFAULT, 0);
-  gst_element_set_state (filter, GST_STATE_NULL);
+  stop_element (filter);
 }
 
 /* clang-format off */

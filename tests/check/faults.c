@@ -1,4 +1,5 @@
-/* Each OpenCL call fails in turn. */
+/* Each OpenCL call fails in turn; with FAULTS_EVERY=N, every Nth does, for
+ * drivers that are slow to make a context. */
 
 #include "support/driver.h"
 #include "support/pipeline.h"
@@ -83,9 +84,9 @@ static void
 fail_each_call (const gchar *filters, gboolean is_lost)
 {
   g_autoptr (Pipeline) pipeline = make_pipeline (filters);
-  gint n_errors = 0;
+  gint n_errors = 0, step = (gint) read_number ("FAULTS_EVERY", 1);
 
-  for (gint n_good = 0;; n_good++) {
+  for (gint n_good = 0;; n_good += step) {
     GST_INFO ("failing call %d", n_good);
     driver_fail (NULL, n_good, is_lost);
 
@@ -99,7 +100,7 @@ fail_each_call (const gchar *filters, gboolean is_lost)
     driver_heal ();
     fail_unless_equals_int (play (pipeline), 0);
   }
-  fail_unless (n_errors > 50);
+  fail_unless (n_errors * step > 50);
 }
 
 GST_START_TEST (test_each_call_fails)
@@ -157,6 +158,7 @@ faults_suite (void)
   Suite *suite = suite_create ("faults");
   TCase *tcase = add_case (suite, "general");
 
+  tcase_set_timeout (tcase, 900);
   tcase_add_loop_test (tcase, test_each_call_fails, 0, 3);
   tcase_add_loop_test (tcase, test_the_device_is_lost_at_each_call, 0, 2);
   tcase_add_test (tcase, test_a_build_fails);

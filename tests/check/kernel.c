@@ -281,7 +281,7 @@ GST_START_TEST (test_a_mistake_at_start_is_an_error)
         GST_STATE_CHANGE_FAILURE);
     assert_one_message (GST_ELEMENT_BUS (kernel), GST_MESSAGE_ERROR,
         is_listed ? mistakes[i][1] : "limit of 1 MiB");
-    gst_element_set_state (kernel, GST_STATE_NULL);
+    stop_element (kernel);
   }
 }
 GST_END_TEST;

@@ -38,7 +38,8 @@ if get_option('b_sanitize') != 'none'
     # The plugin scanner has no sanitizer, so it cannot load the plugin.
     'GST_REGISTRY_FORK': 'no',
     'G_SLICE': 'always-malloc',
-    'ASAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=8',
+    # GCC's LeakSanitizer can crash on the thread-local storage of drivers.
+    'ASAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=8:intercept_tls_get_addr=0',
     'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'leaks.supp',
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   }

@@ -22,14 +22,6 @@ typedef struct {
   gint width, height;
 } Stress;
 
-static guint
-read_number (const gchar *variable, guint fallback)
-{
-  const gchar *text = g_getenv (variable);
-
-  return text ? (guint) g_ascii_strtoull (text, NULL, 10) : fallback;
-}
-
 /* Marks a frame with the oldest look that it may get. */
 static GstPadProbeReturn
 mark_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)

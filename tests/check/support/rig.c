@@ -57,6 +57,21 @@ make_filter (const gchar *properties)
   return make_element ("clfilter", properties);
 }
 
+void
+stop_element (GstElement *element)
+{
+  gst_element_set_state (element, GST_STATE_NULL);
+  gst_bus_set_flushing (GST_ELEMENT_BUS (element), TRUE);
+}
+
+guint
+read_number (const gchar *variable, guint fallback)
+{
+  const gchar *text = g_getenv (variable);
+
+  return text ? (guint) g_ascii_strtoull (text, NULL, 10) : fallback;
+}
+
 guint64
 get_stat (GstElement *filter, const gchar *name)
 {

@@ -32,6 +32,12 @@ void set_properties (GstElement *element, const gchar *properties);
 GstElement *make_element (const gchar *name, const gchar *properties);
 GstElement *make_filter (const gchar *properties);
 
+/* Also empties its bus, where messages would keep it alive. */
+void stop_element (GstElement *element);
+
+/* From the environment. */
+guint read_number (const gchar *variable, guint fallback);
+
 guint64 get_stat (GstElement *filter, const gchar *name);
 
 /* Of an error or a warning. */
