@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define COPIES_PER_BATCH 32
+#define COPIES_PER_BATCH (16 * N_DISTINCT_FRAMES)
 
 cl_device_id
 find_device (const gchar *device_name, cl_device_type type)
@@ -35,8 +35,8 @@ is_gpu (const gchar *device_name)
 
 typedef struct {
   cl_command_queue queue;
-  cl_mem pinned, on_device;
-  gpointer data;
+  cl_mem on_device, pinned[N_DISTINCT_FRAMES];
+  gpointer data[N_DISTINCT_FRAMES];
 } Direction;
 
 static gdouble
@@ -48,10 +48,10 @@ copy_both_ways (
 
   do {
     for (guint i = 0; i < COPIES_PER_BATCH; i++) {
-      status |= clEnqueueWriteBuffer (
-          up->queue, up->on_device, CL_FALSE, 0, size, up->data, 0, NULL, NULL);
+      status |= clEnqueueWriteBuffer (up->queue, up->on_device, CL_FALSE, 0,
+          size, up->data[i % N_DISTINCT_FRAMES], 0, NULL, NULL);
       status |= clEnqueueReadBuffer (down->queue, down->on_device, CL_FALSE, 0,
-          size, down->data, 0, NULL, NULL);
+          size, down->data[i % N_DISTINCT_FRAMES], 0, NULL, NULL);
       status |= clFlush (up->queue) | clFlush (down->queue);
     }
     status |= clFinish (up->queue) | clFinish (down->queue);
@@ -72,21 +72,26 @@ measure_bus (const gchar *device_name, const Frames *frames, gdouble seconds)
     d->queue = clCreateCommandQueue (context, id, 0, NULL);
     d->on_device =
         clCreateBuffer (context, CL_MEM_READ_WRITE, size, NULL, NULL);
-    d->pinned =
-        clCreateBuffer (context, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
-    d->data = clEnqueueMapBuffer (d->queue, d->pinned, CL_TRUE,
-        CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, NULL);
+    for (guint i = 0; i < N_DISTINCT_FRAMES; i++) {
+      d->pinned[i] =
+          clCreateBuffer (context, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
+      d->data[i] = clEnqueueMapBuffer (d->queue, d->pinned[i], CL_TRUE,
+          CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, NULL);
+    }
     clEnqueueWriteBuffer (
-        d->queue, d->on_device, CL_TRUE, 0, size, d->data, 0, NULL, NULL);
+        d->queue, d->on_device, CL_TRUE, 0, size, d->data[0], 0, NULL, NULL);
   }
 
   copy_both_ways (&both[0], &both[1], size, 0);
   gdouble rate = copy_both_ways (&both[0], &both[1], size, seconds);
 
   for (Direction *d = both; d < both + 2; d++) {
-    clEnqueueUnmapMemObject (d->queue, d->pinned, d->data, 0, NULL, NULL);
-    clFinish (d->queue);
-    clReleaseMemObject (d->pinned);
+    for (guint i = 0; i < N_DISTINCT_FRAMES; i++) {
+      clEnqueueUnmapMemObject (
+          d->queue, d->pinned[i], d->data[i], 0, NULL, NULL);
+      clFinish (d->queue);
+      clReleaseMemObject (d->pinned[i]);
+    }
     clReleaseMemObject (d->on_device);
     clReleaseCommandQueue (d->queue);
   }

@@ -11,7 +11,9 @@
 cl_device_id find_device (const gchar *device_name, cl_device_type type);
 gboolean is_gpu (const gchar *device_name);
 
-/* Bare OpenCL: a frame up and a frame down at once, pinned, with no kernel. */
+/* Bare OpenCL: a frame up and a frame down at once, pinned, with no kernel.
+ * Frames take turns as the feeder's do; a lone one would stay in the CPU's
+ * cache. */
 gdouble measure_bus (
     const gchar *device_name, const Frames *frames, gdouble seconds);
 
