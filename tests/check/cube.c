@@ -108,7 +108,7 @@ respell (GRand *random, const gchar *clean)
     } else if (*clean == '\n') {
       g_string_append (text, PICK (random, "", "", " ", "# note", " # 1 2 3"));
       for (gint i = g_rand_int_range (random, clean[1] ? 1 : 0, 3); i > 0; i--)
-        g_string_append (g_string_append (text, end), PICK (random, "", "\t"));
+        g_string_append_printf (text, "%s%s", end, PICK (random, "", "\t"));
     } else {
       g_string_append_c (
           text, g_rand_boolean (random) ? g_ascii_tolower (*clean) : *clean);

@@ -3,56 +3,49 @@
 
 #include <gst/video/navigation.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define SEEK_STEP (5 * GST_SECOND)
 
 typedef struct {
   GstElement *playbin, *filter;
+  guint control; /* that Up and Down move */
   gboolean is_paused;
 } Player;
 
-/* A small letter raises the property, and a capital lowers it. */
 static const struct {
-  gchar key;
-  const gchar *property;
+  const gchar *key, *property;
   gdouble step;
 } controls[] = {
-  { 'n', "denoise", 2 },
-  { 'e', "exposure", 0.25 },
-  { 't', "temperature", 0.1 },
-  { 'i', "tint", 0.1 },
-  { 'c', "contrast", 0.1 },
-  { 'b', "brightness", 0.05 },
-  { 'g', "gamma", 0.1 },
-  { 'd', "shadows", 0.1 },
-  { 'l', "highlights", 0.1 },
-  { 'h', "hue", 0.05 },
-  { 's', "saturation", 0.1 },
-  { 'v', "vibrance", 0.1 },
-  { 'u', "blur", 1 },
-  { 'p', "sharpen", 0.25 },
+  { "n", "denoise", 2 },
+  { "e", "exposure", 0.25 },
+  { "t", "temperature", 0.1 },
+  { "i", "tint", 0.1 },
+  { "c", "contrast", 0.1 },
+  { "b", "brightness", 0.05 },
+  { "g", "gamma", 0.1 },
+  { "d", "shadows", 0.1 },
+  { "l", "highlights", 0.1 },
+  { "h", "hue", 0.05 },
+  { "s", "saturation", 0.1 },
+  { "v", "vibrance", 0.1 },
+  { "u", "blur", 1 },
+  { "p", "sharpen", 0.25 },
 };
 
 static void
-adjust (Player *self, gchar key)
+adjust (Player *self, gint steps)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (controls); i++) {
-    const gchar *name = controls[i].property;
-    const GParamSpecDouble *range = G_PARAM_SPEC_DOUBLE (
-        g_object_class_find_property (G_OBJECT_GET_CLASS (self->filter), name));
-    gdouble value = range->default_value;
+  const gchar *name = controls[self->control].property;
+  const GParamSpecDouble *range = G_PARAM_SPEC_DOUBLE (
+      g_object_class_find_property (G_OBJECT_GET_CLASS (self->filter), name));
+  gdouble value;
 
-    if (g_ascii_tolower (key) == controls[i].key) {
-      g_object_get (self->filter, name, &value, NULL);
-      value += g_ascii_islower (key) ? controls[i].step : -controls[i].step;
-      value = CLAMP (value, range->minimum, range->maximum);
-      g_print ("%s=%.2f\n", name, value);
-    } else if (key != '0') {
-      continue;
-    }
-    g_object_set (self->filter, name, value, NULL);
-  }
+  g_object_get (self->filter, name, &value, NULL);
+  value = steps ? value + steps * controls[self->control].step
+                : range->default_value;
+  value = CLAMP (value, range->minimum, range->maximum);
+  g_object_set (self->filter, name, value, NULL);
+  g_print ("%s=%.2f\n", name, value);
 }
 
 static void
@@ -79,11 +72,18 @@ handle_key (Player *self, const gchar *key)
         self->playbin, self->is_paused ? GST_STATE_PAUSED : GST_STATE_PLAYING);
   } else if (g_str_equal (key, "Left") || g_str_equal (key, "Right")) {
     seek_by (self, *key == 'L' ? -SEEK_STEP : SEEK_STEP);
-  } else if (strlen (key) == 1) {
-    adjust (self, *key);
+  } else if (g_str_equal (key, "Up") || g_str_equal (key, "Down") ||
+      g_str_equal (key, "0")) {
+    adjust (self, (*key == 'U') - (*key == 'D'));
     /* The frame on show was filtered before the change. */
     if (self->is_paused)
       seek_by (self, 0);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (controls); i++) {
+    if (g_str_equal (key, controls[i].key)) {
+      self->control = i;
+      g_print ("%s\n", controls[i].property);
+    }
   }
   return TRUE;
 }
@@ -160,10 +160,10 @@ main (int argc, char **argv)
     return EXIT_FAILURE;
   }
 
-  g_print ("space: pause; arrows: seek; 0: reset; q: quit\n");
+  g_print ("space: pause; Left, Right: seek; q: quit\n"
+           "Up, Down and 0 raise, lower and reset what a letter chooses:\n");
   for (guint i = 0; i < G_N_ELEMENTS (controls); i++)
-    g_print ("%c, %c: %s\n", controls[i].key, g_ascii_toupper (controls[i].key),
-        controls[i].property);
+    g_print ("%s: %s\n", controls[i].key, controls[i].property);
 
   g_autofree gchar *uri = make_uri (argv[1]);
   g_autoptr (GstPad) output = gst_element_get_static_pad (player.filter, "src");
