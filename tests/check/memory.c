@@ -1,5 +1,6 @@
 /* Pools on both sides, and the kinds of memory that frames come in. */
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <gst/allocators/allocators.h>
 
@@ -131,6 +132,13 @@ GST_START_TEST (test_file_descriptor_memory)
   rig_expect_numbered (rig, 5);
 }
 GST_END_TEST;
+
+/* Keeps Mesa loaded, or what its globals hold would count as leaked. */
+int
+dlclose (void *handle)
+{
+  return 0;
+}
 
 GST_START_TEST (test_gl_memory)
 {
