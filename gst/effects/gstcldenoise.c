@@ -8,14 +8,14 @@
 
 #define COLOUR_COMPONENTS 0x7
 
-/* In deviations of the noise. The far range is for a deviation of 10, and grows
- * with its root. */
-#define NEAR_RANGE 6.5
-#define FAR_RANGE 1.8
+/* In deviations of the noise. */
+#define NEAR_RANGE 7.5
+#define FAR_RANGE 2.4
 #define DCT_THRESHOLD 3.05
 
-#define NEAR_SIDE_WEIGHT 0.5f
-#define FAR_SIDE_WEIGHT 0.85f
+/* For a deviation of 10. They grow with its root, up to the centre's weight. */
+#define NEAR_SIDE_WEIGHT 0.48
+#define FAR_SIDE_WEIGHT 0.63
 
 /* Keeps the inverse square within a float. */
 #define LEAST_THRESHOLD 1e-6
@@ -44,13 +44,12 @@ gst_cl_set_up_bilateral (
     GstClPass *pass, const GstClSettings *settings, gboolean is_far)
 {
   gdouble noise = settings->denoise;
+  gdouble side = is_far ? FAR_SIDE_WEIGHT : NEAR_SIDE_WEIGHT;
 
   pass->spacing = is_far ? 2 : 1;
   set_operation (pass, GST_CL_OPERATION_BILATERAL, pass->spacing);
-  set_threshold (
-      pass, noise * (is_far ? FAR_RANGE * sqrt (noise / 10) : NEAR_RANGE));
-  pass->params.denoise.side_weight =
-      is_far ? FAR_SIDE_WEIGHT : NEAR_SIDE_WEIGHT;
+  set_threshold (pass, noise * (is_far ? FAR_RANGE : NEAR_RANGE));
+  pass->params.denoise.side_weight = (gfloat) fmin (side * sqrt (noise / 10), 1);
 }
 
 void

@@ -27,7 +27,7 @@ printf '| job | ms |\n|---|--:|\n'
 measure "decode" identity
 measure "decode, encode" "$encode"
 measure "with clfilter: balance" "clfilter $adjustments ! $encode"
-measure "with videobalance" "videobalance $adjustments ! $encode"
+measure "with videobalance" "videoconvert ! videobalance $adjustments ! $encode"
 measure "with clfilter: balance, blur" "clfilter $adjustments blur=2 ! $encode"
 measure "with videobalance, gaussianblur" \
-  "videobalance $adjustments ! videoconvert ! gaussianblur sigma=2 ! $encode"
+  "videoconvert ! videobalance $adjustments ! videoconvert ! gaussianblur sigma=2 ! $encode"

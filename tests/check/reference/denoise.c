@@ -110,8 +110,10 @@ denoise (Canvas *canvas, const Settings *s)
         256 / canvas->span[c];
 
     if (s->denoise_method == 0) {
-      bilateral (canvas, c, 1, 0.5, 6.5 * noise);
-      bilateral (canvas, c, 2, 0.85, 1.8 * noise * sqrt (s->denoise / 10));
+      gdouble spread = sqrt (s->denoise / 10);
+
+      bilateral (canvas, c, 1, fmin (0.48 * spread, 1), 7.5 * noise);
+      bilateral (canvas, c, 2, fmin (0.63 * spread, 1), 2.4 * noise);
     } else if (s->denoise_method == 1) {
       dct (canvas, c, 3.05 * noise);
     } else {
