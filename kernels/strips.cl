@@ -14,6 +14,12 @@
 
 /* vload16() is a call on some runtimes. */
 typedef float16 __attribute__ ((aligned (4))) unaligned_float16;
+#define VECTORS_AT(samples) ((global unaligned_float16 *) (samples))
+#define FOR_EACH_VECTOR(i, count) \
+  UNROLL (i, CHUNK_VECTORS)       \
+    if (i < (count))
+
+typedef ulong __attribute__ ((aligned (4), may_alias)) float_pair_t;
 
 /* A line of the work buffer has one stretch per slot, so that each component
  * lies in a run of its own. */
@@ -73,8 +79,18 @@ prepare_row (params_t p, int layer, bool curves, const picture_t *source, int y,
 
     load_unit (source, layer, unit, y, samples);
     prepare_unit (p, layer, curves, samples);
-    FOR_EACH_SLOT (slot, layer)
-      line[place_of (window, layer, slot, unit)] = samples[slot];
+    FOR_EACH_COMPONENT (c, layer) {
+      int slot = slot_of (layer, c);
+      global float *place = line + place_of (window, layer, slot, unit);
+
+      /* As two stores, YUY2's luma would keep the loop from being vectorised.
+       */
+      if (per_unit (layer, c) == 2)
+        *(global float_pair_t *) place =
+            as_uint (samples[slot]) | (ulong) as_uint (samples[slot ^ 2]) << 32;
+      else
+        *place = samples[slot];
+    }
   }
 }
 
@@ -95,20 +111,6 @@ repeat_edges (params_t p, int layer, const window_t *window, global float *line)
   }
 }
 
-INLINE void
-add_weighted (float16 *sums, global const float *samples, float weight)
-{
-  UNROLL (i, CHUNK_VECTORS)
-    sums[i] += weight * ((global const unaligned_float16 *) samples)[i];
-}
-
-INLINE void
-store_chunk (global float *samples, const float16 *sums)
-{
-  UNROLL (i, CHUNK_VECTORS)
-    ((global unaligned_float16 *) samples)[i] = sums[i];
-}
-
 /* Sums rows [-radius_y, radius_y] of lines, each with its own row of taps. */
 INLINE void
 convolve_line (global float *const *lines, int radius_y, int weight_pitch,
@@ -122,41 +124,52 @@ convolve_line (global float *const *lines, int radius_y, int weight_pitch,
       constant float *row = weights + taps.centre + dy * weight_pitch;
       global const float *samples = lines[dy] + x;
 
-      for (long dx = -taps.radius; dx <= taps.radius; dx++)
-        add_weighted (sums, samples + dx, row[dx]);
+      for (long dx = -taps.radius; dx <= taps.radius; dx++) {
+        UNROLL (i, CHUNK_VECTORS)
+          sums[i] += row[dx] * VECTORS_AT (samples + dx)[i];
+      }
     }
-    store_chunk (result + x, sums);
+    UNROLL (i, CHUNK_VECTORS)
+      VECTORS_AT (result + x)[i] = sums[i];
   }
 }
 
-/* Taps that lie opposite each other share a weight, and so a multiplication. */
+/* Down the lines, or across the first. Taps that lie opposite each other share
+ * a weight, and so a multiplication. */
 INLINE void
-add_pair (float16 *sums, global const float *before, global const float *after,
-    float weight)
+blur_vectors (global float *const *lines, bool is_down, int radius,
+    constant float *weights, global float *result, long x, int count)
 {
-  UNROLL (i, CHUNK_VECTORS)
-    sums[i] += weight *
-        (((global const unaligned_float16 *) before)[i] +
-            ((global const unaligned_float16 *) after)[i]);
+  global const float *middle = lines[0] + x;
+  float16 sums[CHUNK_VECTORS];
+
+  FOR_EACH_VECTOR (i, count)
+    sums[i] = weights[0] * VECTORS_AT (middle)[i];
+  for (long d = 1; d <= radius; d++) {
+    global const float *before = is_down ? lines[-d] + x : middle - d;
+    global const float *after = is_down ? lines[d] + x : middle + d;
+
+    FOR_EACH_VECTOR (i, count)
+      sums[i] += weights[d] * (VECTORS_AT (before)[i] + VECTORS_AT (after)[i]);
+  }
+  FOR_EACH_VECTOR (i, count)
+    VECTORS_AT (result + x)[i] = sums[i];
 }
 
-/* Down the lines, or across the first. */
 INLINE void
 blur_line (global float *const *lines, bool is_down, GstClTaps taps,
     constant float *weights, global float *result, int begin, int end)
 {
-  weights += taps.centre;
-  for (long x = begin; x < end; x += GST_CL_STRIP_CHUNK) {
-    global const float *middle = lines[0] + x;
-    float16 sums[CHUNK_VECTORS];
+  long x = begin;
 
-    UNROLL (i, CHUNK_VECTORS)
-      sums[i] = weights[0] * ((global const unaligned_float16 *) middle)[i];
-    for (long d = 1; d <= taps.radius; d++)
-      add_pair (sums, is_down ? lines[-d] + x : middle - d,
-          is_down ? lines[d] + x : middle + d, weights[d]);
-    store_chunk (result + x, sums);
-  }
+  weights += taps.centre;
+  for (; end - x > GST_CL_STRIP_CHUNK / 2; x += GST_CL_STRIP_CHUNK)
+    blur_vectors (
+        lines, is_down, taps.radius, weights, result, x, CHUNK_VECTORS);
+  /* The halo often leaves half a chunk over. */
+  if (x < end)
+    blur_vectors (
+        lines, is_down, taps.radius, weights, result, x, CHUNK_VECTORS / 2);
 }
 
 INLINE void

@@ -49,7 +49,8 @@ gst_cl_set_up_bilateral (
   pass->spacing = is_far ? 2 : 1;
   set_operation (pass, GST_CL_OPERATION_BILATERAL, pass->spacing);
   set_threshold (pass, noise * (is_far ? FAR_RANGE : NEAR_RANGE));
-  pass->params.denoise.side_weight = (gfloat) fmin (side * sqrt (noise / 10), 1);
+  pass->params.denoise.side_weight =
+      (gfloat) fmin (side * sqrt (noise / 10), 1);
 }
 
 void
