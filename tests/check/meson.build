@@ -42,8 +42,10 @@ if get_option('b_sanitize') != 'none'
     'ASAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=8:intercept_tls_get_addr=0',
     'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'leaks.supp',
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+    'TSAN_OPTIONS': 'ignore_noninstrumented_modules=1',
   }
 endif
+sanitizer_sources = get_option('b_sanitize') == 'thread' ? ['support/races.c'] : []
 
 # Each is NAME.c. Keys, all optional: more 'dependencies', the
 # 'paths' to run on, 'cases' to run side by side, and whether it is 'quick'
@@ -79,7 +81,7 @@ foreach name, program : programs
   executables += {
     name: executable(
       name,
-      name + '.c',
+      [name + '.c'] + sanitizer_sources,
       link_with: support,
       dependencies: test_deps + program.get('dependencies', []),
       export_dynamic: true,
