@@ -19,7 +19,8 @@ add_case (Suite *suite, const gchar *name)
 void
 use_two_devices (void)
 {
-  g_setenv ("POCL_DEVICES", "basic basic", TRUE);
+  /* Not "basic", which can deadlock when two threads use it. */
+  g_setenv ("POCL_DEVICES", "pthread pthread", TRUE);
 }
 
 void
@@ -92,10 +93,23 @@ get_text (GstMessage *message)
   return error ? ((GError *) g_value_get_boxed (error))->message : "";
 }
 
+/* gst_bus_pop_filtered() frees other messages under the bus's lock. One may
+ * hold the last reference to a harness's pad, whose unlinking posts on the bus.
+ */
+static GstMessage *
+pop_message (GstBus *bus, GstMessageType types)
+{
+  GstMessage *message;
+
+  while ((message = gst_bus_pop (bus)) && !(GST_MESSAGE_TYPE (message) & types))
+    gst_message_unref (message);
+  return message;
+}
+
 void
 assert_no_message (GstBus *bus, GstMessageType types)
 {
-  g_autoptr (GstMessage) message = gst_bus_pop_filtered (bus, types);
+  g_autoptr (GstMessage) message = pop_message (bus, types);
 
   if (message)
     fail ("unexpected %s: %s (%s)", GST_MESSAGE_TYPE_NAME (message),
@@ -107,7 +121,7 @@ assert_no_message (GstBus *bus, GstMessageType types)
 void
 assert_one_message (GstBus *bus, GstMessageType type, const gchar *part)
 {
-  g_autoptr (GstMessage) message = gst_bus_pop_filtered (bus, type);
+  g_autoptr (GstMessage) message = pop_message (bus, type);
 
   fail_unless (message, "no message with \"%s\"", part);
   fail_unless (strstr (get_text (message), part), "\"%s\" lacks \"%s\"",

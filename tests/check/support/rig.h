@@ -22,7 +22,7 @@ extern const gchar *const formats[N_FORMATS];
 /* Adds a test case with time enough to build programs. */
 TCase *add_case (Suite *suite, const gchar *name);
 
-/* Before the first OpenCL call: makes PoCL offer two devices of one thread. */
+/* Before the first OpenCL call: makes PoCL offer two devices. */
 void use_two_devices (void);
 
 /* properties is "name=value ...", quoted as for a shell. */
