@@ -113,6 +113,9 @@ answer_query (
   if (type == GST_QUERY_CONTEXT &&
       gst_cl_base_answer_context (GST_ELEMENT (trans), query))
     return TRUE;
+  /* Unlike buffers and events, queries still come while stop() is running. */
+  if (GST_QUERY_IS_SERIALIZED (query) && !gst_pad_is_active (trans->sinkpad))
+    return FALSE;
   if (direction == GST_PAD_SINK && must_follow_frames (trans, query) &&
       !gst_cl_flight_drain (priv->flight))
     return FALSE;

@@ -287,6 +287,33 @@ GST_START_TEST (test_caps_that_come_during_the_start)
 }
 GST_END_TEST;
 
+static gpointer
+stop_playing (gpointer element)
+{
+  gst_element_set_state (element, GST_STATE_READY);
+  return NULL;
+}
+
+/* Upstream is stopped after the filter, and may be negotiating meanwhile. */
+GST_START_TEST (test_a_query_that_comes_during_the_stop)
+{
+  g_autoptr (Rig) rig = start_live ("contrast=1.2", "NV12");
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&rig->info);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  GstPad *pad = GST_BASE_TRANSFORM_SINK_PAD (rig->filter);
+
+  rig_check (rig, PATTERN_NOISE, LAYOUT_DEFAULT, 0);
+  driver_hold ("clReleaseCommandQueue");
+
+  GThread *thread = g_thread_new (NULL, stop_playing, rig->filter);
+
+  driver_wait_until_held ();
+  fail_if (gst_pad_query (pad, query));
+  driver_release ();
+  g_thread_join (thread);
+}
+GST_END_TEST;
+
 static Suite *
 live_suite (void)
 {
@@ -303,6 +330,7 @@ live_suite (void)
   tcase_add_loop_test (
       tcase, test_frames_wait_for_blur_and_when_not_live, 0, 2);
   tcase_add_test (tcase, test_caps_that_come_during_the_start);
+  tcase_add_test (tcase, test_a_query_that_comes_during_the_stop);
   return suite;
 }
 

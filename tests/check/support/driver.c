@@ -52,12 +52,9 @@ driver_wait_until_held (void)
   g_mutex_unlock (&lock);
 }
 
-/* Returns the error that this call must give, or CL_SUCCESS. */
-static cl_int
-enter (const gchar *name)
+static void
+wait_while_held (const gchar *name)
 {
-  cl_int status = CL_SUCCESS;
-
   g_mutex_lock (&lock);
   n_held++;
   while (g_strcmp0 (held_name, name) == 0) {
@@ -65,7 +62,17 @@ enter (const gchar *name)
     g_cond_wait (&changed, &lock);
   }
   n_held--;
+  g_mutex_unlock (&lock);
+}
 
+/* Returns the error that this call must give, or CL_SUCCESS. */
+static cl_int
+enter (const gchar *name)
+{
+  cl_int status = CL_SUCCESS;
+
+  wait_while_held (name);
+  g_mutex_lock (&lock);
   if (stays_broken && driver.n_faults > 0)
     status = CL_DEVICE_NOT_AVAILABLE;
   else if (n_before_fault >= 0 &&
@@ -121,6 +128,7 @@ refuses (const gchar *name, cl_int *status)
 #define DEFINE_RELEASE(name, type)            \
   cl_int name (type object)                   \
   {                                           \
+    wait_while_held (#name);                  \
     g_atomic_int_add (&driver.n_objects, -1); \
     return REAL (name) (object);              \
   }
