@@ -327,8 +327,8 @@ GST_START_TEST (test_live_frames_flow_during_a_replacement)
 
   while (__i__ && !warning) {
     fail_unless_equals_int (probe (rig, 0), 50);
-    warning = gst_bus_timed_pop_filtered (
-        rig->bus, 10 * GST_MSECOND, GST_MESSAGE_WARNING);
+    g_usleep (10000);
+    warning = pop_message (rig->bus, GST_MESSAGE_WARNING);
   }
   while ((code = probe (rig, 0)) == 50 && !warning)
     g_usleep (10000);

@@ -103,8 +103,7 @@ GST_START_TEST (test_latency_is_the_processing_time)
   rig_push_numbered (rig, 0);
   rig_expect_numbered (rig, 0);
 
-  g_autoptr (GstMessage) message =
-      gst_bus_pop_filtered (rig->bus, GST_MESSAGE_LATENCY);
+  g_autoptr (GstMessage) message = pop_message (rig->bus, GST_MESSAGE_LATENCY);
   GstClockTime added = gst_harness_query_latency (rig->harness) - GST_SECOND;
   GstClockTime time = get_stat (rig->filter, "processing-time");
 
@@ -265,6 +264,25 @@ start_playing (gpointer filter)
   return NULL;
 }
 
+static gpointer
+stop_playing (gpointer filter)
+{
+  gst_element_set_state (filter, GST_STATE_READY);
+  return NULL;
+}
+
+/* Returns the thread of a state change that is held up in this OpenCL call. */
+static GThread *
+interrupt (GThreadFunc change_state, GstElement *filter, const gchar *call)
+{
+  driver_hold (call);
+
+  GThread *thread = g_thread_new (NULL, change_state, filter);
+
+  driver_wait_until_held ();
+  return thread;
+}
+
 /* As when a filter is added to a pipeline that is running. */
 GST_START_TEST (test_caps_that_come_during_the_start)
 {
@@ -273,11 +291,9 @@ GST_START_TEST (test_caps_that_come_during_the_start)
   GstPad *pad = GST_BASE_TRANSFORM_SINK_PAD (rig->filter);
 
   gst_element_set_state (rig->filter, GST_STATE_READY);
-  driver_hold ("clGetPlatformIDs");
 
-  GThread *thread = g_thread_new (NULL, start_playing, rig->filter);
+  GThread *thread = interrupt (start_playing, rig->filter, "clGetPlatformIDs");
 
-  driver_wait_until_held ();
   fail_if (gst_pad_send_event (pad, gst_event_new_caps (caps)));
   driver_release ();
   g_thread_join (thread);
@@ -286,13 +302,6 @@ GST_START_TEST (test_caps_that_come_during_the_start)
   rig_check (rig, PATTERN_NOISE, LAYOUT_DEFAULT, 0);
 }
 GST_END_TEST;
-
-static gpointer
-stop_playing (gpointer element)
-{
-  gst_element_set_state (element, GST_STATE_READY);
-  return NULL;
-}
 
 /* Upstream is stopped after the filter, and may be negotiating meanwhile. */
 GST_START_TEST (test_a_query_that_comes_during_the_stop)
@@ -303,11 +312,10 @@ GST_START_TEST (test_a_query_that_comes_during_the_stop)
   GstPad *pad = GST_BASE_TRANSFORM_SINK_PAD (rig->filter);
 
   rig_check (rig, PATTERN_NOISE, LAYOUT_DEFAULT, 0);
-  driver_hold ("clReleaseCommandQueue");
 
-  GThread *thread = g_thread_new (NULL, stop_playing, rig->filter);
+  GThread *thread =
+      interrupt (stop_playing, rig->filter, "clReleaseCommandQueue");
 
-  driver_wait_until_held ();
   fail_if (gst_pad_query (pad, query));
   driver_release ();
   g_thread_join (thread);

@@ -311,8 +311,7 @@ GST_START_TEST (test_late_frames_are_dropped)
   rig_push_numbered (rig, 2);
 
   g_autoptr (GstBuffer) next = gst_harness_pull (rig->harness);
-  g_autoptr (GstMessage) message =
-      gst_bus_pop_filtered (rig->bus, GST_MESSAGE_QOS);
+  g_autoptr (GstMessage) message = pop_message (rig->bus, GST_MESSAGE_QOS);
 
   assert_numbered (rig->filter, &rig->info, next, 2);
   fail_unless (GST_BUFFER_IS_DISCONT (next));

@@ -96,7 +96,7 @@ get_text (GstMessage *message)
 /* gst_bus_pop_filtered() frees other messages under the bus's lock. One may
  * hold the last reference to a harness's pad, whose unlinking posts on the bus.
  */
-static GstMessage *
+GstMessage *
 pop_message (GstBus *bus, GstMessageType types)
 {
   GstMessage *message;

@@ -43,6 +43,9 @@ guint64 get_stat (GstElement *filter, const gchar *name);
 /* Of an error or a warning. */
 const gchar *get_text (GstMessage *message);
 
+/* Drops messages up to the first of these types, and returns that or NULL. */
+GstMessage *pop_message (GstBus *bus, GstMessageType types);
+
 /* Takes the only message of this type, and checks that its text has part. */
 void assert_one_message (GstBus *bus, GstMessageType type, const gchar *part);
 void assert_no_message (GstBus *bus, GstMessageType types);
