@@ -40,8 +40,9 @@ prepare_machine() {
 build() {
   if [ ! -e "$1/build.ninja" ]; then
     meson setup "$@"
-  elif [ $# -gt 1 ]; then
-    meson configure "$@"
+  else
+    # Or meson would miss what was installed since, and leave its tests out.
+    meson setup --reconfigure "$@"
   fi
   meson compile -C "$1"
 }
