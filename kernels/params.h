@@ -22,6 +22,8 @@
 #define GST_CL_WEIGHT_PADDING 16
 /* Floats that the strip shape filters at once. */
 #define GST_CL_STRIP_CHUNK 64
+/* The most rows that it filters before it turns to the next component. */
+#define GST_CL_STRIP_BAND 8
 /* The most rows above or below that a pass reads. */
 #define GST_CL_MAX_RADIUS 40
 /* A light curve has a start and a rise for each. */
@@ -95,7 +97,7 @@ typedef struct {
   int halo_x, halo_y;
   int tile_width;
   int tiles_across, n_tiles; /* tile shape only */
-  int band_rows;             /* filter rows that fit local memory at once */
+  int band_rows; /* filter rows in local memory, or a strip's band */
 } GstClLayerParams;
 
 typedef struct {

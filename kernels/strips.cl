@@ -1,6 +1,7 @@
 /* The CPU shape. A work-item takes a strip of rows and walks down it one
  * column of tiles at a time, keeping the rows that the operation needs in a
- * ring of floats that stays in the cache. */
+ * ring of floats. It filters a band of rows one component at a time, so only
+ * that component's part of the ring has to stay in the nearest cache. */
 
 #define CHUNK_VECTORS (GST_CL_STRIP_CHUNK / 16)
 
@@ -24,11 +25,12 @@ typedef ulong __attribute__ ((aligned (4), may_alias)) float_pair_t;
 /* A line of the work buffer has one stretch per slot, so that each component
  * lies in a run of its own. */
 typedef struct {
-  int stretch;
+  int stretch, pitch;
   int origin; /* the unit at the start of each run */
   int begin, end;
-  global float *filtered, *columns;
-  global float *ring[2 * GST_CL_MAX_RADIUS + 1]; /* top row first */
+  global float *columns;
+  global float *filtered; /* a line for each row of the band */
+  global float **ring;    /* top row first */
 } window_t;
 
 /* Where a line has the component's column 0, which may be outside the line. */
@@ -189,34 +191,34 @@ filter_around (params_t p, global float *const *lines, global float *result,
 
 INLINE void
 filter_component (params_t p, int layer, int c, constant float *weights,
-    const window_t *window)
+    const window_t *window, int row)
 {
   const GstClComponentParams *component = &p->components[c];
-  global float *const *lines = window->ring + p->layers[layer].halo_y;
+  global float *const *lines = window->ring + p->layers[layer].halo_y + row;
   global float *columns = window->columns;
+  global float *result = window->filtered + row * window->pitch;
   int start = run_start (window, layer, c);
   int begin = start + window->begin * per_unit (layer, c);
   int end = start + window->end * per_unit (layer, c);
 
   if (IS_AROUND) {
-    filter_around (p, lines, window->filtered, begin, end);
+    filter_around (p, lines, result, begin, end);
   } else if (IS_CONVOLVE) {
     convolve_line (lines, component->y.radius, p->weight_pitch, component->x,
-        weights, window->filtered, begin, end);
+        weights, result, begin, end);
   } else {
     blur_line (lines, true, component->y, weights, columns,
         begin - round_up (component->x.radius, 16), end + component->x.radius);
-    blur_line (
-        &columns, false, component->x, weights, window->filtered, begin, end);
+    blur_line (&columns, false, component->x, weights, result, begin, end);
   }
 }
 
 INLINE void
-finish_row (params_t p, int layer, const window_t *window,
+finish_row (params_t p, int layer, const window_t *window, int row,
     const picture_t *target, int y)
 {
-  global const float *middle = window->ring[p->layers[layer].halo_y];
-  global const float *results = window->filtered;
+  global const float *middle = window->ring[p->layers[layer].halo_y + row];
+  global const float *results = window->filtered + row * window->pitch;
 
   FOR_EACH_X (unit, window->begin, window->end) {
     float samples[4], filtered[4];
@@ -248,16 +250,39 @@ fetch_ahead (const picture_t *picture, int layer, int sample_size, int y,
   }
 }
 
-/* Drops the top row, and returns its line for the new bottom row. */
-INLINE global float *
-advance_ring (window_t *window, int size)
+/* Drops the ring's top row, and makes row y of the picture its bottom one. */
+INLINE void
+advance_ring (params_t p, int layer, const picture_t *source, int y,
+    window_t *window, int size)
 {
   global float *line = window->ring[0];
 
   for (int i = 1; i < size; i++)
     window->ring[i - 1] = window->ring[i];
   window->ring[size - 1] = line;
-  return line;
+
+  y = clamp_index (y, p->layers[layer].rows);
+  fetch_ahead (source, layer, sizeof (SOURCE_TYPE), y + FETCH_ROWS, window);
+  if (has_curves (p))
+    prepare_row (p, layer, true, source, y, window, line);
+  else
+    prepare_row (p, layer, false, source, y, window, line);
+  repeat_edges (p, layer, window, line);
+}
+
+INLINE void
+filter_band (params_t p, int layer, constant float *weights,
+    const window_t *window, const picture_t *target, int top, int rows)
+{
+  FOR_EACH_COMPONENT (c, layer) {
+    for (int row = 0; row < rows && is_filtered (c); row++)
+      filter_component (p, layer, c, weights, window, row);
+  }
+  for (int row = 0; row < rows; row++) {
+    fetch_ahead (
+        target, layer, sizeof (TARGET_TYPE), top + row + FETCH_ROWS, window);
+    finish_row (p, layer, window, row, target, top + row);
+  }
 }
 
 INLINE void
@@ -266,43 +291,29 @@ filter_strip (params_t p, int layer, const picture_t *source,
     int top, int bottom)
 {
   const GstClLayerParams *l = &p->layers[layer];
-  int ring_size = 2 * l->halo_y + 1;
-  window_t window;
+  int ring_size = 2 * l->halo_y + l->band_rows;
+  global float *ring[2 * GST_CL_MAX_RADIUS + GST_CL_STRIP_BAND];
+  window_t window = { .ring = ring };
 
   window.stretch = l->tile_width + 2 * l->halo_x + GST_CL_STRIP_CHUNK;
-  int pitch = window.stretch * n_slots (layer);
-
-  window.filtered = lines;
-  window.columns = lines + pitch;
+  window.pitch = window.stretch * n_slots (layer);
   for (int i = 0; i < ring_size; i++)
-    window.ring[i] = lines + (2 + i) * pitch;
+    window.ring[i] = lines + i * window.pitch;
+  window.columns = lines + ring_size * window.pitch;
+  window.filtered = window.columns + window.pitch;
 
   for (int left = 0; left < l->units; left += l->tile_width) {
+    int entering = top - l->halo_y;
+
     window.origin = left - l->halo_x;
     window.begin = left;
     window.end = LESSER (left + l->tile_width, l->units);
 
-    for (int y = top - 2 * l->halo_y; y < bottom; y++) {
-      global float *line = advance_ring (&window, ring_size);
-      int entering = clamp_index (y + l->halo_y, l->rows);
-
-      fetch_ahead (
-          source, layer, sizeof (SOURCE_TYPE), entering + FETCH_ROWS, &window);
-      fetch_ahead (
-          target, layer, sizeof (TARGET_TYPE), y + FETCH_ROWS, &window);
-      if (has_curves (p))
-        prepare_row (p, layer, true, source, entering, &window, line);
-      else
-        prepare_row (p, layer, false, source, entering, &window, line);
-      repeat_edges (p, layer, &window, line);
-      if (y < top)
-        continue;
-
-      FOR_EACH_COMPONENT (c, layer) {
-        if (is_filtered (c))
-          filter_component (p, layer, c, weights, &window);
-      }
-      finish_row (p, layer, &window, target, y);
+    for (int y = top; y < bottom; y += l->band_rows) {
+      for (; entering < y + l->band_rows + l->halo_y; entering++)
+        advance_ring (p, layer, source, entering, &window, ring_size);
+      filter_band (p, layer, weights, &window, target, y,
+          LESSER (l->band_rows, bottom - y));
     }
   }
 }

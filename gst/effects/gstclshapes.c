@@ -2,8 +2,10 @@
 
 #define DIVIDE_UP(a, b) (((a) + (b) -1) / (b))
 
-#define RING_BYTES (24 * 1024)
+/* What fits a core's nearest cache beside the rows of the picture. */
+#define RING_FLOATS (6 * 1024)
 #define MIN_STRIP_TILE_UNITS 128
+#define UNCACHED_STRIP_TILE_UNITS 192
 #define VECTOR_FLOATS 16
 
 /* Drivers keep some local memory for themselves, and a work-group that takes
@@ -11,26 +13,34 @@
 #define LOCAL_MEMORY_RESERVE 256
 #define MAX_TILE_BYTES (32 * 1024)
 
-/* Sets the halo, across in groups of so many units. Returns whether the layer
- * has anything to filter. */
-static gboolean
+/* Sets the halo, across in groups of so many units. Returns how many components
+ * the layer has to filter. */
+static guint
 find_halo (GstClPass *pass, guint index, gint units)
 {
   const GstClLayer *layer = &pass->format->layers[index];
   GstClLayerParams *params = &pass->params.layers[index];
-  gboolean is_filtered = FALSE;
+  guint n_filtered = 0;
 
-  for (guint slot = 0; slot < layer->n_slots; slot++) {
-    guint c = layer->components[slot];
+  for (guint c = 0; c < GST_VIDEO_MAX_COMPONENTS; c++) {
     const GstClComponentParams *component = &pass->params.components[c];
     gint samples = units * (gint) gst_cl_layer_count (layer, c);
 
-    is_filtered |= gst_cl_pass_filters (pass, c);
+    if (samples == 0)
+      continue;
+    n_filtered += gst_cl_pass_filters (pass, c);
     params->halo_x =
         MAX (params->halo_x, DIVIDE_UP (component->x.radius, samples));
     params->halo_y = MAX (params->halo_y, component->y.radius);
   }
-  return is_filtered;
+  return n_filtered;
+}
+
+/* The ring, a line for the vertical sums, and the band's results. */
+static gint
+count_strip_lines (const GstClLayerParams *layer)
+{
+  return (2 * layer->halo_y + layer->band_rows) + 1 + layer->band_rows;
 }
 
 /* Returns the floats that a strip needs for the layer. */
@@ -38,21 +48,29 @@ static gint
 shape_strip (GstClPass *pass, guint index)
 {
   GstClLayerParams *layer = &pass->params.layers[index];
+  gint n_slots = (gint) pass->format->layers[index].n_slots;
+  guint n_filtered = find_halo (pass, index, 1);
 
-  if (!find_halo (pass, index, 1))
+  if (n_filtered == 0)
     return 0;
 
-  /* The ring, and one line each for the vertical and the final sums. */
-  gint floats_per_unit =
-      (2 * layer->halo_y + 3) * (gint) pass->format->layers[index].n_slots;
-  gint widest = MAX (RING_BYTES / (floats_per_unit * (gint) sizeof (gfloat)),
-      MIN_STRIP_TILE_UNITS);
+  layer->band_rows = 1;
+
+  gint widest = RING_FLOATS / (count_strip_lines (layer) * n_slots);
+
+  if (widest < MIN_STRIP_TILE_UNITS) {
+    widest = UNCACHED_STRIP_TILE_UNITS;
+    /* The lines do not fit the cache, but one component's part of them may. */
+    if (n_filtered > 1)
+      layer->band_rows = GST_CL_STRIP_BAND;
+  }
+
   gint n_tiles = DIVIDE_UP (layer->units, widest);
 
   layer->halo_x = GST_ROUND_UP_N (layer->halo_x, VECTOR_FLOATS);
   layer->tile_width =
       GST_ROUND_UP_N (DIVIDE_UP (layer->units, n_tiles), GST_CL_STRIP_CHUNK);
-  return floats_per_unit *
+  return count_strip_lines (layer) * n_slots *
       (layer->tile_width + 2 * layer->halo_x + GST_CL_STRIP_CHUNK);
 }
 
@@ -110,7 +128,7 @@ launch_tiles (GstClPass *pass)
     layer->tile_width = (gint) pass->plan->device->group_size;
 
     gsize bytes =
-        find_halo (pass, i, quad_units) ? shape_tile (pass, layer) : 0;
+        find_halo (pass, i, quad_units) > 0 ? shape_tile (pass, layer) : 0;
 
     layer->tiles_across =
         DIVIDE_UP (layer->units, quad_units * layer->tile_width);
