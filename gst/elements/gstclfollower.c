@@ -42,24 +42,27 @@ apply (GstClFollower *self, const GstClRequest *request,
 }
 
 /* The wanted values for the steps that were on, and nothing that needs another
- * program or table. A blur may be hiding something, so neither it nor the end
- * of a limit to regions is put off. */
+ * program or table. */
 static void
 find_interim (const GstClSettings *applied, const GstClSettings *wanted,
     GstClSettings *interim)
 {
   GstClSteps before = gst_cl_settings_get_steps (applied);
   GstClSteps after = gst_cl_settings_get_steps (wanted);
-  GstClSteps put_off = (before ^ after) & ~(after & GST_CL_STEP_BLUR) &
-      ~(before & GST_CL_STEP_REGIONS);
+  GstClSteps put_off = before ^ after;
 
-  /* Regions come with the blur, or it would cover the frame for a moment. */
-  if (after & ~before & GST_CL_STEP_BLUR)
-    put_off &= ~GST_CL_STEP_REGIONS;
+  /* A blur may be hiding something, so it is never put off, nor is its spread
+   * to the whole frame. A new one comes with its regions. */
+  if (after & GST_CL_STEP_BLUR) {
+    put_off &= ~GST_CL_STEP_BLUR;
+    if (!(after & GST_CL_STEP_REGIONS) || !(before & GST_CL_STEP_BLUR))
+      put_off &= ~GST_CL_STEP_REGIONS;
+  }
 
   gst_cl_settings_copy (interim, wanted);
   gst_cl_numbers_copy_steps (interim, applied, put_off);
-  gst_cl_settings_set_lut (interim, applied->lut);
+  if ((before | after) & GST_CL_STEP_LOOK)
+    gst_cl_settings_set_lut (interim, applied->lut);
   interim->denoise_method = applied->denoise_method;
   if (put_off & GST_CL_STEP_CONVOLVE)
     gst_cl_settings_set_convolution (interim, applied->convolution);

@@ -232,6 +232,30 @@ GST_START_TEST (test_frames_flow_during_a_build)
 }
 GST_END_TEST;
 
+/* Half of each change would need only a program that is built already. */
+GST_START_TEST (test_no_mixture_of_presets_shows_during_a_build)
+{
+  g_autoptr (Rig) rig = start_live (__i__ ? "" : "blur=3 roi-width=20", "NV12");
+
+  if (__i__) {
+    g_object_set (rig->filter, "lut", lut_make (0, 5, 0.1)->path, NULL);
+    fail_unless (comes_out_as (rig, rig->filter));
+    set_properties (rig->filter, "lut-strength=0");
+  }
+
+  g_autoptr (Picture) before = rig_filter (rig, make_numbered (&rig->info, 0));
+
+  driver_hold ("clBuildProgram");
+  rig_configure (rig, "sharpen=1");
+
+  g_autoptr (Picture) during = rig_filter (rig, make_numbered (&rig->info, 0));
+
+  assert_within (before, during, 0, "during the build");
+  driver_wait_until_held ();
+  driver_release ();
+}
+GST_END_TEST;
+
 static gpointer
 release_build (gpointer unused)
 {
@@ -337,6 +361,8 @@ live_suite (void)
   tcase_add_loop_test (tcase, test_frames_flow_during_a_build, 0, 2);
   tcase_add_loop_test (
       tcase, test_frames_wait_for_blur_and_when_not_live, 0, 2);
+  tcase_add_loop_test (
+      tcase, test_no_mixture_of_presets_shows_during_a_build, 0, 2);
   tcase_add_test (tcase, test_caps_that_come_during_the_start);
   tcase_add_test (tcase, test_a_query_that_comes_during_the_stop);
   return suite;
