@@ -25,10 +25,16 @@ enum {
 struct _GstClKernel {
   GstClBaseFilter parent;
 
-  /* Under the object lock. Until the start, properties are only kept. */
+  /* Held while a file is read, since frames need the object lock meanwhile. */
+  GMutex reading_lock;
+
+  /* Written under both locks. Until the start, properties are only kept. */
   gchar *location, *source;
+  gboolean is_started;
+
+  /* Under the object lock. */
   GstClScript wanted;
-  gboolean is_started, has_changed;
+  gboolean has_changed;
 
   /* The streaming thread's own. */
   GstClScript applied;
@@ -144,9 +150,11 @@ gst_cl_kernel_stop (GstBaseTransform *trans)
 {
   GstClKernel *self = GST_CL_KERNEL (trans);
 
+  g_mutex_lock (&self->reading_lock);
   GST_OBJECT_LOCK (self);
   self->is_started = FALSE;
   GST_OBJECT_UNLOCK (self);
+  g_mutex_unlock (&self->reading_lock);
 
   gst_cl_script_clear (&self->applied);
   g_clear_pointer (&self->plans, g_ptr_array_unref);
@@ -155,19 +163,39 @@ gst_cl_kernel_stop (GstBaseTransform *trans)
   return PARENT_CLASS->stop (trans);
 }
 
+/* With the reading lock. */
+static gboolean
+load_code (GstClKernel *self, const gchar *location, const gchar *source,
+    GError **error)
+{
+  g_auto (GstClScript) loaded = { 0 };
+
+  if (!gst_cl_script_load (&loaded, location, source, error))
+    return FALSE;
+
+  GST_OBJECT_LOCK (self);
+  gst_cl_script_copy_code (&self->wanted, &loaded);
+  self->has_changed = TRUE;
+  GST_OBJECT_UNLOCK (self);
+  return TRUE;
+}
+
 static gboolean
 gst_cl_kernel_start (GstClBaseFilter *filter, GError **error)
 {
   GstClKernel *self = GST_CL_KERNEL (filter);
 
+  g_mutex_lock (&self->reading_lock);
+  gboolean ok = load_code (self, self->location, self->source, error);
+
   GST_OBJECT_LOCK (self);
-  gboolean ok =
-      gst_cl_script_load (&self->wanted, self->location, self->source, error) &&
-      gst_cl_script_set_params (&self->wanted, self->wanted.params, error);
   gboolean is_idle = self->wanted.code == NULL;
 
-  self->is_started = self->has_changed = TRUE;
+  ok = ok &&
+      gst_cl_script_set_params (&self->wanted, self->wanted.params, error);
+  self->is_started = TRUE;
   GST_OBJECT_UNLOCK (self);
+  g_mutex_unlock (&self->reading_lock);
 
   gst_cl_base_filter_set_idle (filter, is_idle);
   return ok;
@@ -177,20 +205,34 @@ gst_cl_kernel_start (GstClBaseFilter *filter, GError **error)
 static void
 set_code (GstClKernel *self, guint id, const gchar *text, GError **error)
 {
-  const gchar *location = id == PROP_LOCATION ? text
-      : text                                  ? NULL
-                                              : self->location;
-  const gchar *source = id == PROP_SOURCE ? text : text ? NULL : self->source;
+  g_mutex_lock (&self->reading_lock);
 
-  if (self->is_started &&
-      !gst_cl_script_load (&self->wanted, location, source, error))
-    return;
+  const gchar *old_other = id == PROP_LOCATION ? self->source : self->location;
+  const gchar *other = text && *text ? NULL : old_other;
+  g_autofree gchar *location = g_strdup (id == PROP_LOCATION ? text : other);
+  g_autofree gchar *source = g_strdup (id == PROP_SOURCE ? text : other);
 
-  G_GNUC_UNUSED g_autofree gchar *old_location = self->location,
-                                 *old_source = self->source;
+  if (!self->is_started || load_code (self, location, source, error)) {
+    GST_OBJECT_LOCK (self);
+    g_free (self->location);
+    g_free (self->source);
+    self->location = g_steal_pointer (&location);
+    self->source = g_steal_pointer (&source);
+    GST_OBJECT_UNLOCK (self);
+  }
+  g_mutex_unlock (&self->reading_lock);
+}
 
-  self->location = g_strdup (location);
-  self->source = g_strdup (source);
+static void
+set_params (GstClKernel *self, const GValue *value, GError **error)
+{
+  GST_OBJECT_LOCK (self);
+  if (self->is_started)
+    gst_cl_script_set_params (&self->wanted, g_value_get_boxed (value), error);
+  else
+    gst_structure_take (&self->wanted.params, g_value_dup_boxed (value));
+  self->has_changed = TRUE;
+  GST_OBJECT_UNLOCK (self);
 }
 
 static void
@@ -200,16 +242,10 @@ gst_cl_kernel_set_property (
   GstClKernel *self = GST_CL_KERNEL (object);
   g_autoptr (GError) error = NULL;
 
-  GST_OBJECT_LOCK (self);
-  if (id != PROP_PARAMS)
-    set_code (self, id, g_value_get_string (value), &error);
-  else if (self->is_started)
-    gst_cl_script_set_params (&self->wanted, g_value_get_boxed (value), &error);
+  if (id == PROP_PARAMS)
+    set_params (self, value, &error);
   else
-    gst_structure_take (&self->wanted.params, g_value_dup_boxed (value));
-  self->has_changed = TRUE;
-  GST_OBJECT_UNLOCK (self);
-
+    set_code (self, id, g_value_get_string (value), &error);
   if (error)
     warn (self, error);
 }
@@ -237,6 +273,7 @@ gst_cl_kernel_finalize (GObject *object)
   gst_cl_script_clear (&self->wanted);
   g_free (self->location);
   g_free (self->source);
+  g_mutex_clear (&self->reading_lock);
 
   G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
 }
@@ -276,4 +313,5 @@ gst_cl_kernel_class_init (GstClKernelClass *klass)
 static void
 gst_cl_kernel_init (GstClKernel *self)
 {
+  g_mutex_init (&self->reading_lock);
 }

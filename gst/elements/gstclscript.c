@@ -78,10 +78,16 @@ gst_cl_script_follow_values (GstClScript *script, const GstClScript *other)
 }
 
 void
-gst_cl_script_copy (GstClScript *target, const GstClScript *source)
+gst_cl_script_copy_code (GstClScript *target, const GstClScript *source)
 {
   take_code (target, source->code ? g_ref_string_acquire (source->code) : NULL,
       source->name ? g_ref_string_acquire (source->name) : NULL);
+}
+
+void
+gst_cl_script_copy (GstClScript *target, const GstClScript *source)
+{
+  gst_cl_script_copy_code (target, source);
   copy_params (target, source->params);
 }
 

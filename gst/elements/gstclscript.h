@@ -25,7 +25,8 @@ gboolean gst_cl_script_set_params (
 void gst_cl_script_follow_values (
     GstClScript *script, const GstClScript *other);
 
-/* Releases what target held. */
+/* Both release what they replace in target. */
+void gst_cl_script_copy_code (GstClScript *target, const GstClScript *source);
 void gst_cl_script_copy (GstClScript *target, const GstClScript *source);
 void gst_cl_script_clear (GstClScript *script);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClScript, gst_cl_script_clear)

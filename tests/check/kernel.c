@@ -245,6 +245,15 @@ GST_START_TEST (test_a_file_as_editors_save_it)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_clearing_the_location_leaves_the_source)
+{
+  g_autoptr (Rig) rig = start_kernel (GREY ("0.2f"), "");
+
+  g_object_set (rig->filter, "location", __i__ ? "" : NULL, NULL);
+  fail_unless_equals_int (probe (rig, 0), 51);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_a_compile_error_has_the_users_line)
 {
   g_autofree gchar *path =
@@ -350,6 +359,8 @@ kernel_suite (void)
   tcase_add_test (tcase, test_only_a_new_name_rebuilds);
   tcase_add_test (tcase, test_any_name_is_the_users);
   tcase_add_test (tcase, test_a_file_as_editors_save_it);
+  tcase_add_loop_test (
+      tcase, test_clearing_the_location_leaves_the_source, 0, 2);
   tcase_add_test (tcase, test_a_compile_error_has_the_users_line);
   tcase_add_test (tcase, test_a_mistake_at_start_is_an_error);
   tcase_add_test (tcase, test_a_mistake_while_playing_keeps_the_last);
