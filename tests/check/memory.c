@@ -263,6 +263,47 @@ GST_START_TEST (test_downstream_pool)
 }
 GST_END_TEST;
 
+static GstFlowReturn
+allocate_bottom_up (
+    GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
+{
+  g_autoptr (Picture) blank =
+      picture_new (g_object_get_data (G_OBJECT (pool), "info"));
+
+  *buffer = picture_to_buffer (blank, LAYOUT_BOTTOM_UP);
+  return GST_FLOW_OK;
+}
+
+static void
+bottom_up_pool_class_init (gpointer klass, gpointer unused)
+{
+  GST_BUFFER_POOL_CLASS (klass)->alloc_buffer = allocate_bottom_up;
+  /* Or it would cut the buffer down to the configured size. */
+  GST_BUFFER_POOL_CLASS (klass)->reset_buffer = NULL;
+}
+
+GST_START_TEST (test_bottom_up_downstream_pool)
+{
+  GType type = g_type_register_static_simple (GST_TYPE_BUFFER_POOL,
+      "BottomUpPool", sizeof (GstBufferPoolClass), bottom_up_pool_class_init,
+      sizeof (GstBufferPool), NULL, 0);
+  g_autoptr (GstBufferPool) pool =
+      gst_object_ref_sink (g_object_new (type, NULL));
+  g_autoptr (Pipeline) pipeline = pipeline_new (SOURCE
+      "num-buffers=5 ! " SMALL_CAPS " ! " FILTER "%s ! " SINK,
+      __i__ ? "! cldownload" : "");
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (pipeline->sink, "sink");
+  g_autoptr (GstCaps) caps = gst_caps_from_string (SMALL_CAPS);
+  GstVideoInfo info;
+
+  gst_video_info_from_caps (&info, caps);
+  g_object_set_data (G_OBJECT (pool), "info", &info);
+  gst_pad_add_probe (
+      pad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, offer_padded_pool, pool, NULL);
+  pipeline_expect_all (pipeline, 5);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_without_video_meta_the_layout_is_the_default)
 {
   g_autoptr (Rig) rig = rig_new ("contrast=1.2");
@@ -316,6 +357,7 @@ memory_suite (void)
   tcase_add_test (tcase, test_crop_of_a_larger_picture);
   tcase_add_loop_test (tcase, test_short_buffers_are_errors, 0, N_LAYOUTS);
   tcase_add_test (tcase, test_downstream_pool);
+  tcase_add_loop_test (tcase, test_bottom_up_downstream_pool, 0, 2);
   tcase_add_test (tcase, test_without_video_meta_the_layout_is_the_default);
   tcase_add_test (tcase, test_frames_outlive_the_filter);
   return suite;

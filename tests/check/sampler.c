@@ -83,6 +83,16 @@ GST_START_TEST (test_largest_neighbourhoods)
 }
 GST_END_TEST;
 
+/* Several strips, tiles and bands, the last of each cut short. */
+GST_START_TEST (test_bands_of_rows)
+{
+  g_autoptr (Rig) rig = rig_new ("blur=1");
+
+  rig_set_caps (rig, "BGRA", 201, 35, NULL);
+  rig_check (rig, PATTERN_NOISE, LAYOUT_DEFAULT, 3);
+}
+GST_END_TEST;
+
 static Suite *
 sampler_suite (void)
 {
@@ -94,6 +104,7 @@ sampler_suite (void)
   tcase_add_test (tcase, test_grade_of_fields);
   tcase_add_test (tcase, test_a_region_in_the_corner);
   tcase_add_test (tcase, test_largest_neighbourhoods);
+  tcase_add_test (tcase, test_bands_of_rows);
   return suite;
 }
 
