@@ -6,7 +6,8 @@
 #ifndef GST_CL_PARAMS_H
 #define GST_CL_PARAMS_H
 
-/* The neighbourhood operation of a pass: the value of OPERATION. */
+/* The neighbourhood operation of a pass: the value of OPERATION. The order
+ * matters: from EDGES on they have no taps, and from MEDIAN on they denoise. */
 #define GST_CL_OPERATION_NONE 0
 #define GST_CL_OPERATION_BLUR 1
 #define GST_CL_OPERATION_SHARPEN 2

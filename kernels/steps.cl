@@ -78,7 +78,7 @@ finish_sample (
   if (IS_BLUR && HAS_ALPHA && component != ALPHA)
     return clamp_code (
         filtered[slot] * (1.0f / filtered[slot_of (layer, ALPHA)]));
-  /* A mean of codes rounds to a code. */
+  /* A mean of codes is in range, so it needs no clamp. */
   return filtered[slot];
 }
 

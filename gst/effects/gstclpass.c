@@ -9,6 +9,7 @@
 /* In nodes: a wide blur's two splines, and where a sample lies between nodes.
  */
 #define SPLINE_REACH 4
+/* In pixels that share a chroma sample. */
 #define LARGEST_BLOCK 4
 
 void

@@ -4,8 +4,6 @@
 #include "gstclsource.h"
 #include "gstclsteps.h"
 
-#define MAX_PASSES 7
-
 static const struct {
   GstClSteps step;
   void (*set_up) (GstClPass *pass, const GstClSettings *settings);
@@ -15,6 +13,9 @@ static const struct {
   { GST_CL_STEP_CONVOLVE, gst_cl_set_up_convolve },
   { GST_CL_STEP_EDGES, gst_cl_set_up_edges },
 };
+
+/* Bilateral denoising takes two, and the grade one. */
+#define MAX_PASSES (3 + G_N_ELEMENTS (operations))
 
 typedef struct {
   const GstClSettings *settings;
@@ -48,6 +49,7 @@ end_pass (Planner *self, gboolean is_last)
 
   if (!is_first)
     pass->launch.source = pass[-1].launch.target;
+  /* Regions are copied out of the last one, which holds the frame's samples. */
   if (!is_last || self->has_regions)
     pass->launch.target = GST_CL_PICTURE_BETWEEN_A + self->n_passes % 2;
   pass->launch.program = gst_cl_plan_add_program (
@@ -133,6 +135,7 @@ cover_regions (
 
   gst_cl_format_use_all_bits (&verbatim);
   gst_cl_pass_init (&copy, self->blank.plan, &verbatim, FALSE);
+  /* Even with no regions, so that the first box waits for no build. */
   copy.launch.program = gst_cl_plan_add_program (
       copy.plan, gst_cl_source_new_for_pass (&copy, TRUE, TRUE));
   if (regions->len == 0)

@@ -97,8 +97,7 @@ gst_cl_base_answer_context (GstElement *element, GstQuery *query)
   return TRUE;
 }
 
-/* The neighbour is on the side of an upload or a download where frames are on
- * the device. */
+/* Asks downstream of an upload, and upstream of a download. */
 static GPtrArray *
 ask_neighbour (GstBaseTransform *trans)
 {

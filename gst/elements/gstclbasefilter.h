@@ -37,8 +37,9 @@ struct _GstClBaseFilterClass {
   gboolean (*start) (GstClBaseFilter *filter, GError **error);
 
   /* Called once per frame, after controllers are synced. Lends bound plans, or
-   * NULL to leave frames as they are; plans with no launches leave just this
-   * one. An element without it only moves frames, on its neighbour's device. */
+   * NULL for passthrough. Plans with no launches pass this one frame on without
+   * entering passthrough. An element without it only moves frames, on its
+   * neighbour's device. */
   gboolean (*get_plans) (GstClBaseFilter *filter, const GstClRequest *request,
       GPtrArray **plans, GError **error);
 };

@@ -5,9 +5,9 @@
 /* A channel runs this far each way, while its property moves by 1. */
 #define REACH 1000
 
-static G_DEFINE_QUARK (GstClColorBalanceChannels, channels)
+#define CHANNELS_KEY "GstClColorBalanceChannels"
 
-    static const struct {
+static const struct {
   const gchar *label, *property;
   gdouble neutral;
 } controls[] = {
@@ -30,7 +30,7 @@ find_control (const GstColorBalanceChannel *channel)
 static const GList *
 list_channels (GstColorBalance *balance)
 {
-  return g_object_get_qdata (G_OBJECT (balance), channels_quark ());
+  return g_object_get_data (G_OBJECT (balance), CHANNELS_KEY);
 }
 
 static void
@@ -91,8 +91,8 @@ gst_cl_color_balance_add_channels (GstColorBalance *balance)
     channel->max_value = REACH;
     channels = g_list_append (channels, channel);
   }
-  g_object_set_qdata_full (
-      G_OBJECT (balance), channels_quark (), channels, free_channels);
+  g_object_set_data_full (
+      G_OBJECT (balance), CHANNELS_KEY, channels, free_channels);
 }
 
 void

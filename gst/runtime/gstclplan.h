@@ -11,7 +11,7 @@ G_BEGIN_DECLS
 typedef enum {
   GST_CL_PICTURE_INPUT,
   GST_CL_PICTURE_OUTPUT,
-  GST_CL_PICTURE_BETWEEN_A, /* the frame's layout with 16-bit samples */
+  GST_CL_PICTURE_BETWEEN_A, /* the frame's layout, with room for 16 bits */
   GST_CL_PICTURE_BETWEEN_B,
   GST_CL_N_PICTURES,
 } GstClPictureId;

@@ -1,6 +1,7 @@
 #include "gstclprogram.h"
 
 #include "gstcldiskcache.h"
+#include "gstclqueue.h"
 
 #define BUILD_OPTIONS "-cl-std=CL1.2 -cl-denorms-are-zero -w"
 
@@ -129,13 +130,12 @@ warm_up (GstClProgram *self, gsize params_size, GError **error)
     .target = &no_picture,
     .params = zeros,
     .params_size = params_size };
-  cl_int status;
-  cl_command_queue queue = clCreateCommandQueue (
-      self->device->context, self->device->id, 0, &status);
+  cl_command_queue queue = gst_cl_create_queue (self->device, error);
+  cl_int status = CL_SUCCESS;
   GHashTableIter iter;
   gpointer kernel;
 
-  if (!gst_cl_check (status, "create a queue", error))
+  if (!queue)
     return FALSE;
 
   g_hash_table_iter_init (&iter, self->kernels);
