@@ -292,6 +292,7 @@ filter_strip (params_t p, int layer, const picture_t *source,
 {
   const GstClLayerParams *l = &p->layers[layer];
   int ring_size = 2 * l->halo_y + l->band_rows;
+  /* Inside the window, it would keep PoCL from vectorising YUY2's rows. */
   global float *ring[2 * GST_CL_MAX_RADIUS + GST_CL_STRIP_BAND];
   window_t window = { .ring = ring };
 
