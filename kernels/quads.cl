@@ -69,58 +69,91 @@ load_lane (
       clamp_index (lane_column (layer, lane, x), p->components[c].width), y);
 }
 
-/* Loads and prepares a quad. Outside the picture, the edge repeats. */
-INLINE quad_t
-read_quad (params_t p, const picture_t *source, int layer, int x, int y)
-{
-  typedef VECTOR_OF (SOURCE_TYPE) stored_t;
-  quad_t quad = { { 0 } };
-
-  y = clamp_index (y, p->layers[layer].rows);
-  if (is_vector (p, source, layer, x, sizeof (stored_t))) {
-    stored_t stored = ((global stored_t *) row_of (source, layer, 0, y))[x];
-
-    quad = unpack_quad ((float4) (decode (stored.x), decode (stored.y),
-        decode (stored.z), decode (stored.w)));
-  } else {
-    FOR_EACH_LANE (lane, layer)
-      quad.lanes[lane] = load_lane (p, source, layer, lane, x, y);
-  }
-
-  UNROLL (unit, 4) {
+#define FOR_EACH_ROW(row, count) \
+  UNROLL (row, GST_CL_TILE_ROWS) \
+    if (row < (count))
+#define FOR_EACH_UNIT(unit, layer) \
+  UNROLL (unit, 4)                 \
     if (unit < quad_units (layer))
-      prepare_unit (
-          p, layer, has_curves (p), quad.lanes + unit * n_slots (layer));
+
+INLINE void
+prepare_quads (params_t p, int layer, bool curves, int count, quad_t *quads)
+{
+  FOR_EACH_ROW (row, count)
+  {
+    FOR_EACH_UNIT (unit, layer)
+    prepare_unit (p, layer, curves, quads[row].lanes + unit * n_slots (layer));
   }
-  return quad;
 }
 
-/* Finishes and stores the part of a quad that is inside the picture. */
+/* Loads and prepares quad x of count rows. Outside the picture, the edge
+ * repeats. No test lies between the loads, so they are in flight together. */
 INLINE void
-write_quad (params_t p, const picture_t *target, int layer, int x, int y,
-    quad_t quad, quad_t filtered)
+read_quads (params_t p, const picture_t *source, int layer, int x, int top,
+    int count, quad_t *quads)
+{
+  typedef VECTOR_OF (SOURCE_TYPE) stored_t;
+  int rows = p->layers[layer].rows;
+
+  if (is_vector (p, source, layer, x, sizeof (stored_t))) {
+    FOR_EACH_ROW (row, count)
+    {
+      int y = clamp_index (top + row, rows);
+      stored_t stored = ((global stored_t *) row_of (source, layer, 0, y))[x];
+
+      quads[row] = unpack_quad ((float4) (decode (stored.x), decode (stored.y),
+          decode (stored.z), decode (stored.w)));
+    }
+  } else {
+    FOR_EACH_ROW (row, count)
+    {
+      quads[row] = unpack_quad (0.0f);
+      FOR_EACH_LANE (lane, layer)
+        quads[row].lanes[lane] = load_lane (
+            p, source, layer, lane, x, clamp_index (top + row, rows));
+    }
+  }
+
+  if (has_curves (p))
+    prepare_quads (p, layer, true, count, quads);
+  else
+    prepare_quads (p, layer, false, count, quads);
+}
+
+/* Finishes and stores the part of a tile's column that is inside the picture.
+ */
+INLINE void
+write_quads (params_t p, const picture_t *target, int layer, int x, int top,
+    quad_t *quads, const quad_t *filtered)
 {
   typedef VECTOR_OF (TARGET_TYPE) stored_t;
-  int slots = n_slots (layer), units = quad_units (layer);
+  int slots = n_slots (layer), first = x * quad_units (layer);
+  int count = p->layers[layer].rows - top;
 
-  if (y >= p->layers[layer].rows)
-    return;
-
-  UNROLL (unit, 4) {
-    if (unit < units)
-      finish_unit (
-          p, layer, quad.lanes + unit * slots, filtered.lanes + unit * slots);
+  UNROLL (row, GST_CL_TILE_ROWS) {
+    FOR_EACH_UNIT (unit, layer)
+    finish_unit (p, layer, quads[row].lanes + unit * slots,
+        filtered[row].lanes + unit * slots);
   }
 
   if (is_vector (p, target, layer, x, sizeof (stored_t))) {
-    ((global stored_t *) row_of (target, layer, 0, y))[x] =
-        (stored_t) (encode (quad.lanes[0]), encode (quad.lanes[1]),
-            encode (quad.lanes[2]), encode (quad.lanes[3]));
+    FOR_EACH_ROW (row, count)
+    {
+      const float *codes = quads[row].lanes;
+
+      ((global stored_t *) row_of (target, layer, 0, top + row))[x] =
+          (stored_t) (encode (codes[0]), encode (codes[1]), encode (codes[2]),
+              encode (codes[3]));
+    }
     return;
   }
-  UNROLL (unit, 4) {
-    if (unit < units && x * units + unit < p->layers[layer].units)
-      store_unit (
-          target, layer, x * units + unit, y, quad.lanes + unit * slots);
+  FOR_EACH_ROW (row, count)
+  {
+    FOR_EACH_UNIT (unit, layer)
+    {
+      if (first + unit < p->layers[layer].units)
+        store_unit (target, layer, first + unit, top + row,
+            quads[row].lanes + unit * slots);
+    }
   }
 }

@@ -2,6 +2,8 @@
  * GST_CL_TILE_ROWS high, and shares its neighbourhood through local memory. */
 
 #define TILE_ROWS GST_CL_TILE_ROWS
+/* Rows that a work-item loads at once, to wait for memory once. */
+#define BATCH_ROWS 4
 
 typedef struct {
   int left, top;
@@ -56,12 +58,16 @@ filter_down (params_t p, int layer, const place_t *place,
     int x = place->left - p->layers[layer].halo_x + i;
     float4 sums[TILE_ROWS] = { 0 };
 
-    for (int dy = -taps.radius; dy < TILE_ROWS + taps.radius; dy++) {
-      float4 quad =
-          pack_quad (read_quad (p, source, layer, x, place->top + dy));
+    for (int dy = -taps.radius; dy < TILE_ROWS + taps.radius;
+         dy += BATCH_ROWS) {
+      constant float *shifted = weights + taps.centre + dy;
+      quad_t quads[BATCH_ROWS];
 
-      UNROLL (row, TILE_ROWS)
-        sums[row] += weights[taps.centre + dy - row] * quad;
+      read_quads (p, source, layer, x, place->top + dy, BATCH_ROWS, quads);
+      UNROLL (from, BATCH_ROWS) {
+        UNROLL (row, TILE_ROWS)
+          sums[row] += shifted[from - row] * pack_quad (quads[from]);
+      }
     }
     UNROLL (row, TILE_ROWS)
       tile[row * place->pitch + i] = sums[row];
@@ -75,9 +81,16 @@ fill_tile (params_t p, int layer, const place_t *place, const picture_t *source,
   for (int i = place->item; i < place->pitch; i += GROUP_SIZE) {
     int x = place->left - p->layers[layer].halo_x + i;
 
-    for (int row = 0; row < rows; row++)
-      tile[row * place->pitch + i] = pack_quad (
-          read_quad (p, source, layer, x, place->top + first_dy + row));
+    for (int top = 0; top < rows; top += BATCH_ROWS) {
+      quad_t quads[BATCH_ROWS];
+
+      read_quads (
+          p, source, layer, x, place->top + first_dy + top, BATCH_ROWS, quads);
+      UNROLL (row, BATCH_ROWS) {
+        if (top + row < rows)
+          tile[(top + row) * place->pitch + i] = pack_quad (quads[row]);
+      }
+    }
   }
 }
 
@@ -185,13 +198,9 @@ run_layer (params_t p, int layer, const picture_t *source,
     filter_tile (p, layer, &place, source, weights, tile, filtered);
 
   if (place.is_inside) {
-    /* All loads come first so that they are in flight together. They vanish
-     * where the result does not depend on them. */
-    UNROLL (row, TILE_ROWS)
-      quads[row] = read_quad (p, source, layer, x, place.top + row);
-    UNROLL (row, TILE_ROWS)
-      write_quad (
-          p, target, layer, x, place.top + row, quads[row], filtered[row]);
+    /* The loads vanish where the result does not depend on them. */
+    read_quads (p, source, layer, x, place.top, TILE_ROWS, quads);
+    write_quads (p, target, layer, x, place.top, quads, filtered);
   }
 }
 
