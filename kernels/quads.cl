@@ -12,6 +12,9 @@ typedef struct {
   float lanes[4];
 } quad_t;
 
+typedef VECTOR_OF (SOURCE_TYPE) stored_t;
+typedef VECTOR_OF (TARGET_TYPE) encoded_t;
+
 INLINE float4
 pack_quad (quad_t quad)
 {
@@ -59,14 +62,21 @@ is_vector (params_t p, const picture_t *picture, int layer, int x, int size)
   return whole;
 }
 
-INLINE float
-load_lane (
-    params_t p, const picture_t *source, int layer, int lane, int x, int y)
+/* Outside the picture, the edge repeats. */
+INLINE stored_t
+gather_lanes (params_t p, const picture_t *source, int layer, int x, int y)
 {
-  int c = lane_component (layer, lane);
+  SOURCE_TYPE lanes[4] = { 0 };
 
-  return load_sample (source, c,
-      clamp_index (lane_column (layer, lane, x), p->components[c].width), y);
+  FOR_EACH_LANE (lane, layer) {
+    int c = lane_component (layer, lane);
+    int column =
+        clamp_index (lane_column (layer, lane, x), p->components[c].width);
+
+    lanes[lane] = ((global SOURCE_TYPE *) component_row (
+        source, c, y))[sample_index (c, column)];
+  }
+  return (stored_t) (lanes[0], lanes[1], lanes[2], lanes[3]);
 }
 
 #define FOR_EACH_ROW(row, count) \
@@ -86,34 +96,28 @@ prepare_quads (params_t p, int layer, bool curves, int count, quad_t *quads)
   }
 }
 
-/* Loads and prepares quad x of count rows. Outside the picture, the edge
- * repeats. No test lies between the loads, so they are in flight together. */
+/* Loads and prepares quad x of count rows. No test lies between the loads, so
+ * they are in flight together. */
 INLINE void
 read_quads (params_t p, const picture_t *source, int layer, int x, int top,
     int count, quad_t *quads)
 {
-  typedef VECTOR_OF (SOURCE_TYPE) stored_t;
   int rows = p->layers[layer].rows;
+  stored_t stored[GST_CL_TILE_ROWS];
 
   if (is_vector (p, source, layer, x, sizeof (stored_t))) {
     FOR_EACH_ROW (row, count)
-    {
-      int y = clamp_index (top + row, rows);
-      stored_t stored = ((global stored_t *) row_of (source, layer, 0, y))[x];
-
-      quads[row] = unpack_quad ((float4) (decode (stored.x), decode (stored.y),
-          decode (stored.z), decode (stored.w)));
-    }
+    stored[row] = ((global stored_t *) row_of (
+        source, layer, 0, clamp_index (top + row, rows)))[x];
   } else {
     FOR_EACH_ROW (row, count)
-    {
-      quads[row] = unpack_quad (0.0f);
-      FOR_EACH_LANE (lane, layer)
-        quads[row].lanes[lane] = load_lane (
-            p, source, layer, lane, x, clamp_index (top + row, rows));
-    }
+    stored[row] =
+        gather_lanes (p, source, layer, x, clamp_index (top + row, rows));
   }
 
+  FOR_EACH_ROW (row, count)
+  quads[row] = unpack_quad ((float4) (decode (stored[row].x),
+      decode (stored[row].y), decode (stored[row].z), decode (stored[row].w)));
   if (has_curves (p))
     prepare_quads (p, layer, true, count, quads);
   else
@@ -126,7 +130,6 @@ INLINE void
 write_quads (params_t p, const picture_t *target, int layer, int x, int top,
     quad_t *quads, const quad_t *filtered)
 {
-  typedef VECTOR_OF (TARGET_TYPE) stored_t;
   int slots = n_slots (layer), first = x * quad_units (layer);
   int count = p->layers[layer].rows - top;
 
@@ -136,13 +139,13 @@ write_quads (params_t p, const picture_t *target, int layer, int x, int top,
         filtered[row].lanes + unit * slots);
   }
 
-  if (is_vector (p, target, layer, x, sizeof (stored_t))) {
+  if (is_vector (p, target, layer, x, sizeof (encoded_t))) {
     FOR_EACH_ROW (row, count)
     {
       const float *codes = quads[row].lanes;
 
-      ((global stored_t *) row_of (target, layer, 0, top + row))[x] =
-          (stored_t) (encode (codes[0]), encode (codes[1]), encode (codes[2]),
+      ((global encoded_t *) row_of (target, layer, 0, top + row))[x] =
+          (encoded_t) (encode (codes[0]), encode (codes[1]), encode (codes[2]),
               encode (codes[3]));
     }
     return;
