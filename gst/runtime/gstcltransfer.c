@@ -202,7 +202,7 @@ gst_cl_transfer_download (
 }
 
 static cl_int
-move_plane (cl_command_queue queue, const GstClHostFrame *frame, guint i,
+enqueue_plane (cl_command_queue queue, const GstClHostFrame *frame, guint i,
     const GstClPicture *picture, gboolean is_upload, cl_event *event)
 {
   const GstClHostPlane *plane = &frame->planes[i];
@@ -227,19 +227,15 @@ move_plane (cl_command_queue queue, const GstClHostFrame *frame, guint i,
 }
 
 static gboolean
-move_planes (GstClQueue *queue, const GstClHostFrame *frame,
+move_plane (GstClQueue *queue, const GstClHostFrame *frame, guint i,
     const GstClPicture *picture, gboolean is_upload, GError **error)
 {
-  for (guint i = 0; i < frame->layout.n_planes; i++) {
-    cl_event event;
-    cl_int status =
-        move_plane (queue->handle, frame, i, picture, is_upload, &event);
+  cl_event event;
+  cl_int status =
+      enqueue_plane (queue->handle, frame, i, picture, is_upload, &event);
 
-    if (!gst_cl_queue_record (queue, status, &event,
-            is_upload ? "upload a frame" : "download a frame", error))
-      return FALSE;
-  }
-  return TRUE;
+  return gst_cl_queue_record (queue, status, &event,
+      is_upload ? "upload a frame" : "download a frame", error);
 }
 
 gboolean
@@ -254,15 +250,46 @@ gst_cl_transfer_upload_into (GstClTransfer *transfer, GstClQueue *queue,
   for (guint i = 0; i < frame->layout.n_planes; i++)
     is_direct &= frame->planes[i].stride > 0;
   *is_staged = !is_direct;
-  return (is_direct || stage (transfer, allocator, frame, &staged, error)) &&
-      move_planes (queue, is_direct ? frame : &staged, picture, TRUE, error);
+
+  gboolean ok = is_direct || stage (transfer, allocator, frame, &staged, error);
+
+  for (guint i = 0; ok && i < frame->layout.n_planes; i++)
+    ok = move_plane (
+        queue, is_direct ? frame : &staged, i, picture, TRUE, error);
+  return ok;
+}
+
+/* OpenCL's pitches have no sign. */
+static gboolean
+read_bottom_up (GstClQueue *queue, const GstClHostFrame *frame, guint i,
+    const GstClPicture *picture, GError **error)
+{
+  const GstClHostPlane *plane = &frame->planes[i];
+
+  for (gssize y = 0; y < (gssize) frame->layout.rows[i]; y++) {
+    cl_event event;
+    cl_int status = clEnqueueReadBuffer (queue->handle, picture->buffers[i],
+        CL_FALSE, picture->offsets[i] + y * picture->strides[i],
+        frame->layout.row_bytes[i], plane->data + y * plane->stride, 0, NULL,
+        &event);
+
+    if (!gst_cl_queue_record (queue, status, &event, "download a frame", error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 gboolean
 gst_cl_transfer_download_from (GstClQueue *queue, const GstClHostFrame *frame,
     const GstClPicture *picture, GError **error)
 {
-  return move_planes (queue, frame, picture, FALSE, error);
+  gboolean ok = TRUE;
+
+  for (guint i = 0; ok && i < frame->layout.n_planes; i++)
+    ok = frame->planes[i].stride < 0
+        ? read_bottom_up (queue, frame, i, picture, error)
+        : move_plane (queue, frame, i, picture, FALSE, error);
+  return ok;
 }
 
 void
