@@ -21,6 +21,8 @@ gst_cl_lane_free (GstClLane *lane)
   for (guint i = 0; i < G_N_ELEMENTS (lane->between); i++)
     gst_cl_buffer_clear (&lane->between[i]);
   g_clear_pointer (&lane->plan, gst_cl_plan_unref);
+  g_clear_pointer (&lane->input_read, clReleaseEvent);
+  g_clear_pointer (&lane->early, clReleaseCommandQueue);
   clReleaseCommandQueue (lane->handle);
   g_free (lane);
 }

@@ -1,6 +1,6 @@
 /* An in-order queue, and the device buffers that one frame needs. Lanes share
  * nothing, so the driver is free to overlap them. The next frame can wait in a
- * lane's queue, and so start without the host's help. */
+ * lane, and so start without the host's help. */
 
 #pragma once
 
@@ -16,7 +16,9 @@ typedef struct {
   /* For the thread that enqueues. */
   GstClBuffer input, output, weights, work;
   GstClBuffer between[GST_CL_N_PICTURES - GST_CL_PICTURE_BETWEEN_A];
-  GstClPlan *plan; /* whose weights are on the device */
+  GstClPlan *plan;        /* whose weights are on the device */
+  cl_command_queue early; /* for a waiting frame's upload; NULL until needed */
+  cl_event input_read; /* by the kernels of the last frame uploaded, or NULL */
 } GstClLane;
 
 GstClLane *gst_cl_lane_new (const GstClDevice *device, GError **error);

@@ -38,8 +38,6 @@ get_allocator (const GstClMemory *self)
 static gboolean
 wait_for_writer (GstClMemory *self, GstClQueue *queue, GError **error)
 {
-  cl_event event;
-
   if (!self->buffer) {
     GstClBuffer fresh = { 0 };
     gboolean ok =
@@ -50,11 +48,7 @@ wait_for_writer (GstClMemory *self, GstClQueue *queue, GError **error)
   }
   if (self->written && gst_cl_event_is_complete (self->written))
     g_clear_pointer (&self->written, clReleaseEvent);
-  return !self->written ||
-      gst_cl_queue_record (queue,
-          clEnqueueBarrierWithWaitList (
-              queue->handle, 1, &self->written, &event),
-          &event, "wait for a frame", error);
+  return !self->written || gst_cl_queue_follow (queue, self->written, error);
 }
 
 /* Brings the other side up to date, on a queue of its own, and waits for that.
@@ -111,9 +105,7 @@ void
 gst_cl_memory_end_write (GstClMemory *memory, const GstClQueue *queue)
 {
   g_mutex_lock (&memory->lock);
-  g_clear_pointer (&memory->written, clReleaseEvent);
-  memory->written = queue->events->pdata[queue->events->len - 1];
-  clRetainEvent (memory->written);
+  gst_cl_queue_keep_last (queue, &memory->written);
   g_mutex_unlock (&memory->lock);
 }
 

@@ -42,6 +42,30 @@ gst_cl_queue_record (GstClQueue *queue, cl_int status, const cl_event *event,
   return gst_cl_check (status, action, error);
 }
 
+gboolean
+gst_cl_queue_follow (GstClQueue *queue, cl_event other, GError **error)
+{
+  cl_event event;
+  cl_int status =
+      clEnqueueBarrierWithWaitList (queue->handle, 1, &other, &event);
+
+  return gst_cl_queue_record (queue, status, &event, "wait for a frame", error);
+}
+
+cl_event
+gst_cl_queue_get_last (const GstClQueue *queue)
+{
+  return queue->events->pdata[queue->events->len - 1];
+}
+
+void
+gst_cl_queue_keep_last (const GstClQueue *queue, cl_event *kept)
+{
+  g_clear_pointer (kept, clReleaseEvent);
+  *kept = gst_cl_queue_get_last (queue);
+  clRetainEvent (*kept);
+}
+
 /* Negative after a failure. */
 static cl_int
 get_state (cl_event event)
@@ -87,7 +111,7 @@ gst_cl_queue_wait (GstClQueue *queue, gboolean hurry, GError **error)
   if (n_events == 0)
     return TRUE;
   if (!hurry && !queue->device->is_cpu)
-    sleep_until_over (queue, events[n_events - 1]);
+    sleep_until_over (queue, gst_cl_queue_get_last (queue));
   return gst_cl_check (
       clWaitForEvents (n_events, events), "finish a frame", error);
 }

@@ -30,6 +30,15 @@ void gst_cl_queue_clear (GstClQueue *queue);
 gboolean gst_cl_queue_record (GstClQueue *queue, cl_int status,
     const cl_event *event, const gchar *action, GError **error);
 
+/* Makes later commands wait for one in another queue, which must be flushed. */
+gboolean gst_cl_queue_follow (
+    GstClQueue *queue, cl_event other, GError **error);
+
+cl_event gst_cl_queue_get_last (const GstClQueue *queue);
+
+/* Replaces a reference to an event, or NULL, with one to the last command's. */
+void gst_cl_queue_keep_last (const GstClQueue *queue, cl_event *kept);
+
 /* Waits for the commands. hurry lets the driver spin. */
 gboolean gst_cl_queue_wait (GstClQueue *queue, gboolean hurry, GError **error);
 

@@ -73,6 +73,39 @@ take_input (GstClTrip *self, const GstClOrder *order, gboolean *is_staged,
   return TRUE;
 }
 
+/* Whether the input is copied to the lane's buffer. */
+static gboolean
+fills_lane (const GstClTrip *self, const GstClOrder *order)
+{
+  return order->plan && !order->input->memory &&
+      !self->queue.device->shares_host_memory;
+}
+
+/* The lane's input buffer is free while the frame before this one is still
+ * being downloaded. Uploading then hides the kernels' time behind the bus's. */
+static gboolean
+take_input_early (GstClTrip *self, GstClLane *lane, const GstClOrder *order,
+    gboolean *is_staged, GError **error)
+{
+  GstClQueue *queue = &self->queue;
+
+  if (!lane->early)
+    lane->early = gst_cl_create_queue (queue->device, error);
+  if (!lane->early)
+    return FALSE;
+
+  queue->handle = lane->early;
+  gboolean ok = gst_cl_queue_follow (queue, lane->input_read, error) &&
+      take_input (self, order, is_staged, error) &&
+      gst_cl_check (clFlush (lane->early), "start a frame", error);
+
+  queue->handle = lane->handle;
+  ok = ok && gst_cl_queue_follow (queue, gst_cl_queue_get_last (queue), error);
+  if (!ok)
+    clFinish (lane->early);
+  return ok;
+}
+
 static gboolean
 make_output (
     GstClTrip *self, GstClLane *lane, const GstClOrder *order, GError **error)
@@ -89,9 +122,12 @@ make_output (
       return FALSE;
     self->output = self->download.picture;
   }
-  return gst_cl_lane_run (
-             lane, queue, &self->input, &self->output, order->moment, error) &&
-      (!host || gst_cl_transfer_download (&self->download, queue, error));
+  if (!gst_cl_lane_run (
+          lane, queue, &self->input, &self->output, order->moment, error))
+    return FALSE;
+  if (fills_lane (self, order))
+    gst_cl_queue_keep_last (queue, &lane->input_read);
+  return !host || gst_cl_transfer_download (&self->download, queue, error);
 }
 
 gboolean
@@ -112,10 +148,13 @@ gst_cl_trip_start (GstClTrip *trip, GstClLane *lane, const GstClOrder *order,
   trip->upload.copy = &lane->input;
   trip->download.copy = &lane->output;
 
+  gboolean is_early = fills_lane (trip, order) && !result && lane->input_read &&
+      g_atomic_int_get (&lane->n_frames) > 1;
   gboolean ok =
       (!order->plan || gst_cl_lane_load (lane, queue, order->plan, error)) &&
       (!result || use_memory (trip, order->output, &trip->output, error)) &&
-      take_input (trip, order, is_staged, error) &&
+      (is_early ? take_input_early (trip, lane, order, is_staged, error)
+                : take_input (trip, order, is_staged, error)) &&
       make_output (trip, lane, order, error) &&
       gst_cl_check (clFlush (queue->handle), "start a frame", error);
 
