@@ -21,6 +21,7 @@ plugin_sources = files(
   'elements/gstclbaseevents.c',
   'elements/gstclbasefilter.c',
   'elements/gstclbaseframes.c',
+  'elements/gstclcollector.c',
   'elements/gstclcolorbalance.c',
   'elements/gstclfilter.c',
   'elements/gstclflight.c',

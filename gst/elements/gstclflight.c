@@ -277,13 +277,32 @@ gst_cl_flight_forget_result (GstClFlight *flight)
   flight->result = GST_FLOW_OK;
 }
 
+/* Like g_cond_wait(), lets go of the lock meanwhile. */
+static void
+wait_for_change (GstClFlight *self)
+{
+  /* Jobs are left for this only if they stay on a device, which is then the
+   * only one. */
+  GstClWorker *worker = self->workers->pdata[0];
+  GstClJob *job = gst_cl_worker_take_back (worker);
+
+  if (!job) {
+    g_cond_wait (&self->for_streaming, &self->lock);
+    return;
+  }
+  g_mutex_unlock (&self->lock);
+  gst_cl_worker_finish_now (worker, job);
+  note_finished (job, self);
+  g_mutex_lock (&self->lock);
+}
+
 gboolean
 gst_cl_flight_drain (GstClFlight *flight)
 {
   LOCK_FOR_SCOPE (flight);
 
   while (!flight->is_flushing && !is_empty (flight))
-    g_cond_wait (&flight->for_streaming, &flight->lock);
+    wait_for_change (flight);
   return !flight->is_flushing;
 }
 
@@ -315,7 +334,7 @@ gst_cl_flight_wait_for_room (GstClFlight *flight, guint depth, guint *index)
 
   while (
       get_obstacle (flight) == GST_FLOW_OK && !find_room (flight, depth, index))
-    g_cond_wait (&flight->for_streaming, &flight->lock);
+    wait_for_change (flight);
   return report_obstacle (flight);
 }
 

@@ -1,5 +1,6 @@
 #include "gstclworker.h"
 
+#include "gstclcollector.h"
 #include "runtime/gstclallocator.h"
 
 struct _GstClWorker {
@@ -8,7 +9,8 @@ struct _GstClWorker {
   GstClJobFunc finished;
   gpointer data;
 
-  GThreadPool *starter, *collector; /* of one thread each, which keeps order */
+  GThreadPool *starter; /* of one thread, which keeps order */
+  GstClCollector *collector;
   GQueue lanes; /* the one that was last given a frame comes last */
   GAsyncQueue *idle_trips;
 };
@@ -89,7 +91,15 @@ collect (gpointer job, gpointer data)
 void
 gst_cl_worker_finish_later (GstClWorker *worker, GstClJob *job)
 {
-  g_thread_pool_push (worker->collector, job, NULL);
+  /* No neighbour waits for a frame that is on the device at both ends. */
+  gst_cl_collector_add (worker->collector, job,
+      job->is_urgent && job->input.end.memory && job->output.end.memory);
+}
+
+GstClJob *
+gst_cl_worker_take_back (GstClWorker *worker)
+{
+  return gst_cl_collector_take_back (worker->collector);
 }
 
 static void
@@ -114,7 +124,7 @@ gst_cl_worker_new (GstClDevice *device, GstClJobFunc finished, gpointer data)
 
   *self = (GstClWorker){ gst_object_ref (device), gst_cl_allocator_new (device),
     finished, data };
-  self->collector = g_thread_pool_new (collect, self, 1, TRUE, NULL);
+  self->collector = gst_cl_collector_new (collect, self);
   self->idle_trips = g_async_queue_new ();
   return self;
 }
@@ -124,7 +134,7 @@ gst_cl_worker_free (GstClWorker *worker)
 {
   if (worker->starter)
     g_thread_pool_free (worker->starter, FALSE, TRUE);
-  g_thread_pool_free (worker->collector, FALSE, TRUE);
+  gst_cl_collector_free (worker->collector);
   gst_cl_worker_free_buffers (worker);
   g_async_queue_unref (worker->idle_trips);
   gst_object_unref (worker->allocator);

@@ -1,5 +1,5 @@
-/* Runs an element's frames on one device. A collector thread waits for each in
- * turn, and lets go of its input. */
+/* Runs an element's frames on one device. A collector waits for each in turn,
+ * and lets go of its input. */
 
 #pragma once
 
@@ -42,6 +42,10 @@ GstAllocator *gst_cl_worker_get_allocator (GstClWorker *worker);
 gboolean gst_cl_worker_start (GstClWorker *worker, GstClJob *job);
 void gst_cl_worker_finish_now (GstClWorker *worker, GstClJob *job);
 void gst_cl_worker_finish_later (GstClWorker *worker, GstClJob *job);
+
+/* Returns a job that was to be finished later and that the caller must finish
+ * now, or NULL. That is quicker than waiting for the collector. */
+GstClJob *gst_cl_worker_take_back (GstClWorker *worker);
 
 /* Starts the job from another thread, and finishes it later. Some drivers do
  * the work in the call that enqueues it, which would hold up other devices. */

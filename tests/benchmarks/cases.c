@@ -75,9 +75,8 @@ const Case gpu_cases[] = {
     { { "the GPU alone", ELEMENTS, FULL_GRADE } } },
   { "balance", UHD_FOREIGN, BALANCE, { BALANCE_PEERS } },
   { "full grade", UHD_FOREIGN, FULL_GRADE, { { "memcpy on one thread", MEMCPY } } },
-  { "balance", UHD_ON_DEVICE, BALANCE " queue-depth=8", { { "copy on the device", DEVICE_COPY } } },
-  { "blur sigma 2", UHD_ON_DEVICE, "clfilter blur=2 queue-depth=8",
-    { { "copy on the device", DEVICE_COPY } } },
+  { "balance", UHD_ON_DEVICE, BALANCE, { { "copy on the device", DEVICE_COPY } } },
+  { "blur sigma 2", UHD_ON_DEVICE, "clfilter blur=2", { { "copy on the device", DEVICE_COPY } } },
   FORMAT_CASES ("full grade", UHD, FULL_GRADE),
   { NULL },
 };

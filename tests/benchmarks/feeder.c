@@ -115,7 +115,9 @@ receive (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   if (!self->first_output)
     self->first_output = gst_buffer_copy_deep (buffer);
   if (self->memory == MEMORY_DEVICE) {
-    self->n_received++;
+    /* Or the next frame would be written to this one, which is in the cache. */
+    gst_buffer_replace (
+        &self->kept[self->n_received++ % G_N_ELEMENTS (self->kept)], buffer);
   } else if (gst_video_frame_map (&frame, &self->info, buffer, GST_MAP_READ)) {
     gdouble delay =
         (gdouble) (gst_util_get_timestamp () - GST_BUFFER_PTS (buffer)) /
@@ -272,6 +274,8 @@ feeder_free (Feeder *feeder)
     gst_buffer_pool_set_active (feeder->pool, FALSE);
   gst_clear_object (&feeder->pool);
   gst_clear_buffer (&feeder->first_output);
+  for (guint i = 0; i < G_N_ELEMENTS (feeder->kept); i++)
+    gst_clear_buffer (&feeder->kept[i]);
   gst_object_unref (feeder->bin);
   gst_object_unref (feeder->source);
   gst_object_unref (feeder->sink);

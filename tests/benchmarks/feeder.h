@@ -31,6 +31,7 @@ typedef struct {
   /*< private >*/
   GstPad *source, *sink;
   GstBufferPool *pool;
+  GstBuffer *kept[N_FRAMES_ON_DEVICE]; /* the latest outputs on the device */
   Memory memory;
   guint64 n_pushed, n_received;
 } Feeder;
