@@ -61,6 +61,7 @@ programs = {
   'regions': {'dependencies': [driver_dep]},
   'kernel': {'dependencies': [driver_dep]},
   'chain': {'dependencies': [driver_dep], 'quick': true},
+  'overlap': {'dependencies': [driver_dep], 'quick': true},
   'several': {'dependencies': [parts_dep, driver_dep], 'quick': true},
   'stream': {'dependencies': [dependency('gstreamer-controller-1.0')], 'quick': true},
   'memory': {

@@ -6,7 +6,8 @@ Driver driver;
 
 static GMutex lock;
 static GCond changed;
-static const gchar *failing_name, *held_name;
+static const gchar *failing_name, *held_name, *stalled_name;
+static cl_event stall_end;
 static gint n_before_fault = -1, n_held;
 static gboolean stays_broken;
 static cl_context slow_context;
@@ -92,6 +93,35 @@ find_real (const gchar *name)
 
 #define REAL(name) ((__typeof__ (&(name))) find_real (#name))
 
+void
+driver_stall (const gchar *name)
+{
+  stalled_name = name;
+}
+
+void
+driver_resume (void)
+{
+  stalled_name = NULL;
+  if (stall_end)
+    REAL (clSetUserEventStatus) (stall_end, CL_COMPLETE);
+  g_clear_pointer (&stall_end, REAL (clReleaseEvent));
+}
+
+static void
+stall_if_named (const gchar *name, cl_command_queue queue)
+{
+  cl_context context;
+
+  if (g_strcmp0 (stalled_name, name) != 0)
+    return;
+  REAL (clGetCommandQueueInfo)
+  (queue, CL_QUEUE_CONTEXT, sizeof (context), &context, NULL);
+  if (!stall_end)
+    stall_end = REAL (clCreateUserEvent) (context, NULL);
+  REAL (clEnqueueBarrierWithWaitList) (queue, 1, &stall_end, NULL);
+}
+
 static gpointer
 count_object (gpointer object)
 {
@@ -121,8 +151,10 @@ refuses (const gchar *name, cl_int *status)
 #define CREATE(name, ...)         \
   (refuses (#name, status) ? NULL \
                            : count_object (REAL (name) (__VA_ARGS__, status)))
-#define ENQUEUE(name, ...) \
-  count_event (CALL (name, queue, __VA_ARGS__, n_waits, waits, event), event)
+#define ENQUEUE(name, ...)        \
+  (stall_if_named (#name, queue), \
+      count_event (               \
+          CALL (name, queue, __VA_ARGS__, n_waits, waits, event), event))
 #define WAIT_LIST cl_uint n_waits, const cl_event *waits, cl_event *event
 
 #define DEFINE_RELEASE(name, type)            \

@@ -31,3 +31,8 @@ void driver_heal (void);
 void driver_hold (const gchar *name);
 void driver_wait_until_held (void);
 void driver_release (void);
+
+/* Commands that the function enqueues wait on the device until
+ * driver_resume(). One thread must make all of these calls. */
+void driver_stall (const gchar *name);
+void driver_resume (void);
