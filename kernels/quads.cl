@@ -89,15 +89,15 @@ gather_lanes (params_t p, const picture_t *source, int layer, int x, int y)
 INLINE void
 prepare_quads (params_t p, int layer, bool curves, int count, quad_t *quads)
 {
-  FOR_EACH_ROW (row, count)
-  {
+  FOR_EACH_ROW (row, count) {
     FOR_EACH_UNIT (unit, layer)
-    prepare_unit (p, layer, curves, quads[row].lanes + unit * n_slots (layer));
+      prepare_unit (
+          p, layer, curves, quads[row].lanes + unit * n_slots (layer));
   }
 }
 
-/* Loads and prepares quad x of count rows. No test lies between the loads, so
- * they are in flight together. */
+/* Loads and prepares quad x of count rows, at most a tile's. No test lies
+ * between the loads, so they are in flight together. */
 INLINE void
 read_quads (params_t p, const picture_t *source, int layer, int x, int top,
     int count, quad_t *quads)
@@ -107,17 +107,18 @@ read_quads (params_t p, const picture_t *source, int layer, int x, int top,
 
   if (is_vector (p, source, layer, x, sizeof (stored_t))) {
     FOR_EACH_ROW (row, count)
-    stored[row] = ((global stored_t *) row_of (
-        source, layer, 0, clamp_index (top + row, rows)))[x];
+      stored[row] = ((global stored_t *) row_of (
+          source, layer, 0, clamp_index (top + row, rows)))[x];
   } else {
     FOR_EACH_ROW (row, count)
-    stored[row] =
-        gather_lanes (p, source, layer, x, clamp_index (top + row, rows));
+      stored[row] =
+          gather_lanes (p, source, layer, x, clamp_index (top + row, rows));
   }
 
   FOR_EACH_ROW (row, count)
-  quads[row] = unpack_quad ((float4) (decode (stored[row].x),
-      decode (stored[row].y), decode (stored[row].z), decode (stored[row].w)));
+    quads[row] =
+        unpack_quad ((float4) (decode (stored[row].x), decode (stored[row].y),
+            decode (stored[row].z), decode (stored[row].w)));
   if (has_curves (p))
     prepare_quads (p, layer, true, count, quads);
   else
@@ -135,13 +136,12 @@ write_quads (params_t p, const picture_t *target, int layer, int x, int top,
 
   UNROLL (row, GST_CL_TILE_ROWS) {
     FOR_EACH_UNIT (unit, layer)
-    finish_unit (p, layer, quads[row].lanes + unit * slots,
-        filtered[row].lanes + unit * slots);
+      finish_unit (p, layer, quads[row].lanes + unit * slots,
+          filtered[row].lanes + unit * slots);
   }
 
   if (is_vector (p, target, layer, x, sizeof (encoded_t))) {
-    FOR_EACH_ROW (row, count)
-    {
+    FOR_EACH_ROW (row, count) {
       const float *codes = quads[row].lanes;
 
       ((global encoded_t *) row_of (target, layer, 0, top + row))[x] =
@@ -150,10 +150,8 @@ write_quads (params_t p, const picture_t *target, int layer, int x, int top,
     }
     return;
   }
-  FOR_EACH_ROW (row, count)
-  {
-    FOR_EACH_UNIT (unit, layer)
-    {
+  FOR_EACH_ROW (row, count) {
+    FOR_EACH_UNIT (unit, layer) {
       if (first + unit < p->layers[layer].units)
         store_unit (target, layer, first + unit, top + row,
             quads[row].lanes + unit * slots);

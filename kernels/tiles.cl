@@ -47,7 +47,8 @@ filter_across (params_t p, int layer, const place_t *place,
 }
 
 /* Filters columns straight from the picture, in registers, so local memory
- * holds only TILE_ROWS rows whatever the radius. */
+ * holds only TILE_ROWS rows whatever the radius. The last batch may overshoot
+ * onto the padding of the weights. */
 INLINE void
 filter_down (params_t p, int layer, const place_t *place,
     const picture_t *source, constant float *weights, local float4 *tile)

@@ -1,7 +1,7 @@
 #include "gstclcollector.h"
 
-/* How long jobs are left after the last one came. */
-#define PATIENCE G_TIME_SPAN_MILLISECOND
+/* Jobs that come this close together are a run. */
+#define RUN_GAP_MICROSECONDS 200
 
 struct _GstClCollector {
   GFunc collect;
@@ -11,14 +11,33 @@ struct _GstClCollector {
   GMutex lock;
   GCond changed;
   GQueue jobs;
-  gint64 left_until; /* in monotonic time */
-  gboolean is_ending;
+  gint64 last_added, left_until; /* in monotonic time */
+  gboolean is_collecting, is_ending;
 };
 
 static gboolean
 is_leaving_jobs (const GstClCollector *self)
 {
   return g_get_monotonic_time () < self->left_until;
+}
+
+static gboolean
+can_collect (const GstClCollector *self)
+{
+  return self->jobs.length > 0 && !self->is_collecting;
+}
+
+/* Lets go of the lock meanwhile. */
+static void
+collect_oldest (GstClCollector *self)
+{
+  gpointer job = g_queue_pop_head (&self->jobs);
+
+  self->is_collecting = TRUE;
+  g_mutex_unlock (&self->lock);
+  self->collect (job, self->data);
+  g_mutex_lock (&self->lock);
+  self->is_collecting = FALSE;
 }
 
 static gpointer
@@ -28,17 +47,12 @@ run (gpointer data)
 
   g_mutex_lock (&self->lock);
   while (!self->is_ending || self->jobs.length > 0) {
-    if (is_leaving_jobs (self)) {
+    if (is_leaving_jobs (self))
       g_cond_wait_until (&self->changed, &self->lock, self->left_until);
-    } else if (self->jobs.length == 0) {
+    else if (can_collect (self))
+      collect_oldest (self);
+    else
       g_cond_wait (&self->changed, &self->lock);
-    } else {
-      gpointer job = g_queue_pop_head (&self->jobs);
-
-      g_mutex_unlock (&self->lock);
-      self->collect (job, self->data);
-      g_mutex_lock (&self->lock);
-    }
   }
   g_mutex_unlock (&self->lock);
   return NULL;
@@ -76,21 +90,36 @@ gst_cl_collector_add (
     GstClCollector *collector, gpointer job, gboolean can_wait)
 {
   g_mutex_lock (&collector->lock);
+  gint64 now = g_get_monotonic_time ();
+  gboolean is_left =
+      can_wait && now - collector->last_added < RUN_GAP_MICROSECONDS;
+
   /* A thread that is leaving jobs wakes up by itself. */
-  if (!can_wait || !is_leaving_jobs (collector))
+  if (!is_left || !is_leaving_jobs (collector))
     g_cond_signal (&collector->changed);
-  collector->left_until = can_wait ? g_get_monotonic_time () + PATIENCE : 0;
+  collector->last_added = now;
+  collector->left_until = is_left ? now + RUN_GAP_MICROSECONDS : 0;
   g_queue_push_tail (&collector->jobs, job);
   g_mutex_unlock (&collector->lock);
 }
 
-gpointer
-gst_cl_collector_take_back (GstClCollector *collector)
+gboolean
+gst_cl_collector_has_left_job (GstClCollector *collector)
 {
   g_mutex_lock (&collector->lock);
-  gpointer job =
-      is_leaving_jobs (collector) ? g_queue_pop_head (&collector->jobs) : NULL;
+  gboolean is_left = is_leaving_jobs (collector) && can_collect (collector);
 
   g_mutex_unlock (&collector->lock);
-  return job;
+  return is_left;
+}
+
+void
+gst_cl_collector_help (GstClCollector *collector)
+{
+  g_mutex_lock (&collector->lock);
+  if (can_collect (collector))
+    collect_oldest (collector);
+  if (!is_leaving_jobs (collector))
+    g_cond_signal (&collector->changed);
+  g_mutex_unlock (&collector->lock);
 }

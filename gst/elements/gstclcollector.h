@@ -1,4 +1,4 @@
-/* A thread that waits for each of a device's jobs in turn. */
+/* A thread that waits for a device's jobs, one at a time and in order. */
 
 #pragma once
 
@@ -14,12 +14,14 @@ GstClCollector *gst_cl_collector_new (GFunc collect, gpointer data);
 /* Collects all jobs first. */
 void gst_cl_collector_free (GstClCollector *collector);
 
-/* While jobs that can wait keep coming, the thread leaves them to be taken
- * back. Two threads in a driver at once are slower than one alone. */
+/* While jobs that can wait come thousands to the second, the thread leaves them
+ * to the one that adds them. Two threads in a driver are slower than one. */
 void gst_cl_collector_add (
     GstClCollector *collector, gpointer job, gboolean can_wait);
 
-/* Returns the oldest job that the thread has left, or NULL. */
-gpointer gst_cl_collector_take_back (GstClCollector *collector);
+gboolean gst_cl_collector_has_left_job (GstClCollector *collector);
+
+/* Collects the oldest job in the calling thread, unless the other has begun. */
+void gst_cl_collector_help (GstClCollector *collector);
 
 G_END_DECLS

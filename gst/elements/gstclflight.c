@@ -281,18 +281,17 @@ gst_cl_flight_forget_result (GstClFlight *flight)
 static void
 wait_for_change (GstClFlight *self)
 {
-  /* Jobs are left for this only if they stay on a device, which is then the
+  /* Jobs are left only if they stay on a device, which is then the
    * only one. */
-  GstClWorker *worker = self->workers->pdata[0];
-  GstClJob *job = gst_cl_worker_take_back (worker);
+  GstClCollector *collector =
+      gst_cl_worker_get_collector (self->workers->pdata[0]);
 
-  if (!job) {
+  if (!gst_cl_collector_has_left_job (collector)) {
     g_cond_wait (&self->for_streaming, &self->lock);
     return;
   }
   g_mutex_unlock (&self->lock);
-  gst_cl_worker_finish_now (worker, job);
-  note_finished (job, self);
+  gst_cl_collector_help (collector);
   g_mutex_lock (&self->lock);
 }
 

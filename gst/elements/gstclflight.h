@@ -26,8 +26,8 @@ void gst_cl_flight_start (GstClFlight *flight, const GPtrArray *devices);
 void gst_cl_flight_stop (GstClFlight *flight);
 GstClWorker *gst_cl_flight_get_worker (GstClFlight *flight, guint index);
 
-/* From any thread: drops frames, and interrupts the streaming thread's waits.
- */
+/* From any thread: drops frames, and interrupts the streaming thread's waits
+ * for room, unless it is collecting a frame itself. */
 void gst_cl_flight_start_flush (GstClFlight *flight);
 gboolean gst_cl_flight_is_flushing (GstClFlight *flight);
 

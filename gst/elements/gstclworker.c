@@ -1,6 +1,5 @@
 #include "gstclworker.h"
 
-#include "gstclcollector.h"
 #include "runtime/gstclallocator.h"
 
 struct _GstClWorker {
@@ -92,14 +91,14 @@ void
 gst_cl_worker_finish_later (GstClWorker *worker, GstClJob *job)
 {
   /* No neighbour waits for a frame that is on the device at both ends. */
-  gst_cl_collector_add (worker->collector, job,
-      job->is_urgent && job->input.end.memory && job->output.end.memory);
+  gst_cl_collector_add (
+      worker->collector, job, job->input.end.memory && job->output.end.memory);
 }
 
-GstClJob *
-gst_cl_worker_take_back (GstClWorker *worker)
+GstClCollector *
+gst_cl_worker_get_collector (GstClWorker *worker)
 {
-  return gst_cl_collector_take_back (worker->collector);
+  return worker->collector;
 }
 
 static void

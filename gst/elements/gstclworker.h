@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "gstclcollector.h"
 #include "gstclframe.h"
 
 G_BEGIN_DECLS
@@ -26,7 +27,7 @@ void gst_cl_job_clear (GstClJob *job);
 
 typedef struct _GstClWorker GstClWorker;
 
-/* Called from the collector, with the job's input released. */
+/* Called as the job is collected, with its input released. */
 typedef void (*GstClJobFunc) (GstClJob *job, gpointer data);
 
 GstClWorker *gst_cl_worker_new (
@@ -43,9 +44,8 @@ gboolean gst_cl_worker_start (GstClWorker *worker, GstClJob *job);
 void gst_cl_worker_finish_now (GstClWorker *worker, GstClJob *job);
 void gst_cl_worker_finish_later (GstClWorker *worker, GstClJob *job);
 
-/* Returns a job that was to be finished later and that the caller must finish
- * now, or NULL. That is quicker than waiting for the collector. */
-GstClJob *gst_cl_worker_take_back (GstClWorker *worker);
+/* Of the jobs that are finished later. */
+GstClCollector *gst_cl_worker_get_collector (GstClWorker *worker);
 
 /* Starts the job from another thread, and finishes it later. Some drivers do
  * the work in the call that enqueues it, which would hold up other devices. */

@@ -1,6 +1,6 @@
-/* An in-order queue, and the device buffers that one frame needs. Lanes share
- * nothing, so the driver is free to overlap them. The next frame can wait in a
- * lane, and so start without the host's help. */
+/* The device buffers that one frame needs, and in-order queues for them. Lanes
+ * share nothing, so the driver is free to overlap them. The next frame can wait
+ * in a lane, and so start without the host's help. */
 
 #pragma once
 

@@ -1,4 +1,4 @@
-/* One frame's use of an in-order command queue. It remembers the events, so
+/* One frame's use of in-order command queues. It remembers the events, so
  * that a failure of any of its commands is noticed. */
 
 #pragma once
@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 
 typedef struct {
   GstClDevice *device;
-  cl_command_queue handle; /* borrowed */
+  cl_command_queue handle; /* borrowed: where the next command goes */
   GPtrArray *events;
   gint64 first_sleep; /* in microseconds: nearly as long as the last wait */
 } GstClQueue;

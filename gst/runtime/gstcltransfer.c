@@ -245,7 +245,7 @@ gst_cl_transfer_upload_into (GstClTransfer *transfer, GstClQueue *queue,
 {
   gboolean is_direct =
       queue->device->shares_host_memory || is_pinned (queue->device, frame);
-  GstClHostFrame staged;
+  GstClHostFrame staged = { 0 };
 
   for (guint i = 0; i < frame->layout.n_planes; i++)
     is_direct &= frame->planes[i].stride > 0;

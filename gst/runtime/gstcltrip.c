@@ -4,6 +4,7 @@
 
 struct _GstClTrip {
   GstClQueue queue;
+  cl_command_queue early; /* borrowed, if the upload is in it */
   GstAllocator *allocator;
   GstClTransfer upload, download;
   GstClPicture input, output;
@@ -34,9 +35,12 @@ end_trip (GstClTrip *self, gboolean has_succeeded)
 {
   if (!has_succeeded) {
     /* Commands may still be using the host's memory. */
+    if (self->early)
+      clFinish (self->early);
     clFinish (self->queue.handle);
     gst_cl_device_retire (self->queue.device);
   }
+  self->early = NULL;
   gst_cl_queue_forget_events (&self->queue);
   gst_cl_transfer_end (&self->upload);
   gst_cl_transfer_end (&self->download);
@@ -94,16 +98,14 @@ take_input_early (GstClTrip *self, GstClLane *lane, const GstClOrder *order,
   if (!lane->early)
     return FALSE;
 
-  queue->handle = lane->early;
+  queue->handle = self->early = lane->early;
   gboolean ok = gst_cl_queue_follow (queue, lane->input_read, error) &&
       take_input (self, order, is_staged, error) &&
       gst_cl_check (clFlush (lane->early), "start a frame", error);
 
   queue->handle = lane->handle;
-  ok = ok && gst_cl_queue_follow (queue, gst_cl_queue_get_last (queue), error);
-  if (!ok)
-    clFinish (lane->early);
-  return ok;
+  return ok &&
+      gst_cl_queue_follow (queue, gst_cl_queue_get_last (queue), error);
 }
 
 static gboolean
@@ -148,6 +150,7 @@ gst_cl_trip_start (GstClTrip *trip, GstClLane *lane, const GstClOrder *order,
   trip->upload.copy = &lane->input;
   trip->download.copy = &lane->output;
 
+  /* In a stream that stays on the device, there is no download to overlap. */
   gboolean is_early = fills_lane (trip, order) && !result && lane->input_read &&
       g_atomic_int_get (&lane->n_frames) > 1;
   gboolean ok =

@@ -40,6 +40,9 @@ GST_START_TEST (test_a_slow_command_mixes_no_frames)
     for (guint i = 0; i < G_N_ELEMENTS (calls); i++)
       push_at_once (rig, number += N_AT_ONCE, stalled, calls[i]);
   }
+  /* Each waiting frame was uploaded by another queue. */
+  if (g_strcmp0 (g_getenv ("GST_OPENCL_TRANSFER"), "copy") == 0)
+    fail_unless_equals_int (driver.n_barriers, 2 * (number / N_AT_ONCE + 1));
 }
 GST_END_TEST;
 

@@ -316,6 +316,7 @@ clEnqueueFillBuffer (cl_command_queue queue, cl_mem buffer, const void *pattern,
 cl_int
 clEnqueueBarrierWithWaitList (cl_command_queue queue, WAIT_LIST)
 {
+  g_atomic_int_inc (&driver.n_barriers);
   return count_event (
       CALL (clEnqueueBarrierWithWaitList, queue, n_waits, waits, event), event);
 }

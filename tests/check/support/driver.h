@@ -11,6 +11,7 @@ typedef struct {
   gint n_objects;  /* created and not yet released */
   gint n_contexts; /* ever created */
   gint n_builds;   /* from source or from a binary */
+  gint n_barriers; /* waits of one queue for another */
   gint n_faults;
   gsize n_items; /* work-items ever launched */
 
