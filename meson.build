@@ -17,6 +17,7 @@ add_project_arguments(
     '-Wshadow',
     '-Wvla',
   ),
+  '-DGST_USE_UNSTABLE_API',
   language: 'c',
 )
 
@@ -25,15 +26,29 @@ gst_dep = dependency('gstreamer-1.0', version: gst_version)
 gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
 gio_dep = dependency('gio-2.0', version: '>= 2.68')
+gmodule_dep = dependency('gmodule-no-export-2.0')
 opencl_dep = dependency('OpenCL')
 m_dep = cc.find_library('m', required: false)
 analytics_dep = dependency('gstreamer-analytics-1.0', required: false)
 if analytics_dep.found()
-  add_project_arguments('-DHAVE_ANALYTICS', '-DGST_USE_UNSTABLE_API', language: 'c')
+  add_project_arguments('-DHAVE_ANALYTICS', language: 'c')
 endif
 gl_dep = dependency('gstreamer-gl-1.0', version: gst_version, required: get_option('gl'))
 if gl_dep.found()
   add_project_arguments('-DHAVE_GL', language: 'c')
+endif
+cuda_dep = dependency('gstreamer-cuda-1.0', version: '>= 1.24', required: get_option('cuda'))
+cuda_headers = include_directories('gst/interop/cuda')
+# A later GStreamer may name types that those lack.
+if cuda_dep.found() and cc.check_header(
+  'gst/cuda/gstcuda.h',
+  dependencies: cuda_dep,
+  include_directories: cuda_headers,
+  required: get_option('cuda'),
+)
+  add_project_arguments('-DHAVE_CUDA', language: 'c')
+else
+  cuda_dep = dependency('', required: false)
 endif
 
 # It is built here, since GStreamer would take it for a plugin under gst/.

@@ -5,6 +5,7 @@ engine_sources = files(
   'engine/gstclcompiler.c',
   'engine/gstcldiskcache.c',
   'engine/gstclexecutor.c',
+  'engine/gstclexternal.c',
   'engine/gstclframe.c',
   'engine/gstclgeometry.c',
   'engine/gstclhostframe.c',
@@ -23,6 +24,7 @@ engine_sources = files(
 plugin_sources = files(
   'elements/gstclallocation.c',
   'elements/gstclbasefilter.c',
+  'elements/gstclbasetransfer.c',
   'elements/gstclcaps.c',
   'elements/gstclcolorbalance.c',
   'elements/gstclcombiner.c',
@@ -39,6 +41,7 @@ plugin_sources = files(
   'elements/gstclstats.c',
   'elements/gstclupload.c',
   'interop/gstclforeign.c',
+  'interop/gstclsharing.c',
   'plugin.c',
   'steps/gstclbitmask.c',
   'steps/gstclcolorimetry.c',
@@ -63,7 +66,10 @@ plugin_sources = files(
   'steps/gstclwindows.c',
 )
 if gl_dep.found()
-  plugin_sources += files('interop/gstclgl.c')
+  plugin_sources += files('interop/gstclexport.c', 'interop/gstclgl.c', 'interop/gstclglsharing.c')
+endif
+if cuda_dep.found()
+  plugin_sources += files('interop/gstclcuda.c', 'interop/gstclcudasharing.c')
 endif
 if gst_dep.version().version_compare('>= 1.24')
   plugin_sources += files('interop/gstcldmabuf.c')
@@ -119,8 +125,8 @@ plugin = shared_module(
     '-DPACKAGE_ORIGIN="@0@"'.format(get_option('package-origin')),
     '-DVERSION="@0@"'.format(meson.project_version()),
   ],
-  include_directories: include_directories('../kernels'),
-  dependencies: [engine_dep, gst_base_dep, gl_dep],
+  include_directories: [include_directories('../kernels'), cuda_headers],
+  dependencies: [engine_dep, gst_base_dep, gmodule_dep, gl_dep, cuda_dep],
   link_depends: compiler,
   gnu_symbol_visibility: 'hidden',
   install: true,
@@ -142,4 +148,5 @@ meson.add_devenv(
 )
 summary('Plugin directory', plugin_dir)
 summary('Reads analytics detections', analytics_dep.found(), bool_yn: true)
+summary('Takes and gives CUDA memory', cuda_dep.found(), bool_yn: true)
 summary('Takes and gives GL memory', gl_dep.found(), bool_yn: true)

@@ -169,13 +169,12 @@ gst_cl_allocation_decide (gpointer element, GstDebugCategory *category,
   return pool != NULL;
 }
 
-gboolean
-gst_cl_allocation_use_pool (GstQuery *query, GstBufferPool *pool)
+void
+gst_cl_allocation_set_pool (GstQuery *query, GstBufferPool *pool)
 {
-  PoolSettings settings = { .with_video_meta = TRUE };
+  g_autoptr (GstStructure) config = gst_buffer_pool_get_config (pool);
+  PoolSettings settings = { 0 };
 
-  if (!read_caps (query, &settings, NULL) || !configure (pool, &settings))
-    return FALSE;
+  gst_buffer_pool_config_get_params (config, NULL, &settings.size, NULL, NULL);
   set_only_pool (query, pool, &settings);
-  return TRUE;
 }

@@ -16,5 +16,5 @@ gboolean gst_cl_allocation_decide (gpointer element, GstDebugCategory *category,
     GstQuery *query, const GstClDevice *device, GstAllocator *allocator,
     guint n_held);
 
-/* The same with a pool of foreign memory. */
-gboolean gst_cl_allocation_use_pool (GstQuery *query, GstBufferPool *pool);
+/* Makes a configured pool of foreign memory the query's only one. */
+void gst_cl_allocation_set_pool (GstQuery *query, GstBufferPool *pool);

@@ -694,13 +694,18 @@ transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
   GstClFrame *input = &job->frames[GST_CL_RESOURCE_INPUT];
   GstClFrame *output = &job->frames[GST_CL_RESOURCE_OUTPUT];
   g_autoptr (GError) error = NULL;
-  /* With no kernel to run, one end must be the host. Where mapping costs
-   * nothing, both are. */
   gboolean is_move = job->dispatches->len == 0;
-  gboolean maps_both = is_move && job->device->transfer == GST_CL_TRANSFER_MAP;
-  gboolean maps_input = maps_both || (is_move && priv->outputs_to_device);
 
   job->started = gst_util_get_timestamp ();
+  if (klass->share_frames)
+    klass->share_frames (GST_CL_BASE_FILTER (trans), job);
+
+  /* With no kernel to run, one end is the host, unless it is shared. Where
+   * mapping costs nothing, both are. */
+  gboolean maps_both = is_move && job->device->transfer == GST_CL_TRANSFER_MAP;
+  gboolean maps_input =
+      maps_both || (is_move && priv->outputs_to_device && !input->shared);
+
   if (!gst_cl_frame_open (
           input, GST_MAP_READ, maps_input ? NULL : job->device, &error) ||
       !gst_cl_frame_open (
@@ -708,9 +713,11 @@ transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
     return gst_cl_output_queue_fail (priv->queue, error);
 
   /* A neighbour on another device is reached through the host. */
-  job->is_uploaded = !priv->takes_from_device || (!maps_both && !input->memory);
-  job->is_downloaded =
-      !priv->outputs_to_device || (!maps_both && !output->memory);
+  job->is_uploaded = !input->shared &&
+      (!priv->takes_from_device || (!maps_both && !input->memory));
+  job->is_exported = output->shared != NULL;
+  job->is_downloaded = !job->is_exported &&
+      (!priv->outputs_to_device || (!maps_both && !output->memory));
   gst_cl_frame_copy_metadata (outbuf, input);
   if (!is_move)
     gst_buffer_unset_flags (outbuf, GST_BUFFER_FLAG_GAP);

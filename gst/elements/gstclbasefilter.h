@@ -6,6 +6,7 @@
 
 #include <gst/base/gstbasetransform.h>
 
+#include "engine/gstcljob.h"
 #include "gstclcaps.h"
 #include "steps/gstclformat.h"
 #include "steps/gstclsettings.h"
@@ -37,6 +38,10 @@ struct _GstClBaseFilterClass {
   /* Optional. For an output that kernels write, once it has the input's metas.
    */
   void (*update_metas) (GstClBaseFilter *filter, GstBuffer *output);
+
+  /* Optional. For a job with no dispatches, before its frames are opened: may
+   * give one of them a shared buffer. */
+  void (*share_frames) (GstClBaseFilter *filter, GstClJob *job);
 
   /*< private >*/
   const GstClStep *const *steps;

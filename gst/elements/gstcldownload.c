@@ -3,43 +3,25 @@
  * SECTION:element-cldownload
  * @title: cldownload
  *
- * Moves frames from an OpenCL device to system memory, or to GL memory if
- * downstream prefers that.
+ * Moves frames from an OpenCL device to system memory, or to CUDA or GL memory
+ * if downstream prefers that.
  */
 
 #include "gstclallocation.h"
-#include "gstclbasefilter.h"
-#include "interop/gstclforeign.h"
+#include "gstclbasetransfer.h"
 
 G_DECLARE_FINAL_TYPE (
-    GstClDownload, gst_cl_download, GST, CL_DOWNLOAD, GstClBaseFilter)
+    GstClDownload, gst_cl_download, GST, CL_DOWNLOAD, GstClBaseTransfer)
 
 struct _GstClDownload {
-  GstClBaseFilter parent;
-  /* For each foreign memory that can be written. */
-  gpointer contexts[GST_CL_MAX_FOREIGN_MEMORIES];
+  GstClBaseTransfer parent;
 };
 
-G_DEFINE_TYPE (GstClDownload, gst_cl_download, GST_TYPE_CL_BASE_FILTER)
+G_DEFINE_TYPE (GstClDownload, gst_cl_download, GST_TYPE_CL_BASE_TRANSFER)
 GST_ELEMENT_REGISTER_DEFINE (
     cldownload, "cldownload", GST_RANK_NONE, gst_cl_download_get_type ());
 
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_cl_download_parent_class)
-
-#define FOR_EACH_OUTPUT_MEMORY(memory, i)              \
-  for (guint i = 0; gst_cl_foreign_memories[i]; (i)++) \
-    if (((memory) = gst_cl_foreign_memories[i])->new_pool)
-
-static GstBufferPool *
-new_pool (GstClDownload *self, gint index, GError **error)
-{
-  const GstClForeignMemory *memory = gst_cl_foreign_memories[index];
-  GstBufferPool *pool =
-      memory->new_pool (self->contexts[index], GST_ELEMENT (self), error);
-
-  g_prefix_error (error, "No context for %s can be had: ", memory->feature);
-  return pool;
-}
 
 /* Only frames from the device go to foreign memory. */
 static GstCaps *
@@ -88,16 +70,19 @@ fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
       ? NULL
       : find_preferred (trans->srcpad, choices);
   g_autoptr (GError) error = NULL;
-  g_autoptr (GstBufferPool) pool = preferred
-      ? new_pool (
-            GST_CL_DOWNLOAD (trans), gst_cl_foreign_find (preferred, 0), &error)
-      : NULL;
 
+  if (preferred && gst_cl_base_transfer_find_context (trans, preferred, &error))
+    gst_caps_replace (&choices, preferred);
   if (error)
     GST_CL_LOG (trans, "%s", error->message);
-  if (pool)
-    gst_caps_replace (&choices, preferred);
   return PARENT_CLASS->fixate_caps (trans, direction, caps, choices);
+}
+
+static gboolean
+set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
+{
+  gst_cl_base_transfer_set_caps (trans, outcaps);
+  return PARENT_CLASS->set_caps (trans, incaps, outcaps);
 }
 
 static gboolean
@@ -107,72 +92,17 @@ decide_allocation (GstBaseTransform *trans, GstQuery *query)
   GstCaps *caps;
 
   gst_query_parse_allocation (query, &caps, NULL);
-
-  gint found = gst_cl_foreign_find (caps, 0);
-
-  if (found < 0)
+  if (gst_cl_foreign_find (caps, 0) < 0)
     return PARENT_CLASS->decide_allocation (trans, query);
 
   g_autoptr (GstBufferPool) pool =
-      new_pool (GST_CL_DOWNLOAD (trans), found, &error);
+      gst_cl_base_transfer_new_pool (trans, caps, &error);
 
-  if (!pool) {
+  if (pool)
+    gst_cl_allocation_set_pool (query, pool);
+  else
     gst_cl_post_error (GST_ELEMENT (trans), error);
-    return FALSE;
-  }
-  GST_CL_LOG (trans, "output in %s is mapped and copied",
-      gst_cl_foreign_memories[found]->feature);
-  return gst_cl_allocation_use_pool (query, pool);
-}
-
-static gboolean
-answer_query (
-    GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
-{
-  const GstClForeignMemory *memory;
-
-  FOR_EACH_OUTPUT_MEMORY (memory, i) {
-    if (GST_QUERY_TYPE (query) == GST_QUERY_CONTEXT &&
-        memory->answer_query (
-            GST_CL_DOWNLOAD (trans)->contexts[i], GST_ELEMENT (trans), query))
-      return TRUE;
-  }
-  return PARENT_CLASS->query (trans, direction, query);
-}
-
-static void
-set_context (GstElement *element, GstContext *context)
-{
-  const GstClForeignMemory *memory;
-
-  FOR_EACH_OUTPUT_MEMORY (memory, i)
-    memory->set_context (
-        GST_CL_DOWNLOAD (element)->contexts[i], element, context);
-  GST_ELEMENT_CLASS (PARENT_CLASS)->set_context (element, context);
-}
-
-static GstStateChangeReturn
-change_state (GstElement *element, GstStateChange transition)
-{
-  GstStateChangeReturn result =
-      GST_ELEMENT_CLASS (PARENT_CLASS)->change_state (element, transition);
-  const GstClForeignMemory *memory;
-
-  FOR_EACH_OUTPUT_MEMORY (memory, i) {
-    if (transition == GST_STATE_CHANGE_READY_TO_NULL)
-      memory->drop_contexts (GST_CL_DOWNLOAD (element)->contexts[i]);
-  }
-  return result;
-}
-
-static void
-gst_cl_download_finalize (GObject *object)
-{
-  const GstClForeignMemory *memory;
-
-  FOR_EACH_OUTPUT_MEMORY (memory, i)
-    memory->free_contexts (GST_CL_DOWNLOAD (object)->contexts[i]);
-  G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
+  return pool != NULL;
 }
 
 static void
@@ -180,16 +110,13 @@ gst_cl_download_class_init (GstClDownloadClass *klass)
 {
   GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->finalize = gst_cl_download_finalize;
-  GST_ELEMENT_CLASS (klass)->set_context = set_context;
-  GST_ELEMENT_CLASS (klass)->change_state = change_state;
   trans_class->transform_caps = transform_caps;
   trans_class->fixate_caps = fixate_caps;
+  trans_class->set_caps = set_caps;
   trans_class->decide_allocation = decide_allocation;
-  trans_class->query = answer_query;
 
-  gst_cl_base_filter_class_set_up (&klass->parent_class, "cldownload", NULL,
-      GST_CL_ALL_FORMATS, GST_CL_ANYWHERE,
+  gst_cl_base_filter_class_set_up (GST_CL_BASE_FILTER_CLASS (klass),
+      "cldownload", NULL, GST_CL_ALL_FORMATS, GST_CL_ANYWHERE,
       GST_CL_IN_SYSTEM_MEMORY | GST_CL_FOREIGN_OUTPUT);
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL downloader", "Filter/Video/Downloader",
@@ -199,8 +126,4 @@ gst_cl_download_class_init (GstClDownloadClass *klass)
 static void
 gst_cl_download_init (GstClDownload *self)
 {
-  const GstClForeignMemory *memory;
-
-  FOR_EACH_OUTPUT_MEMORY (memory, i)
-    self->contexts[i] = memory->new_contexts ();
 }

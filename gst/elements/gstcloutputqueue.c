@@ -404,7 +404,7 @@ gst_cl_output_queue_submit (GstClOutputQueue *self, GstClJob *job)
   GstClExecutor *executor = self->executors->pdata[job->device_index];
   gboolean must_wait = is_synchronous (self, job->depth);
   gboolean is_pushed_by_task =
-      (job->is_downloaded || job->report_resource) && !must_wait;
+      (gst_cl_job_is_handed_over (job) || job->report_resource) && !must_wait;
 
   /* Or it would overtake the frames that wait for their reports. */
   if (!is_pushed_by_task && self->has_report)

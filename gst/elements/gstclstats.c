@@ -190,7 +190,7 @@ gst_cl_stats_note_filtered (
   GST_OBJECT_UNLOCK (stats->filter);
   if (is_new_path)
     log_path (stats, job);
-  note_time (stats, time, job->is_downloaded);
+  note_time (stats, time, gst_cl_job_is_handed_over (job));
 }
 
 void

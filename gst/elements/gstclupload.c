@@ -12,21 +12,21 @@
  * ]|
  */
 
-#include "gstclbasefilter.h"
-#include "interop/gstclforeign.h"
+#include "gstclallocation.h"
+#include "gstclbasetransfer.h"
 
 G_DECLARE_FINAL_TYPE (
-    GstClUpload, gst_cl_upload, GST, CL_UPLOAD, GstClBaseFilter)
+    GstClUpload, gst_cl_upload, GST, CL_UPLOAD, GstClBaseTransfer)
 
 struct _GstClUpload {
-  GstClBaseFilter parent;
+  GstClBaseTransfer parent;
 
   /* The streaming thread's own. */
   const GstClForeignMemory *foreign; /* or NULL */
   GstVideoInfo info;
 };
 
-G_DEFINE_TYPE (GstClUpload, gst_cl_upload, GST_TYPE_CL_BASE_FILTER)
+G_DEFINE_TYPE (GstClUpload, gst_cl_upload, GST_TYPE_CL_BASE_TRANSFER)
 GST_ELEMENT_REGISTER_DEFINE (
     clupload, "clupload", GST_RANK_NONE, gst_cl_upload_get_type ());
 
@@ -46,33 +46,43 @@ transform_caps (GstBaseTransform *trans, GstPadDirection direction,
   return gst_cl_caps_filter (result, filter);
 }
 
-/* To the base class, foreign memory is system memory: it maps both. */
+/* To the base class, foreign memory is system memory: it can map both. */
 static gboolean
 set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
 {
   GstClUpload *self = GST_CL_UPLOAD (trans);
-  gint found = gst_cl_foreign_find (incaps, 0);
 
-  self->foreign = found < 0 ? NULL : gst_cl_foreign_memories[found];
+  self->foreign = gst_cl_base_transfer_set_caps (self, incaps);
   if (!self->foreign)
     return PARENT_CLASS->set_caps (trans, incaps, outcaps);
 
   g_autoptr (GstCaps) mapped =
       gst_caps_truncate (gst_cl_caps_move (outcaps, GST_CL_IN_SYSTEM_MEMORY));
 
-  GST_CL_LOG (self, "input in %s is mapped and copied", self->foreign->feature);
   return gst_cl_caps_read (mapped, &self->info) &&
       PARENT_CLASS->set_caps (trans, mapped, outcaps);
 }
 
-/* Foreign memory is its producer's to allocate. */
 static gboolean
 propose_allocation (
     GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
 {
-  if (!GST_CL_UPLOAD (trans)->foreign)
+  g_autoptr (GstBufferPool) pool = NULL;
+  gboolean needs_pool;
+  GstCaps *caps;
+
+  gst_query_parse_allocation (query, &caps, &needs_pool);
+
+  gint found = caps ? gst_cl_foreign_find (caps, 0) : -1;
+
+  if (found < 0)
     return PARENT_CLASS->propose_allocation (trans, decide_query, query);
+  if (needs_pool && gst_cl_foreign_memories[found]->offers_pool)
+    pool = gst_cl_base_transfer_new_pool (trans, caps, NULL);
+  if (pool)
+    gst_cl_allocation_set_pool (query, pool);
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
   return TRUE;
 }
 
@@ -97,8 +107,8 @@ gst_cl_upload_class_init (GstClUploadClass *klass)
   trans_class->propose_allocation = propose_allocation;
   trans_class->submit_input_buffer = submit_input_buffer;
 
-  gst_cl_base_filter_class_set_up (&klass->parent_class, "clupload", NULL,
-      GST_CL_ALL_FORMATS, GST_CL_ANYWHERE | GST_CL_FOREIGN_INPUT,
+  gst_cl_base_filter_class_set_up (GST_CL_BASE_FILTER_CLASS (klass), "clupload",
+      NULL, GST_CL_ALL_FORMATS, GST_CL_ANYWHERE | GST_CL_FOREIGN_INPUT,
       GST_CL_ON_DEVICE);
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL uploader", "Filter/Video/Uploader",

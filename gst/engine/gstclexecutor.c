@@ -128,8 +128,9 @@ gst_cl_executor_finish_later (GstClExecutor *executor, GstClJob *job)
   GST_CL_LOCK_FOR_SCOPE (&executor->lock);
   gint64 now = g_get_monotonic_time ();
   /* No neighbour waits for a frame that is on the device at both ends. */
-  gboolean is_deferred = !job->is_uploaded && !job->is_downloaded &&
-      !job->report_resource && now - executor->last_added < DEFER_MICROSECONDS;
+  gboolean is_deferred = !job->is_uploaded &&
+      !gst_cl_job_is_handed_over (job) && !job->report_resource &&
+      now - executor->last_added < DEFER_MICROSECONDS;
 
   /* A thread that is deferring wakes up by itself. */
   if (!is_deferred || !is_deferring (executor))

@@ -92,9 +92,11 @@ find_planes (GstClFrame *self, GError **error)
   return TRUE;
 }
 
-static gboolean
-describes_frame (const GstVideoMeta *meta, const GstVideoInfo *info)
+gboolean
+gst_cl_frame_is_described_by (const GstClFrame *frame, const GstVideoMeta *meta)
 {
+  const GstVideoInfo *info = frame->info;
+
   return meta->format == GST_VIDEO_INFO_FORMAT (info) &&
       meta->n_planes == GST_VIDEO_INFO_N_PLANES (info) &&
       meta->width >= (guint) info->width &&
@@ -110,7 +112,7 @@ map_frame (GstClFrame *self, GstMapFlags flags, GError **error)
 
   if (!meta && gst_buffer_get_size (buffer) < info->size)
     return refuse (self, "it is too small", error);
-  if (meta && !describes_frame (meta, info))
+  if (meta && !gst_cl_frame_is_described_by (self, meta))
     return refuse (self, "its video meta describes another", error);
 
   self->is_mapped = gst_video_frame_map (
@@ -141,20 +143,23 @@ has_default_layout (const GstVideoInfo *info, GstBuffer *buffer)
 static gboolean
 find_on_device (GstClFrame *self, const GstClDevice *device)
 {
-  if (!device || gst_buffer_n_memory (self->buffer) != 1)
+  GstBuffer *buffer = self->shared ? self->shared : self->buffer;
+
+  if (!device || gst_buffer_n_memory (buffer) != 1)
     return FALSE;
 
   const GstVideoInfo *info = self->info;
   const GstClLayout *layout = &self->host.layout;
-  GstMemory *memory = gst_buffer_peek_memory (self->buffer, 0);
+  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
 
   if (!gst_cl_memory_is_usable (memory, device))
     return FALSE;
 
-  const GstVideoMeta *meta = gst_buffer_get_video_meta (self->buffer);
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
   const GstVideoCropMeta *crop = gst_cl_get_outer_crop (self->buffer, info);
 
-  if ((meta && !describes_frame (meta, info)) || splits_unit (info, crop))
+  if ((meta && !gst_cl_frame_is_described_by (self, meta)) ||
+      splits_unit (info, crop))
     return FALSE;
 
   for (guint i = 0; i < layout->n_planes; i++) {
@@ -187,7 +192,28 @@ gboolean
 gst_cl_frame_open (GstClFrame *frame, GstMapFlags flags,
     const GstClDevice *device, GError **error)
 {
-  return find_on_device (frame, device) || map_frame (frame, flags, error);
+  if (find_on_device (frame, device))
+    return TRUE;
+  gst_clear_buffer (&frame->shared);
+  return map_frame (frame, flags, error);
+}
+
+gboolean
+gst_cl_frame_deliver (GstClFrame *frame, GError **error)
+{
+  g_auto (GstClFrame) source = { 0 };
+
+  if (!frame->shared || !frame->deliver ||
+      frame->deliver (frame->buffer, frame->shared))
+    return TRUE;
+
+  gst_cl_frame_init (&source, frame->info);
+  source.buffer = g_steal_pointer (&frame->shared);
+  if (!map_frame (&source, GST_MAP_READ, error) ||
+      !map_frame (frame, GST_MAP_WRITE, error))
+    return FALSE;
+  gst_cl_host_frame_copy (&frame->host, &source.host);
+  return TRUE;
 }
 
 GstBuffer *
@@ -196,6 +222,7 @@ gst_cl_frame_steal_buffer (GstClFrame *frame)
   if (frame->is_mapped)
     gst_video_frame_unmap (&frame->video);
   frame->is_mapped = FALSE;
+  gst_clear_buffer (&frame->shared);
   return g_steal_pointer (&frame->buffer);
 }
 

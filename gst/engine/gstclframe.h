@@ -7,12 +7,20 @@
 #include "gstclhostframe.h"
 #include "opencl/gstclmemory.h"
 
+/* Gives a frame what the device wrote into its shared buffer. */
+typedef gboolean (*GstClDeliverFunc) (GstBuffer *frame, GstBuffer *shared);
+
 typedef struct {
   const GstVideoInfo *info;
   GstBuffer *buffer;   /* a reference, or NULL */
   GstMemory *memory;   /* if it is on the job's device */
   GstClImage image;    /* its offsets and strides there */
   GstClHostFrame host; /* if it is not */
+
+  /* For a frame in another API's memory: a reference to a buffer of imported
+   * memory, which the device uses in its place. Each may be NULL. */
+  GstBuffer *shared;
+  GstClDeliverFunc deliver;
 
   /*< private >*/
   GstVideoFrame video;
@@ -25,11 +33,17 @@ void gst_cl_frame_init (GstClFrame *frame, const GstVideoInfo *info);
 gboolean gst_cl_frame_open (GstClFrame *frame, GstMapFlags flags,
     const GstClDevice *device, GError **error);
 
+/* Once the device has written the frame. If only a copy through the host could
+ * deliver it, it is left with no shared buffer. */
+gboolean gst_cl_frame_deliver (GstClFrame *frame, GError **error);
+
 /* Unmaps the frame and hands over its buffer. */
 GstBuffer *gst_cl_frame_steal_buffer (GstClFrame *frame);
 void gst_cl_frame_clear (GstClFrame *frame);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClFrame, gst_cl_frame_clear)
 
+gboolean gst_cl_frame_is_described_by (
+    const GstClFrame *frame, const GstVideoMeta *meta);
 gboolean gst_cl_frame_has_two_fields (const GstClFrame *frame);
 gboolean gst_cl_frame_is_bottom_field (const GstClFrame *frame);
 

@@ -66,6 +66,12 @@ gst_cl_job_release (GstClJob *job)
     gst_cl_job_free (job);
 }
 
+gboolean
+gst_cl_job_is_handed_over (const GstClJob *job)
+{
+  return job->is_downloaded || job->is_exported;
+}
+
 void
 gst_cl_job_set_frame_info (
     GstClJob *job, guint resource, const GstVideoInfo *info)

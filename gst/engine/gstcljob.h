@@ -48,7 +48,8 @@ typedef struct {
   guint number;                        /* from 0 at each start or flush */
   guint depth;                         /* how many queues the device may use */
   gboolean is_uploaded, is_downloaded; /* its neighbour has system memory */
-  gboolean is_urgent; /* the next frame is waiting for this one */
+  gboolean is_exported; /* its output is shared with another API */
+  gboolean is_urgent;   /* the next frame is waiting for this one */
 
   /* Set as it runs. */
   GstClQueue *queue;
@@ -74,6 +75,9 @@ void gst_cl_job_free (GstClJob *job);
 /* Drops what the job holds, and returns it to its pool or frees it. */
 void gst_cl_job_release (GstClJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClJob, gst_cl_job_release)
+
+/* Whether the output is of use downstream only once the job has finished. */
+gboolean gst_cl_job_is_handed_over (const GstClJob *job);
 
 /* Each frame has its own format, size and colour. info must outlive the job. */
 void gst_cl_job_set_frame_info (

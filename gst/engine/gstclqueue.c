@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclqueue.h"
 
+#include "gstclexternal.h"
 #include "opencl/gstclallocator.h"
 
 #define INPUT GST_CL_RESOURCE_INPUT
@@ -298,15 +299,35 @@ enqueue_filter (GstClQueue *self, GstClJob *job)
 }
 
 static gboolean
+copy_frame (GstClJob *job)
+{
+  const GstClFrame *input = &job->frames[INPUT], *output = &job->frames[OUTPUT];
+
+  if (input->memory && output->memory)
+    return gst_cl_transfer_copy (&job->commands, &input->host.layout,
+        &job->images[INPUT], &job->images[OUTPUT], &job->error);
+  if (output->memory)
+    return gst_cl_transfer_upload_into (&job->transfers[INPUT], &job->commands,
+        &input->host, &job->images[OUTPUT], &job->error);
+  return gst_cl_transfer_download_from (&job->transfers[OUTPUT], &job->commands,
+      &output->host, &job->images[INPUT], &job->error);
+}
+
+static gboolean
 enqueue_move (GstClJob *job)
 {
-  if (job->frames[OUTPUT].memory)
-    return use_frame (job, OUTPUT) &&
-        gst_cl_transfer_upload_into (&job->transfers[INPUT], &job->commands,
-            &job->frames[INPUT].host, &job->images[OUTPUT], &job->error);
-  return use_frame (job, INPUT) &&
-      gst_cl_transfer_download_from (&job->transfers[OUTPUT], &job->commands,
-          &job->frames[OUTPUT].host, &job->images[INPUT], &job->error);
+  if ((job->frames[INPUT].memory && !use_frame (job, INPUT)) ||
+      (job->frames[OUTPUT].memory && !use_frame (job, OUTPUT)))
+    return FALSE;
+  if (!job->frames[INPUT].shared && !job->frames[OUTPUT].shared)
+    return copy_frame (job);
+
+  cl_mem shared =
+      job->images[job->frames[INPUT].shared ? INPUT : OUTPUT].buffers[0];
+
+  return gst_cl_external_acquire (&job->commands, shared, &job->error) &&
+      copy_frame (job) &&
+      gst_cl_external_release (&job->commands, shared, &job->error);
 }
 
 static void
@@ -356,8 +377,13 @@ gst_cl_queue_submit (GstClQueue *queue, GstClJob *job)
 void
 gst_cl_queue_finish (GstClJob *job)
 {
-  if (gst_cl_commands_wait (&job->commands, job->is_urgent, &job->error))
-    gst_cl_transfer_deliver (&job->transfers[OUTPUT], &job->error);
+  GstClFrame *output = &job->frames[OUTPUT];
+
+  if (gst_cl_commands_wait (&job->commands, job->is_urgent, &job->error) &&
+      gst_cl_transfer_deliver (&job->transfers[OUTPUT], &job->error))
+    gst_cl_frame_deliver (output, &job->error);
+  if (job->is_exported && !output->shared)
+    job->is_downloaded = TRUE;
   if (job->report_resource && !job->error)
     memcpy (job->report, job->report_map.data, sizeof (job->report));
   end_job (job);

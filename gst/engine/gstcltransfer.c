@@ -310,6 +310,26 @@ gst_cl_transfer_download_from (GstClTransfer *transfer, GstClCommands *commands,
 }
 
 gboolean
+gst_cl_transfer_copy (GstClCommands *commands, const GstClLayout *layout,
+    const GstClImage *source, const GstClImage *target, GError **error)
+{
+  for (guint i = 0; i < layout->n_planes; i++) {
+    const gsize from[3] = { source->offsets[i] };
+    const gsize to[3] = { target->offsets[i] };
+    const gsize region[3] = { layout->row_bytes[i], layout->rows[i], 1 };
+    cl_event event;
+    cl_int status = clEnqueueCopyBufferRect (commands->handle,
+        source->buffers[i], target->buffers[i], from, to, region,
+        source->strides[i], 0, target->strides[i], 0, 0, NULL, &event);
+
+    if (!gst_cl_commands_record (
+            commands, status, &event, "copy a frame", error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
 gst_cl_transfer_deliver (GstClTransfer *transfer, GError **error)
 {
   const GstClHostFrame *frame = transfer->destination;

@@ -44,6 +44,11 @@ gboolean gst_cl_transfer_download_from (GstClTransfer *transfer,
     GstClCommands *commands, const GstClHostFrame *frame,
     const GstClImage *image, GError **error);
 
+/* Copies a frame from one image on the device to another. */
+gboolean gst_cl_transfer_copy (GstClCommands *commands,
+    const GstClLayout *layout, const GstClImage *source,
+    const GstClImage *target, GError **error);
+
 /* Copies a staged download to its frame, once the queue has finished. */
 gboolean gst_cl_transfer_deliver (GstClTransfer *transfer, GError **error);
 

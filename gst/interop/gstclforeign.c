@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclforeign.h"
 
-extern const GstClForeignMemory gst_cl_gl_memory, gst_cl_dmabuf_memory;
+extern const GstClForeignMemory gst_cl_cuda_memory, gst_cl_gl_memory,
+    gst_cl_dmabuf_memory;
 
 const GstClForeignMemory
     *const gst_cl_foreign_memories[GST_CL_MAX_FOREIGN_MEMORIES + 1] = {
+#ifdef HAVE_CUDA
+      &gst_cl_cuda_memory,
+#endif
 #ifdef HAVE_GL
       &gst_cl_gl_memory,
 #endif
@@ -89,4 +93,34 @@ gst_cl_foreign_caps_from_device (const GstCaps *caps, gboolean is_written)
     }
   }
   return result;
+}
+
+gboolean
+gst_cl_foreign_narrow (GstStructure *structure, GstStaticCaps *caps)
+{
+  g_autoptr (GstCaps) possible = gst_static_caps_get (caps);
+  const GstStructure *fields = gst_caps_get_structure (possible, 0);
+  g_autoptr (GstStructure) common = gst_structure_intersect (structure, fields);
+
+  for (gint i = 0; common && i < gst_structure_n_fields (fields); i++) {
+    const gchar *name = gst_structure_nth_field_name (fields, i);
+
+    gst_structure_set_value (
+        structure, name, gst_structure_get_value (common, name));
+  }
+  return common != NULL;
+}
+
+GstBufferPool *
+gst_cl_foreign_configure_pool (
+    GstBufferPool *pool, GstStructure *config, GstCaps *caps)
+{
+  GstVideoInfo info;
+  guint size = gst_video_info_from_caps (&info, caps) ? (guint) info.size : 0;
+
+  gst_buffer_pool_config_set_params (config, caps, size, 0, 0);
+  gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (!gst_buffer_pool_set_config (pool, config))
+    gst_clear_object (&pool);
+  return pool;
 }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The memories of other APIs, which clupload takes and cldownload gives. Their
- * frames are mapped and copied, as those in system memory are. */
+/* The memories of other APIs, which clupload takes and cldownload gives: their
+ * caps, contexts and pools. */
 
 #pragma once
 
 #include <gst/video/video.h>
 
-#include "opencl/opencl.h"
+#include "opencl/gstclcommon.h"
 
 typedef struct {
   const gchar *feature;
@@ -18,7 +18,7 @@ typedef struct {
   /* Optional. Takes a frame of this info, and returns it ready to be mapped. */
   GstBuffer *(*prepare_input) (GstBuffer *buffer, const GstVideoInfo *info);
 
-  /* NULL for memory that is only read. An output's contexts are those that its
+  /* NULL for memory that is only read. The contexts are those that its
    * API shares through GstContext; any thread may set or query them. */
   gpointer (*new_contexts) (void);
   GDestroyNotify drop_contexts, free_contexts;
@@ -26,12 +26,15 @@ typedef struct {
       gpointer contexts, GstElement *element, GstContext *context);
   gboolean (*answer_query) (
       gpointer contexts, GstElement *element, GstQuery *query);
-  /* Finds a context, or makes one. */
-  GstBufferPool *(*new_pool) (
+  /* Finds a context, or makes one. Returns no reference. */
+  gpointer (*find_context) (
       gpointer contexts, GstElement *element, GError **error);
+  /* Returns it configured, or NULL. */
+  GstBufferPool *(*new_pool) (gpointer context, GstCaps *caps);
+  gboolean offers_pool; /* upstream, as its frames are easier to share */
 } GstClForeignMemory;
 
-#define GST_CL_MAX_FOREIGN_MEMORIES 2
+#define GST_CL_MAX_FOREIGN_MEMORIES 3
 
 /* Those in this build, up to a NULL. */
 extern const GstClForeignMemory *const gst_cl_foreign_memories[];
@@ -45,3 +48,12 @@ GstCaps *gst_cl_foreign_caps_to_device (const GstCaps *caps);
 /* The frames that are on the device, in each foreign memory instead. */
 GstCaps *gst_cl_foreign_caps_from_device (
     const GstCaps *caps, gboolean is_written);
+
+/* Narrows a structure to the fields of some caps, and returns whether it can.
+ */
+gboolean gst_cl_foreign_narrow (GstStructure *structure, GstStaticCaps *caps);
+
+/* Takes a pool and its configuration. Returns the pool, or NULL if it cannot
+ * hold frames of the caps. */
+GstBufferPool *gst_cl_foreign_configure_pool (
+    GstBufferPool *pool, GstStructure *config, GstCaps *caps);

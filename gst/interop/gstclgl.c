@@ -23,17 +23,8 @@ static gboolean
 from_plain (GstStructure *structure)
 {
   static GstStaticCaps possible = GST_STATIC_CAPS (CAPS);
-  g_autoptr (GstCaps) caps = gst_static_caps_get (&possible);
-  g_autoptr (GstStructure) common =
-      gst_structure_intersect (structure, gst_caps_get_structure (caps, 0));
 
-  if (common) {
-    gst_structure_set_value (
-        structure, "format", gst_structure_get_value (common, "format"));
-    gst_structure_set_value (
-        structure, TARGET, gst_structure_get_value (common, TARGET));
-  }
-  return common != NULL;
+  return gst_cl_foreign_narrow (structure, &possible);
 }
 
 static gboolean
@@ -117,7 +108,7 @@ answer_query (gpointer contexts, GstElement *element, GstQuery *query)
 
 /* Downstream's, or the display's, or a new one. */
 static GstGLContext *
-find_context (GstElement *element, GstGLDisplay *display,
+find_or_create (GstElement *element, GstGLDisplay *display,
     GstGLContext *application_context, GError **error)
 {
   GstGLContext *context = NULL;
@@ -138,8 +129,8 @@ find_context (GstElement *element, GstGLDisplay *display,
   return context;
 }
 
-static GstBufferPool *
-new_pool (gpointer contexts, GstElement *element, GError **error)
+static gpointer
+find_context (gpointer contexts, GstElement *element, GError **error)
 {
   Contexts *self = contexts;
   GstGLContext *context = NULL;
@@ -148,8 +139,8 @@ new_pool (gpointer contexts, GstElement *element, GError **error)
   if (!self->context &&
       gst_gl_ensure_element_data (
           element, &self->display, &self->application_context))
-    context =
-        find_context (element, self->display, self->application_context, error);
+    context = find_or_create (
+        element, self->display, self->application_context, error);
   if (context) {
     g_mutex_lock (&self->lock);
     self->context = context;
@@ -158,7 +149,16 @@ new_pool (gpointer contexts, GstElement *element, GError **error)
   if (!self->context && !*error)
     g_set_error_literal (error, GST_RESOURCE_ERROR,
         GST_RESOURCE_ERROR_NOT_FOUND, "there is no GL display");
-  return self->context ? gst_gl_buffer_pool_new (self->context) : NULL;
+  return self->context;
+}
+
+static GstBufferPool *
+new_pool (gpointer context, GstCaps *caps)
+{
+  GstBufferPool *pool = gst_gl_buffer_pool_new (context);
+
+  return gst_cl_foreign_configure_pool (
+      pool, gst_buffer_pool_get_config (pool), caps);
 }
 
 const GstClForeignMemory gst_cl_gl_memory = {
@@ -171,5 +171,6 @@ const GstClForeignMemory gst_cl_gl_memory = {
   .free_contexts = free_contexts,
   .set_context = set_context,
   .answer_query = answer_query,
+  .find_context = find_context,
   .new_pool = new_pool,
 };

@@ -9,6 +9,7 @@
 
 typedef enum {
   ELEMENTS,
+  CUDA_ELEMENTS, /* with frames in CUDA memory on both sides */
   FFMPEG,
   OPENCV,
   LIBYUV,

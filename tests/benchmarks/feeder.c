@@ -8,6 +8,8 @@
 
 #define WARM_UP_SHARE 0.2
 
+#define MAP_GL (GST_MAP_FLAG_LAST << 1)
+
 #define MASK_WIDTH 256
 #define MASK_HEIGHT 144
 #define FRAMES_PER_MASK 3
@@ -135,20 +137,27 @@ find_device_name (const gchar *selector)
   return name;
 }
 
+static gboolean
+stays_on_device (const Frames *frames)
+{
+  return frames->memory == MEMORY_DEVICE || frames->memory == MEMORY_CUDA;
+}
+
 static GstFlowReturn
 receive (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
   Feeder *self = gst_pad_get_element_private (pad);
+  GstMapFlags flags =
+      GST_MAP_READ | (self->frames.memory == MEMORY_TO_GL ? MAP_GL : 0);
   GstVideoFrame frame;
 
   if (!self->first_output)
     self->first_output = gst_buffer_copy_deep (buffer);
-  if (self->frames.memory == MEMORY_DEVICE) {
+  if (stays_on_device (&self->frames)) {
     /* Or the next frame would be written to this one, which is in the cache. */
     gst_buffer_replace (
         &self->kept[self->n_received++ % G_N_ELEMENTS (self->kept)], buffer);
-  } else if (gst_video_frame_map (
-                 &frame, &self->output_info, buffer, GST_MAP_READ)) {
+  } else if (gst_video_frame_map (&frame, &self->output_info, buffer, flags)) {
     gdouble delay =
         (gdouble) (gst_util_get_timestamp () - GST_BUFFER_PTS (buffer)) /
         GST_SECOND;
@@ -198,10 +207,11 @@ draw (GstBuffer *buffer, const GstVideoInfo *info, guint32 seed)
   GstMapInfo map;
 
   gst_buffer_map (buffer, &map, GST_MAP_WRITE);
-  for (gsize i = 0; i < map.size; i++) {
+  for (gsize i = 0, x = 0; i < map.size; i++, x++) {
+    if (x == (gsize) info->stride[0])
+      x = 0;
     seed = seed * 1664525 + 1013904223;
-    map.data[i] =
-        48 + (i % info->stride[0] / 32 + i / 65536) % 144 + (seed >> 28);
+    map.data[i] = 48 + (x / 32 + i / 65536) % 144 + (seed >> 28);
     if (is_low_aligned && i % 2)
       map.data[i] >>= 6;
   }
@@ -212,8 +222,8 @@ static void
 fill_pool (Feeder *self, GstCaps *caps)
 {
   g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
-  guint count = self->frames.memory == MEMORY_DEVICE ? N_FRAMES_ON_DEVICE
-                                                     : N_DISTINCT_FRAMES;
+  guint count =
+      stays_on_device (&self->frames) ? N_FRAMES_ON_DEVICE : N_DISTINCT_FRAMES;
   GstBuffer *buffers[N_FRAMES_ON_DEVICE];
 
   if (gst_pad_peer_query (self->source, query) &&
@@ -345,6 +355,22 @@ try_drain (Feeder *self)
   return self->n_received == self->n_pushed;
 }
 
+static void
+set_features (GstCaps *input, GstCaps *output, const Frames *frames)
+{
+  static const gchar *const features[] = {
+    [MEMORY_DEVICE] = "memory:CLMemory",
+    [MEMORY_CUDA] = "memory:CUDAMemory",
+    [MEMORY_TO_GL] = "memory:GLMemory",
+  };
+  const gchar *name = features[frames->memory];
+
+  if (stays_on_device (frames))
+    gst_caps_set_features_simple (input, gst_caps_features_new_single (name));
+  if (name)
+    gst_caps_set_features_simple (output, gst_caps_features_new_single (name));
+}
+
 Feeder *
 feeder_new (const gchar *description, const Frames *frames)
 {
@@ -366,9 +392,7 @@ feeder_new (const gchar *description, const Frames *frames)
       ? gst_caps_from_string (frames->output)
       : gst_caps_copy (caps);
 
-  for (guint i = 0; i < 2 && frames->memory == MEMORY_DEVICE; i++)
-    gst_caps_set_features_simple (
-        i ? output : caps, gst_caps_features_from_string ("memory:CLMemory"));
+  set_features (caps, output, frames);
   self->source = attach_pad (self, GST_PAD_SRC, caps);
   self->sink = attach_pad (self, GST_PAD_SINK, output);
   if (gst_element_set_state (bin, GST_STATE_PLAYING) ==

@@ -14,6 +14,8 @@ typedef enum {
   MEMORY_OFFERED, /* from the pool that the elements propose */
   MEMORY_FOREIGN,
   MEMORY_DEVICE, /* on both sides; nothing is mapped */
+  MEMORY_CUDA,   /* likewise */
+  MEMORY_TO_GL,  /* offered, and out in textures, which only GL maps */
 } Memory;
 
 typedef struct {

@@ -11,7 +11,7 @@ measuring = static_library(
   dependencies: benchmark_deps,
 )
 
-foreach name : ['throughput', 'live', 'startup', 'stalls', 'sizes', 'storage', 'dct4', 'soak']
+foreach name : ['throughput', 'live', 'startup', 'stalls', 'sizes', 'storage', 'dct4', 'soak', 'sharing']
   benchmark(
     name,
     executable(name, name + '.c', link_with: measuring, dependencies: benchmark_deps),

@@ -66,6 +66,9 @@ measure (const Runner *runner, Frames frames, const gchar *device_name)
       return measure_opencv (runner->text, &frames, seconds);
     case LIBYUV:
       return measure_libyuv (&frames, seconds);
+    case CUDA_ELEMENTS:
+      frames.memory = MEMORY_CUDA;
+      break;
     case ELEMENTS:
       break;
   }
@@ -81,7 +84,8 @@ measure (const Runner *runner, Frames frames, const gchar *device_name)
 static void
 print_row (const Case *c, gdouble our_rate, const Runner *peer, gdouble rate)
 {
-  static const gchar *const memories[] = { "", ", foreign", ", on the device" };
+  static const gchar *const memories[] = { "", ", foreign", ", on the device",
+    ", in CUDA memory", ", to GL" };
   Frames theirs = c->frames;
 
   if (c->compares_bytes)

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Frames that come from GL textures, and go to them. */
 
-#include <dlfcn.h>
-
 #include "support/pipeline.h"
 
 #define IN_GL "video/x-raw(memory:GLMemory)"
@@ -10,28 +8,6 @@
 #define N_FRAMES 20
 #define FRAMES \
   SOURCE "num-buffers=" G_STRINGIFY (N_FRAMES) " ! " SMALL_CAPS " ! "
-
-/* Keeps Mesa loaded, or what its globals hold would count as leaked. */
-int
-dlclose (void *handle)
-{
-  return 0;
-}
-
-/* Hides the code that Mesa generates from libgcc's unwinder. It would allocate
- * under its lock, and AddressSanitizer unwinds at each allocation. */
-void ignore_code (void *frames) __asm__("__register_frame");
-void ignore_freed_code (void *frames) __asm__("__deregister_frame");
-
-void
-ignore_code (void *frames)
-{
-}
-
-void
-ignore_freed_code (void *frames)
-{
-}
 
 static gboolean
 has_textures (Pipeline *pipeline, const gchar *element, const gchar *pad_name)
@@ -43,15 +19,6 @@ has_textures (Pipeline *pipeline, const gchar *element, const gchar *pad_name)
 
   return gst_caps_features_contains (
       gst_caps_get_features (caps, 0), "memory:GLMemory");
-}
-
-static guint64
-get_stat_of (Pipeline *pipeline, const gchar *element, const gchar *name)
-{
-  g_autoptr (GstElement) found =
-      gst_bin_get_by_name (GST_BIN (pipeline->top), element);
-
-  return get_stat (found, name);
 }
 
 static GstPadProbeReturn
@@ -97,8 +64,7 @@ GST_START_TEST (test_every_format_both_ways)
       gl_formats[__i__]);
 
   pipeline_expect_all (pipeline, 4);
-  fail_unless_equals_uint64 (get_stat_of (pipeline, "down", "downloads"), 4);
-  fail_unless_equals_uint64 (get_stat_of (pipeline, "up", "uploads"), 4);
+  fail_unless (has_textures (pipeline, "down", "src"));
 }
 GST_END_TEST;
 

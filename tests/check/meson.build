@@ -66,9 +66,9 @@ if get_option('b_sanitize') != 'none'
   }
 endif
 
-# Each is NAME.c, the slowest first. Keys, all optional: more 'dependencies', the
-# 'paths' to run on, and more 'suites': 'quick' enough to run under sanitizers,
-# and 'pictures' for what a driver's compiler can get wrong.
+# Each is NAME.c, the slowest first. Keys, all optional: more 'sources' and
+# 'dependencies', the 'paths' to run on, and more 'suites': 'quick' enough to run
+# under sanitizers, and 'pictures' for what a driver's compiler can get wrong.
 programs = {
   'steps': {'suites': ['pictures']},
   'conversions': {'suites': ['pictures']},
@@ -115,7 +115,41 @@ programs = {
   'report': {'paths': []},
 }
 if gl_dep.found()
-  programs += {'gl': {'paths': paths.keys(), 'suites': ['quick']}}
+  programs += {'gl': {'sources': ['support/mesa.c'], 'paths': paths.keys(), 'suites': ['quick']}}
+endif
+if gl_dep.found() or cuda_dep.found()
+  sharing_dep = declare_dependency(
+    sources: 'support/mesa.c',
+    include_directories: cuda_headers,
+    dependencies: [gl_dep, cuda_dep],
+  )
+  # Loaded with the program, it is the one that GStreamer and the plugin open.
+  imitated_cuda = shared_library(
+    'cuda',
+    'support/nvidiacuda.c',
+    soversion: '1',
+    include_directories: cuda_headers,
+    dependencies: gst_dep,
+  )
+  programs += {
+    'sharing': {
+      'sources': ['support/nvidia.c'],
+      'dependencies': [
+        sharing_dep,
+        opencl_dep,
+        dependency('dl'),
+        declare_dependency(link_with: imitated_cuda, compile_args: '-DIS_IMITATED'),
+      ],
+      'suites': ['quick', 'pictures'],
+    },
+  }
+  # For a machine with NVIDIA's own drivers.
+  executable(
+    'sharing-nvidia',
+    ['sharing.c'] + sanitizer_sources,
+    link_with: support,
+    dependencies: test_deps + sharing_dep,
+  )
 endif
 if gst_dep.version().version_compare('>= 1.24')
   programs += {
@@ -128,7 +162,7 @@ foreach name, program : programs
   executables += {
     name: executable(
       name,
-      [name + '.c'] + sanitizer_sources,
+      [name + '.c'] + program.get('sources', []) + sanitizer_sources,
       link_with: support,
       dependencies: test_deps + program.get('dependencies', []),
       export_dynamic: true,

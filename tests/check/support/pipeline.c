@@ -139,3 +139,12 @@ pipeline_expect_all (Pipeline *pipeline, gint count)
     fail_unless_equals_int (pipeline_pull (pipeline), i);
   fail_unless_equals_int (pipeline_pull (pipeline), NO_FRAME);
 }
+
+guint64
+pipeline_get_stat (Pipeline *pipeline, const gchar *element, const gchar *name)
+{
+  g_autoptr (GstElement) found =
+      gst_bin_get_by_name (GST_BIN (pipeline->top), element);
+
+  return get_stat (found, name);
+}

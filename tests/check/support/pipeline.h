@@ -45,4 +45,8 @@ gint pipeline_pull_preroll (Pipeline *pipeline);
 /* Plays, and checks that exactly the frames from 0 to count - 1 come out. */
 void pipeline_expect_all (Pipeline *pipeline, gint count);
 
+/* Of the element with this name. */
+guint64 pipeline_get_stat (
+    Pipeline *pipeline, const gchar *element, const gchar *name);
+
 guint get_frame_number (GstBuffer *buffer);

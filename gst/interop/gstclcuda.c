@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gstclcuda.h"
+
+#include "gstclforeign.h"
+
+#define ANY_DEVICE (-1)
+
+#if GST_CHECK_VERSION(1, 26, 0)
+#define NEWER_FORMATS ", VUYA"
+#else
+#define NEWER_FORMATS ""
+#endif
+
+/* Those that GStreamer's CUDA allocator has. */
+#define CAPS                                                                  \
+  "video/x-raw, format = (string) { NV12, I420, YV12, NV21, Y42B, Y444, "     \
+  "YUY2, UYVY, RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, RGB, BGR, RGBP, BGRP, "    \
+  "GBR, GBRA, P010_10LE, P012_LE, P016_LE, I420_10LE, I420_12LE, I422_10LE, " \
+  "I422_12LE, Y444_10LE, Y444_12LE, Y444_16LE, GBR_10LE, GBR_12LE, "          \
+  "BGR10A2_LE, RGB10A2_LE" NEWER_FORMATS " }"
+
+typedef struct {
+  GMutex lock;
+  GstCudaContext *context;
+} Contexts;
+
+static gboolean
+narrow (GstStructure *structure)
+{
+  static GstStaticCaps possible = GST_STATIC_CAPS (CAPS);
+
+  return gst_cl_foreign_narrow (structure, &possible);
+}
+
+static gpointer
+new_contexts (void)
+{
+  Contexts *self = g_new0 (Contexts, 1);
+
+  g_mutex_init (&self->lock);
+  return self;
+}
+
+static void
+drop_contexts (gpointer contexts)
+{
+  Contexts *self = contexts;
+  GST_CL_LOCK_FOR_SCOPE (&self->lock);
+
+  gst_clear_object (&self->context);
+}
+
+static void
+free_contexts (gpointer contexts)
+{
+  Contexts *self = contexts;
+
+  gst_clear_object (&self->context);
+  g_mutex_clear (&self->lock);
+  g_free (self);
+}
+
+static void
+set_context (gpointer contexts, GstElement *element, GstContext *context)
+{
+  Contexts *self = contexts;
+  GST_CL_LOCK_FOR_SCOPE (&self->lock);
+
+  gst_cuda_handle_set_context (element, context, ANY_DEVICE, &self->context);
+}
+
+static gboolean
+answer_query (gpointer contexts, GstElement *element, GstQuery *query)
+{
+  Contexts *self = contexts;
+  GST_CL_LOCK_FOR_SCOPE (&self->lock);
+
+  return self->context &&
+      gst_cuda_handle_context_query (element, query, self->context);
+}
+
+/* Unlocked, since a neighbour that is asked may be asking too. */
+static gpointer
+find_context (gpointer contexts, GstElement *element, GError **error)
+{
+  Contexts *self = contexts;
+
+  if (gst_cuda_load_library () && CuInit (0) == CUDA_SUCCESS &&
+      gst_cuda_ensure_element_context (element, ANY_DEVICE, &self->context))
+    return self->context;
+  g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+      "there is no CUDA driver with a GPU");
+  return NULL;
+}
+
+static GstBufferPool *
+new_pool_of (gpointer context, GstCaps *caps, GstCudaMemoryAllocMethod method)
+{
+  GstBufferPool *pool = gst_cuda_buffer_pool_new (context);
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+
+  gst_buffer_pool_config_set_cuda_alloc_method (config, method);
+  return gst_cl_foreign_configure_pool (pool, config, caps);
+}
+
+GstBufferPool *
+gst_cl_cuda_new_pool (gpointer context, GstCaps *caps)
+{
+  GstBufferPool *pool = new_pool_of (context, caps, GST_CUDA_MEMORY_ALLOC_MMAP);
+
+  return pool ? pool
+              : new_pool_of (context, caps, GST_CUDA_MEMORY_ALLOC_MALLOC);
+}
+
+const GstClForeignMemory gst_cl_cuda_memory = {
+  .feature = GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY,
+  .to_plain = narrow,
+  .from_plain = narrow,
+  .new_contexts = new_contexts,
+  .drop_contexts = drop_contexts,
+  .free_contexts = free_contexts,
+  .set_context = set_context,
+  .answer_query = answer_query,
+  .find_context = find_context,
+  .new_pool = gst_cl_cuda_new_pool,
+  .offers_pool = TRUE,
+};
