@@ -58,36 +58,99 @@ to_samples (float *v, int step)
   }
 }
 
-/* Nearly a hard threshold, but continuous, so that devices agree. */
+/* The part that is noise: nearly all under a threshold and none above it, but
+ * continuous, so that devices agree. */
 INLINE float
-shrink (float coefficient, float inverse_square)
+find_noise (float coefficient, float inverse_square)
 {
   float ratio = limit (coefficient * coefficient * inverse_square, 1e-3f, 1e3f);
 
   UNROLL (i, 3)
     ratio *= ratio;
-  return coefficient * (ratio / (ratio + 1.0f));
+  return coefficient / (ratio + 1.0f);
 }
 
+/* Leaves only the noise in the block. */
 INLINE void
-shrink_block (float *v, float inverse_square)
+keep_noise (float *v, float inverse_square)
 {
   UNROLL (y, 8)
     to_frequencies (v + 8 * y, 1);
   UNROLL (x, 8) {
     to_frequencies (v + x, 8);
-    UNROLL (y, 8) {
-      if (x + y > 0)
-        v[8 * y + x] = shrink (v[8 * y + x], inverse_square);
-    }
+    UNROLL (y, 8)
+      v[8 * y + x] = x + y > 0 ? find_noise (v[8 * y + x], inverse_square) : 0;
     to_samples (v + x, 8);
   }
   UNROLL (y, 8)
     to_samples (v + 8 * y, 1);
 }
 
-/* Cuts the planes into 8x8 blocks at one shift, removes each block's weak
- * frequencies, and adds the result to the sum of all shifts. */
+/* The low bits of a float this large are the nearest whole number. */
+INLINE ushort
+round_noise (float noise)
+{
+  return as_int (noise * (1.0f / (DCT_SHIFTS * DCT_NOISE_UNIT)) + 0x1.8p23f);
+}
+
+/* A load cannot pass a store, so a GPU makes many before it stores any. */
+#define BATCH (SHAPE_STRIPS ? 1 : 32)
+#define AT(plane, i) ((plane) + (i) / 8 * 8 * cells + cell)[columns[(i) % 8]]
+
+INLINE void
+add_component (const denoise_values_t *values, int component,
+    global ushort *work, global const float *state, float inverse_square)
+{
+  const struct cells c = values->components[component];
+  int shift_x = values->shift_x, shift_y = values->shift_y;
+  int cells = c.across, columns[8];
+
+  UNROLL (x, 8)
+    columns[x] = (x + shift_x) % 8 * cells + (x + shift_x) / 8;
+
+  FOR_EACH_PIECE (piece, c.across - 1, GREATER (c.down - 1, 0)) {
+    global ushort *top = work + (8L * piece.y + shift_y) * 8 * cells;
+    global const ushort *samples = top + c.samples;
+    global ushort *noise = top + c.noise;
+
+#if IS_ADAPTIVE
+    /* A block lies on four cells of the history, whose border this starts in.
+     */
+    const struct plane *plane = &values->planes[component];
+    global const float *above =
+        state + plane->variances + piece.y * (long) plane->cell_pitch;
+    global const float *below = above + plane->cell_pitch;
+    float right = shift_x / 8.0f, down = shift_y / 8.0f;
+#endif
+
+    FOR_EACH_X (cell, piece.begin, piece.end) {
+      float v[64], variance = 1.0f;
+
+#if IS_ADAPTIVE
+      float upper = above[cell] + right * (above[cell + 1] - above[cell]);
+      float lower = below[cell] + right * (below[cell + 1] - below[cell]);
+
+      variance = upper + down * (lower - upper);
+#endif
+
+      UNROLL (i, 64)
+        v[i] = AT (samples, i);
+      keep_noise (v, inverse_square / variance);
+      UNROLL (batch, 64 / BATCH) {
+        ushort sums[BATCH];
+
+        UNROLL (i, BATCH)
+          sums[i] = AT (noise, batch * BATCH + i);
+        UNROLL (i, BATCH)
+          AT (noise, batch * BATCH + i) =
+              sums[i] + round_noise (v[batch * BATCH + i]);
+      }
+    }
+  }
+}
+
+/* Cuts the planes into 8x8 blocks at one shift, and adds each block's weak
+ * frequencies to the noise of all shifts. */
 KERNEL
 add_shift (denoise_values_t values, global float *work
 #if IS_ADAPTIVE
@@ -96,44 +159,18 @@ add_shift (denoise_values_t values, global float *work
 #endif
 )
 {
-  const struct cells c = values.components[values.component];
-  long cells = c.across, columns[8];
+  global const float *state = work;
+  float inverse_square = values.inverse_square;
 
-  UNROLL (x, 8)
-    columns[x] = (x + values.shift_x) % 8 * cells + (x + values.shift_x) / 8;
-
-  FOR_EACH_PIECE (piece, c.across - 1, GREATER (c.down - 1, 0)) {
-    global float *top = work + (8L * piece.y + values.shift_y) * 8 * cells;
-    global const float *noisy = top + c.noisy;
-    global float *sum = top + c.sum;
-
+  if (values.components[0].down == 0)
+    return;
 #if IS_ADAPTIVE
-    /* A block lies on four cells of the history, whose border this starts in.
-     */
-    const struct plane *plane = &values.planes[values.component];
-    global const float *above = (global const float *) next0 +
-        plane->variances + piece.y * (long) plane->cell_pitch;
-    global const float *below = above + plane->cell_pitch;
-    float right = values.shift_x / 8.0f, down = values.shift_y / 8.0f;
-    float noise = values.noise + (values.is_measured ? measured[0] : 0.0f);
-    float inverse = values.inverse_square / GREATER (noise * noise, 1e-12f);
+  float deviation = values.noise + (values.is_measured ? measured[0] : 0.0f);
+
+  inverse_square /= GREATER (deviation * deviation, 1e-12f);
+  state = (global const float *) next0;
 #endif
-
-    FOR_EACH_X (cell, piece.begin, piece.end) {
-      float v[64], inverse_square = values.inverse_square;
-
-#if IS_ADAPTIVE
-      float upper = above[cell] + right * (above[cell + 1] - above[cell]);
-      float lower = below[cell] + right * (below[cell + 1] - below[cell]);
-
-      inverse_square = inverse / (upper + down * (lower - upper));
-#endif
-
-      UNROLL (i, 64)
-        v[i] = noisy[i / 8 * 8 * cells + columns[i % 8] + cell];
-      shrink_block (v, inverse_square);
-      UNROLL (i, 64)
-        sum[i / 8 * 8 * cells + columns[i % 8] + cell] += v[i];
-    }
-  }
+  LOOP (component, 3)
+    add_component (
+        &values, component, (global ushort *) work, state, inverse_square);
 }

@@ -13,6 +13,8 @@
 
 /* How many grids of blocks the DCT averages. */
 #define DCT_SHIFTS 8
+/* In 16-bit codes. A short then holds the most that a block can lose. */
+#define DCT_NOISE_UNIT 8
 
 /* Frames that are dropped for being late do not end the history. */
 #define MAX_UNUSED_FRAMES 4
@@ -119,6 +121,7 @@ set_up_spatial (GstClPassStep *self)
       pass, "IS_MEDIAN", self->planned->numbers[METHOD] == MEDIAN);
   gst_cl_pass_define (pass, "DCT_SHIFTS", is_dct ? DCT_SHIFTS : 0);
   if (is_dct) {
+    gst_cl_pass_define (pass, "DCT_NOISE_UNIT", DCT_NOISE_UNIT);
     gst_cl_pass_define (pass, "IS_ADAPTIVE", adapts);
     pass->kernels = adapts ? adaptive_dct_kernels : dct_kernels;
     pass->own_files = "dct.cl";
@@ -143,12 +146,11 @@ set_values (GstClPassStep *self)
   Values *values = self->values;
   gboolean is_far = self->pass->number > 0;
   gdouble noise = self->settings.numbers[NOISE];
-  gdouble range = self->planned->numbers[METHOD] == DCT ? DCT_THRESHOLD
-      : is_far                                          ? FAR_RANGE
-                                                        : NEAR_RANGE;
+  gboolean is_dct = self->planned->numbers[METHOD] == DCT;
+  gint depth = is_dct ? 16 : (gint) self->pass->format->depth;
+  gdouble range = is_dct ? DCT_THRESHOLD : is_far ? FAR_RANGE : NEAR_RANGE;
   gdouble unit = is_adaptive (self->planned, self->pass->measures) ? 1 : noise;
-  gdouble codes = ldexp (MAX (unit * range, LEAST_THRESHOLD),
-      (gint) self->pass->format->depth - 8);
+  gdouble codes = ldexp (MAX (unit * range, LEAST_THRESHOLD), depth - 8);
 
   values->noise = (gfloat) noise;
   values->is_measured = (self->pass->measures & GST_CL_MEASURES_NOISE) != 0;
@@ -201,7 +203,7 @@ begin_job (GstClPassStep *self)
 static gsize
 place_planes (GstClPass *pass, Values *values)
 {
-  gsize floats = 0, most_cells = 0;
+  gsize ushorts = 0, most_cells = 0;
 
   for (guint c = 0; gst_cl_pass_filters (pass, c); c++) {
     gint rows = gst_cl_pass_count_rows (pass, c);
@@ -209,14 +211,15 @@ place_planes (GstClPass *pass, Values *values)
     gint down = (rows + 7) / 8 + 2;
     gsize n_cells = (gsize) across * down;
 
+    values->components[c] = (struct cells){ 0 };
     if (rows == 0)
       continue;
     values->components[c] =
-        (struct cells){ across, down, floats, floats + 64 * n_cells };
-    floats += 2 * 64 * n_cells;
+        (struct cells){ across, down, ushorts, ushorts + 64 * n_cells };
+    ushorts += 2 * 64 * n_cells;
     most_cells = MAX (most_cells, n_cells);
   }
-  gst_cl_pass_reserve_work (pass, floats);
+  gst_cl_pass_reserve_work (pass, ushorts / 2);
   return most_cells;
 }
 
@@ -234,19 +237,15 @@ dispatch (GstClPassStep *self)
   }
   if (pass->kernels == adaptive_dct_kernels)
     gst_cl_temporal_place_planes (self);
-  gst_cl_pass_dispatch_pieces (
-      pass, &pass->kernels[SPREAD], 64 * place_planes (pass, values));
-  for (gint c = 0; gst_cl_pass_filters (pass, c); c++) {
-    const struct cells *cells = &values->components[c];
 
-    /* Every row and every column starts one of the grids, evenly spread. */
-    for (gint i = 0; i < DCT_SHIFTS; i++) {
-      values->component = c;
-      values->shift_y = i;
-      values->shift_x = 3 * i % 8;
-      gst_cl_pass_dispatch_pieces (
-          pass, &pass->kernels[ADD_SHIFT], (gsize) cells->across * cells->down);
-    }
+  gsize n_cells = place_planes (pass, values);
+
+  gst_cl_pass_dispatch_pieces (pass, &pass->kernels[SPREAD], 8 * n_cells);
+  /* Every row and every column starts one of the grids, evenly spread. */
+  for (gint i = 0; i < DCT_SHIFTS; i++) {
+    values->shift_y = i;
+    values->shift_x = 3 * i % 8;
+    gst_cl_pass_dispatch_pieces (pass, &pass->kernels[ADD_SHIFT], n_cells);
   }
   gst_cl_pass_dispatch_pieces (
       pass, &pass->kernels[GATHER], (gsize) layer->units * layer->rows);

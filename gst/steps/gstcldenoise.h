@@ -18,14 +18,14 @@
 
 /* inverse_square is of the difference or coefficient that is not noise; in an
  * adaptive DCT, for a deviation of 1. components are the DCT's: a component's
- * cells of 8x8, and its planes in the work buffer.
+ * cells of 8x8, and its planes in the work buffer, in ushorts.
  *
  * The rest is for kernels/temporal.cl. history, start and spare count ushorts,
  * and the other places floats. */
 GST_CL_DEFINE_VALUES (GstClDenoiseValues,
   float inverse_square, side_weight;
-  int component, shift_x, shift_y;
-  struct cells { int across, down; unsigned noisy, sum; } components[3];
+  int shift_x, shift_y;
+  struct cells { int across, down; unsigned samples, noise; } components[3];
   float noise, least_gain, ranges[2], side_weights[2];
   int is_measured, has_history, is_odd, blocks_across, blocks_down;
   unsigned history, spare, vectors, verdict;

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A median or a bilateral mean of nine samples, or DCT shrinkage.
  *
- * For the DCT, each component has two float planes, noisy and sum, with a
- * margin of 8 all round. A row holds every eighth sample from column 0, then
- * every eighth from column 1, and so on: so neighbouring blocks lie side by
- * side in memory. */
+ * For the DCT, each component has two planes of 16 bits, with a margin of 8 all
+ * round: its samples, and their noise, signed and in DCT_NOISE_UNITs. A row
+ * holds every eighth sample from column 0, then every eighth from column 1, and
+ * so on: so neighbouring blocks lie side by side in memory. */
+
+/* From a code to a sample in a plane, here and in temporal.cl. */
+#define PLANE_SCALE ((float) (1 << (16 - DEPTH)))
 
 INLINE void
 prepare_samples (params_t p, int layer, float *samples)
@@ -85,15 +88,20 @@ spread_planes (IMAGE (source), GstClPassParams params, global float *work)
 
     if (!is_filtered (i))
       continue;
-    FOR_EACH_PIECE (piece, cells, 64 * c.down) {
-      int y = clamp_index (piece.y / 8 - 8, p.layers[layer_of (i)].rows);
-      global float *run = work + (long) piece.y * cells;
+    FOR_EACH_PIECE (piece, cells, 8 * c.down) {
+      int y = clamp_index (piece.y - 8, p.layers[layer_of (i)].rows);
 
-      FOR_EACH_X (cell, piece.begin, piece.end) {
-        int x = clamp_index (8 * cell + piece.y % 8 - 8, p.components[i].width);
+      for (int column = 0; column < 8; column++) {
+        global ushort *run =
+            (global ushort *) work + (8L * piece.y + column) * cells;
 
-        (run + c.noisy)[cell] = load_sample (&source, i, x, y);
-        (run + c.sum)[cell] = 0.0f;
+        FOR_EACH_X (cell, piece.begin, piece.end) {
+          int x = clamp_index (8 * cell + column - 8, p.components[i].width);
+
+          (run + c.samples)[cell] =
+              (int) (load_sample (&source, i, x, y) * PLANE_SCALE);
+          (run + c.noise)[cell] = 0;
+        }
       }
     }
   }
@@ -101,23 +109,23 @@ spread_planes (IMAGE (source), GstClPassParams params, global float *work)
 
 INLINE void
 gather_layer (params_t p, int layer, const picture_t *source,
-    const picture_t *target, global const float *work)
+    const picture_t *target, global const short *work)
 {
   FOR_EACH_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
     FOR_EACH_X (unit, piece.begin, piece.end) {
       float samples[4], filtered[4];
 
-      /* Only alpha is still needed from the source. */
       load_unit (source, layer, unit, piece.y, samples);
       FOR_EACH_FILTERED_SLOT (slot, layer) {
         const struct cells *c =
             &p->denoise.components[component_in (layer, slot)];
-        global const float *row =
-            work + c->sum + (piece.y + 8L) * 8 * c->across;
+        global const short *row =
+            work + c->noise + (piece.y + 8L) * 8 * c->across;
         int x = column_of (layer, slot, unit) + 8;
 
-        filtered[slot] = clamp_code (
-            row[(x & 7) * c->across + (x >> 3)] * (1.0f / DCT_SHIFTS));
+        filtered[slot] = clamp_code (samples[slot] -
+            row[(x & 7) * c->across + (x >> 3)] *
+                (DCT_NOISE_UNIT / PLANE_SCALE));
       }
       finish_unit (p, layer, samples, filtered);
       store_unit (target, layer, unit, piece.y, samples);
@@ -134,18 +142,16 @@ gather_planes (
 
   INIT_SOURCE (&source);
   INIT_TARGET (&target);
-  gather_layer (&p, MAIN, &source, &target, work);
+  gather_layer (&p, MAIN, &source, &target, (global short *) work);
   if (CHROMA_PLANES > 0)
-    gather_layer (&p, CHROMA, &source, &target, work);
+    gather_layer (&p, CHROMA, &source, &target, (global short *) work);
 }
 
 #endif
 
 #if IS_TEMPORAL
 
-/* These two lead to and from temporal.cl's planes, whose samples have 16 bits.
- */
-#define PLANE_SCALE ((float) (1 << (16 - DEPTH)))
+/* These two lead to and from temporal.cl's planes. */
 
 INLINE global ushort *
 plane_sample (
