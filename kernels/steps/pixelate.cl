@@ -104,8 +104,9 @@ average_squares (GstClPassParams params, global float *work)
         for (int x = left; x < right; x++)
           sum += row[x];
         sum /= (right - left) * height;
-        /* The last unit of YUY2 may have a sample more. */
-        for (int x = left; x < right + (right == width && width % 2); x++)
+        /* The last unit of YUY2 may have a sample more. Not right == width:
+         * NVIDIA's compiler gets that wrong for the result of a clamp. */
+        for (int x = left; x < right + (i == m->x.count - 1 && width % 2); x++)
           row[x] = sum;
       }
     }
