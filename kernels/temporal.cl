@@ -154,22 +154,27 @@ old_variance (plane_t plane, global uchar *previous, int x, int y, int vector)
           clamp_index (y + ((VECTOR_Y (vector) + 4) >> 3), plane->down))];
 }
 
-/* The sum of squared differences over every other row of some cells. */
+/* A GPU searches for a block with a team of work-items, one for each column.
+ * All of a work-group's teams meet at the same barriers. */
+typedef struct {
+  global const ushort *now, *old;
+  int pitch, across, down; /* no cells for a team beyond the last block */
+  local float *sums;       /* one for each member */
+} block_t;
+
+#if TEAM == 1
+
 INLINE float
-match_cells (global const ushort *now, global const ushort *old, int pitch,
-    int across, int down, int vector)
+add_squares (const block_t *block, int offset, bool is_wanted)
 {
   float8 sums[2] = { 0.0f, 0.0f };
 
-  if ((uint) (VECTOR_X (vector) + MARGIN) > 2 * MARGIN ||
-      (uint) (VECTOR_Y (vector) + MARGIN) > 2 * MARGIN)
-    return FLT_MAX;
-  old += VECTOR_Y (vector) * pitch + VECTOR_X (vector);
-  for (int y = 0; y < down * CELL; y += 4) {
-    for (int x = 0; x < across * CELL; x += CELL) {
+  for (int y = 0; is_wanted && y < block->down * CELL; y += 4) {
+    for (int x = 0; x < block->across * CELL; x += CELL) {
       UNROLL (i, 2) {
-        long place = (long) (y + 2 * i) * pitch + x;
-        float8 difference = LOAD_ROW (now + place) - LOAD_ROW (old + place);
+        long place = (long) (y + 2 * i) * block->pitch + x;
+        float8 difference = LOAD_ROW (block->now + place) -
+            LOAD_ROW (block->old + offset + place);
 
         sums[i] += difference * difference;
       }
@@ -182,13 +187,95 @@ match_cells (global const ushort *now, global const ushort *old, int pitch,
   return SUM4 (sum);
 }
 
+#else
+
+INLINE float
+add_squares (const block_t *block, int offset, bool is_wanted)
+{
+  int x = get_local_id (0) % TEAM;
+  int rows = is_wanted && x < block->across * CELL ? block->down * CELL : 0;
+  float own = 0.0f, sum = 0.0f;
+
+  for (int y = 0; y < rows; y += CELL) {
+    UNROLL (i, CELL / 2) {
+      int place = (y + 2 * i) * block->pitch + x;
+      float difference = block->now[place] - block->old[offset + place];
+
+      own += difference * difference;
+    }
+  }
+  barrier (CLK_LOCAL_MEM_FENCE);
+  block->sums[x] = own;
+  barrier (CLK_LOCAL_MEM_FENCE);
+  if (is_wanted) {
+    UNROLL (i, TEAM)
+      sum += block->sums[i];
+  }
+  return sum;
+}
+
+#endif
+
+/* The sum of squared differences over every other row. */
+INLINE float
+match_block (const block_t *block, int vector, bool is_wanted)
+{
+  is_wanted &= (uint) (VECTOR_X (vector) + MARGIN) <= 2 * MARGIN &&
+      (uint) (VECTOR_Y (vector) + MARGIN) <= 2 * MARGIN;
+
+  float sum = add_squares (
+      block, VECTOR_Y (vector) * block->pitch + VECTOR_X (vector), is_wanted);
+
+  return is_wanted ? sum : FLT_MAX;
+}
+
 /* Starts from the block's last vector, tries its neighbours', and then goes
  * downhill. A change must gain more than noise could. */
 INLINE int
-search_block (values_t v, global const ushort *planes, global uchar *previous,
-    int x, int y, float variance)
+search_block (values_t v, const block_t *block, global uchar *previous, int x,
+    int y, float deviation)
+{
+  bool exists = block->down > 0;
+  int own = exists ? *vector_at (v, previous, x, y) : 0;
+  int best = own, tried = own;
+  float least = match_block (block, own, exists) - NEIGHBOUR_LIMIT * deviation;
+
+  for (int i = 0; i < 5; i++) {
+    int other = i == 4 || !exists
+        ? 0
+        : *vector_at (
+              v, previous, x + (i == 0) - (i == 1), y + (i == 2) - (i == 3));
+    float cost = match_block (
+        block, other, other != own && other != best && other != tried);
+
+    tried = other;
+    best = cost < least ? other : best;
+    least = LESSER (cost, least);
+  }
+  least -= (SEARCH_LIMIT - (best == own ? NEIGHBOUR_LIMIT : 0.0f)) * deviation;
+  for (int round = 0, centre = best + exists; round < SEARCH_ROUNDS; round++) {
+    bool has_moved = centre != best;
+
+    centre = best;
+    for (int i = 0; i < 4; i++) {
+      int other =
+          centre + MAKE_VECTOR ((i == 0) - (i == 1), (i == 2) - (i == 3));
+      float cost = match_block (block, other, has_moved);
+
+      best = cost < least ? other : best;
+      least = LESSER (cost, least);
+    }
+  }
+  return best;
+}
+
+INLINE void
+follow_block (values_t v, global const ushort *planes, global uchar *previous,
+    global uchar *next, global const float *measured, int x, int y,
+    local float *sums)
 {
   plane_t luma = &v->planes[0];
+  bool exists = y < v->blocks_down;
   /* The outermost cells have no history on one side, so they are left out. */
   int left = GREATER (x * BLOCK_CELLS, luma->across > 2),
       top = GREATER (y * BLOCK_CELLS, luma->down > 2);
@@ -198,54 +285,38 @@ search_block (values_t v, global const ushort *planes, global uchar *previous,
   left = LESSER (left, right - 1);
   top = LESSER (top, bottom - 1);
 
-  int across = right - left, down = bottom - top;
-  global const ushort *now = planes + cell_start (luma, left, top);
-  global const ushort *old = old_cell (v, luma, previous, left, top, 0);
-  float deviation = variance *
-      square_root (4.0f * CELL_SAMPLES * across * down *
-          old_variance (luma, previous, left, top, 0));
-  int own = *vector_at (v, previous, x, y), best = own, tried = own;
-  float least = match_cells (now, old, luma->pitch, across, down, own) -
-      NEIGHBOUR_LIMIT * deviation;
+  const block_t block = { planes + cell_start (luma, left, top),
+    old_cell (v, luma, previous, left, top, 0), luma->pitch, right - left,
+    exists ? bottom - top : 0, sums };
+  float noise = 256.0f * get_noise (v, measured);
+  float variance = exists ? old_variance (luma, previous, left, top, 0) : 0.0f;
+  int vector = search_block (v, &block, previous, x, y,
+      noise * noise *
+          square_root (
+              4.0f * CELL_SAMPLES * block.across * block.down * variance));
 
-  for (int i = 0; i < 5; i++) {
-    int other = i == 4 ? 0
-                       : *vector_at (v, previous, x + (i == 0) - (i == 1),
-                             y + (i == 2) - (i == 3));
-    float cost = other == own || other == best || other == tried
-        ? FLT_MAX
-        : match_cells (now, old, luma->pitch, across, down, other);
-
-    tried = other;
-    best = cost < least ? other : best;
-    least = LESSER (cost, least);
-  }
-  least -= (SEARCH_LIMIT - (best == own ? NEIGHBOUR_LIMIT : 0.0f)) * deviation;
-  for (int round = 0, centre = best + 1;
-       round < SEARCH_ROUNDS && centre != best; round++) {
-    centre = best;
-    for (int i = 0; i < 4; i++) {
-      int other =
-          centre + MAKE_VECTOR ((i == 0) - (i == 1), (i == 2) - (i == 3));
-      float cost = match_cells (now, old, luma->pitch, across, down, other);
-
-      best = cost < least ? other : best;
-      least = LESSER (cost, least);
-    }
-  }
-  return best;
+  if (exists && get_local_id (0) % TEAM == 0)
+    *vector_at (v, next, x, y) = vector;
 }
 
 KERNEL
 find_motion (CELL_ARGUMENTS)
 {
-  FOR_EACH_PIECE (piece, values.blocks_across, values.blocks_down) {
-    float noise = 256.0f * get_noise (&values, measured);
+  global const ushort *planes = (global ushort *) work;
 
+#if TEAM == 1
+  FOR_EACH_PIECE (piece, values.blocks_across, values.blocks_down) {
     for (int x = piece.begin; x < piece.end; x++)
-      *vector_at (&values, next0, x, piece.y) = search_block (&values,
-          (global ushort *) work, previous0, x, piece.y, noise * noise);
+      follow_block (&values, planes, previous0, next0, measured, x, piece.y, 0);
   }
+#else
+  local float sums[GROUP_SIZE] __attribute__ ((aligned (16)));
+  int index = get_global_id (0) / TEAM;
+  int across = GREATER (values.blocks_across, 1);
+
+  follow_block (&values, planes, previous0, next0, measured, index % across,
+      index / across, sums + get_local_id (0) / TEAM * TEAM);
+#endif
 }
 
 KERNEL
@@ -339,18 +410,24 @@ KERNEL
 find_cut (CELL_ARGUMENTS)
 {
   plane_t luma = &values.planes[0];
-  int n_changed = 0;
+  int item = get_local_id (0), own = 0;
+  local int n_changed;
 
-  if (get_global_id (0) > 0 || luma->down == 0)
-    return;
-  for (int i = 0; i < CUT_PROBES * CUT_PROBES; i++) {
+  if (item == 0)
+    n_changed = 0;
+  barrier (CLK_LOCAL_MEM_FENCE);
+  for (int i = item; i < CUT_PROBES * CUT_PROBES && luma->down > 0;
+       i += GROUP_SIZE) {
     int x = (2 * (i % CUT_PROBES) + 1) * luma->across / (2 * CUT_PROBES);
     int y = (2 * (i / CUT_PROBES) + 1) * luma->down / (2 * CUT_PROBES);
 
-    n_changed += get_tests (luma, work, ERROR)[cell_index (luma, x, y)] > 1.0f;
+    own += get_tests (luma, work, ERROR)[cell_index (luma, x, y)] > 1.0f;
   }
-  work[values.verdict] =
-      n_changed > CUT_SHARE * CUT_PROBES * CUT_PROBES ? 1.0f : 0.0f;
+  atomic_add (&n_changed, own);
+  barrier (CLK_LOCAL_MEM_FENCE);
+  if (item == 0 && luma->down > 0)
+    work[values.verdict] =
+        n_changed > CUT_SHARE * CUT_PROBES * CUT_PROBES ? 1.0f : 0.0f;
 }
 
 /* Beside a cell that has changed, others have too, but too faintly to tell. */

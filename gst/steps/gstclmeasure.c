@@ -9,7 +9,8 @@
 /* The frame is measured in so many cells, of so many floats each. */
 #define CELLS_ACROSS 32
 #define CELLS_DOWN 18
-#define CELL_FLOATS 9
+#define CELL_PIXELS 8
+#define N_SUMS 8
 
 #define LINEAR_STEPS 1024
 
@@ -100,7 +101,8 @@ set_up (GstClPassStep *self)
   pass->kernels = kernels;
   gst_cl_pass_define (pass, "CELLS_ACROSS", CELLS_ACROSS);
   gst_cl_pass_define (pass, "CELLS_DOWN", CELLS_DOWN);
-  gst_cl_pass_define (pass, "CELL_FLOATS", CELL_FLOATS);
+  gst_cl_pass_define (pass, "CELL_PIXELS", CELL_PIXELS);
+  gst_cl_pass_define (pass, "N_SUMS", N_SUMS);
   gst_cl_pass_define (pass, "LINEAR_STEPS", LINEAR_STEPS);
   for (gint i = 0; i <= LINEAR_STEPS; i++)
     linear[i] = (gfloat) (gst_video_transfer_function_decode (
@@ -176,9 +178,9 @@ begin_job (GstClPassStep *self)
   values->n_fields = pass->n_fields;
   gst_cl_pass_select (pass, gst_cl_get_whole_area (&pass->format->info), 0, 1);
   gst_cl_pass_reserve_work (
-      pass, (gsize) CELLS_ACROSS * CELLS_DOWN * CELL_FLOATS);
+      pass, (gsize) CELLS_ACROSS * CELLS_DOWN * (CELL_PIXELS * N_SUMS + 1));
   gst_cl_pass_dispatch_pieces (
-      pass, &kernels[0], (gsize) CELLS_ACROSS * CELLS_DOWN);
+      pass, &kernels[0], (gsize) CELLS_ACROSS * CELLS_DOWN * (CELL_PIXELS + 1));
   gst_cl_pass_dispatch (pass, &kernels[1], 1, 0);
 }
 

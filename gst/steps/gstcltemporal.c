@@ -39,6 +39,15 @@ typedef struct {
   gsize planes, state, work;
 } Sizes;
 
+/* The work-items that search for one block's motion. */
+static gint
+count_team (const GstClPass *pass)
+{
+  const gint columns = BLOCK_CELLS * CELL;
+
+  return pass->group_size % columns == 0 ? columns : 1;
+}
+
 void
 gst_cl_temporal_set_up (GstClPassStep *step, gboolean is_bilateral)
 {
@@ -51,6 +60,7 @@ gst_cl_temporal_set_up (GstClPassStep *step, gboolean is_bilateral)
   gst_cl_pass_define (pass, "IS_TEMPORAL", 1);
   gst_cl_pass_define (pass, "IS_BILATERAL", is_bilateral);
   gst_cl_pass_define (pass, "BLOCK_CELLS", BLOCK_CELLS);
+  gst_cl_pass_define (pass, "TEAM", count_team (pass));
   gst_cl_pass_define (pass, "MARGIN", MARGIN);
   values->ranges[0] = (gfloat) NEAR_RANGE;
   values->ranges[1] = (gfloat) FAR_RANGE;
@@ -160,7 +170,7 @@ gst_cl_temporal_dispatch (GstClPassStep *step, gboolean is_bilateral)
       (gsize) layer->units * GST_ROUND_UP_8 (layer->rows));
   if (values->has_history && n_cells > 0) {
     gst_cl_pass_dispatch_pieces (pass, &kernels[FIND_MOTION],
-        (gsize) values->blocks_across * values->blocks_down);
+        (gsize) values->blocks_across * values->blocks_down * count_team (pass));
     gst_cl_pass_dispatch_pieces (pass, &kernels[COMPARE], n_cells);
     gst_cl_pass_dispatch_pieces (pass, &kernels[WEIGH], n_cells);
     gst_cl_pass_dispatch (pass, &kernels[FIND_CUT], 1, 0);

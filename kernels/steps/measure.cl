@@ -1,24 +1,24 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Measures each cell of a grid over the frame, and then one work-item sums the
+/* Measures each cell of a grid over the frame, and then one work-group sums the
  * cells up. Nothing depends on the order in which work-items run. */
 
 #define N_CELLS (CELLS_ACROSS * CELLS_DOWN)
+#define N_ROWS (N_CELLS * CELL_PIXELS)
 
-/* A cell's floats: linear R, G and B of its visible pixels, and of those that
- * are not clipped; how many each are; and the variance of its noise. */
+/* The work buffer has so many planes, with a float for each row of each cell:
+ * linear R, G and B of its visible pixels, and of those that are not clipped;
+ * and how many each are. Then comes the variance of each cell's noise. */
 #define ALL 0
 #define UNCLIPPED 3
 #define N_ALL 6
 #define N_UNCLIPPED 7
-#define VARIANCE 8
+#define VARIANCES (N_SUMS * N_ROWS)
 
 /* The state's float after the measured ones. */
 #define WAS_BLACK GST_CL_N_MEASURED
 #define BLACK_LUMINANCE 2e-4f
 
-/* A cell's light is from so many pixels a side, and its noise from one patch.
- */
-#define CELL_PIXELS 8
+/* A cell's light is from CELL_PIXELS a side, and its noise from one patch. */
 #define PATCH 16
 
 #define TARGET_LUMINANCE 0.16f
@@ -147,6 +147,26 @@ measure_noise (params_t p, const picture_t *source, int cell_x, int cell_y)
                                        : variance * scale * scale;
 }
 
+INLINE void
+measure_light (params_t p, const picture_t *source, global const float *linear,
+    int cell_x, int y, global float *work)
+{
+  int row = (y / CELL_PIXELS * CELLS_ACROSS + cell_x) * CELL_PIXELS +
+      y % CELL_PIXELS;
+  float sums[N_SUMS] = { 0 };
+
+  for (int i = 0; i < CELL_PIXELS; i++)
+    add_pixel (p, source, linear,
+        scatter (cell_x * CELL_PIXELS + i, CELLS_ACROSS * CELL_PIXELS,
+            p->components[LUMA].width, 2 * (row * CELL_PIXELS + i)),
+        scatter (
+            y, CELLS_DOWN * CELL_PIXELS, p->layers[MAIN].rows, 2 * row + 1),
+        sums);
+  UNROLL (i, N_SUMS)
+    work[i * N_ROWS + row] = sums[i];
+}
+
+/* After each cell's rows of light comes one for its noise. */
 KERNEL
 measure_cells (IMAGE (source), GstClPassParams params,
     global const float *linear, global float *work)
@@ -155,60 +175,59 @@ measure_cells (IMAGE (source), GstClPassParams params,
   picture_t source;
 
   INIT_SOURCE (&source);
-  FOR_EACH_PIECE (piece, CELLS_ACROSS, p.measure.measures ? CELLS_DOWN : 0) {
-    for (int cell = piece.begin; cell < piece.end; cell++) {
-      float sums[CELL_FLOATS] = { 0 };
-      int index = piece.y * CELLS_ACROSS + cell;
+  FOR_EACH_PIECE (piece, CELLS_ACROSS, CELLS_DOWN * (CELL_PIXELS + 1)) {
+    int y = piece.y / (CELL_PIXELS + 1), row = piece.y % (CELL_PIXELS + 1);
 
-      for (int i = 0; i < CELL_PIXELS * CELL_PIXELS &&
-           p.measure.measures & GST_CL_MEASURES_LIGHT;
-           i++) {
-        uint seed = 2 * (index * CELL_PIXELS * CELL_PIXELS + i);
-
-        add_pixel (&p, &source, linear,
-            scatter (cell * CELL_PIXELS + i % CELL_PIXELS,
-                CELLS_ACROSS * CELL_PIXELS, p.components[LUMA].width, seed),
-            scatter (piece.y * CELL_PIXELS + i / CELL_PIXELS,
-                CELLS_DOWN * CELL_PIXELS, p.layers[MAIN].rows,
-                2 * (index * CELL_PIXELS + i / CELL_PIXELS) + 1),
-            sums);
-      }
-      if (p.measure.measures & GST_CL_MEASURES_NOISE)
-        sums[VARIANCE] = measure_noise (&p, &source, cell, piece.y);
-      UNROLL (i, CELL_FLOATS)
-        work[index * CELL_FLOATS + i] = sums[i];
+    for (int x = piece.begin; x < piece.end; x++) {
+      if (row < CELL_PIXELS && p.measure.measures & GST_CL_MEASURES_LIGHT)
+        measure_light (&p, &source, linear, x, y * CELL_PIXELS + row, work);
+      if (row == CELL_PIXELS && p.measure.measures & GST_CL_MEASURES_NOISE)
+        work[VARIANCES + y * CELLS_ACROSS + x] =
+            measure_noise (&p, &source, x, y);
     }
   }
 }
 
-INLINE float
-find_noise (global const float *cells)
+/* Of the cells' variances. The second of each pair is for clipped patches. */
+typedef struct {
+  int counts[2][N_BINS], totals[2], n_flat;
+} histogram_t;
+
+INLINE void
+count_variance (local histogram_t *histogram, float stored)
 {
-  short counts[N_BINS] = { 0 };
-  int n_seen = 0, n_flat = 0, bin = 0;
+  int is_clipped = stored < CLIPPED;
+  float variance = is_clipped ? CLIPPED - stored : stored;
+  float octave = binary_log (GREATER (variance, 1e-9f)) - LEAST_OCTAVE;
+  int bin = clamp_index ((int) (octave * BINS_PER_OCTAVE), N_BINS);
 
-  /* Clipped patches read low, so they count only where there are few others. */
-  for (int round = 0; round < 2 && 4 * n_seen < N_CELLS; round++) {
-    for (int i = 0; i < N_CELLS; i++) {
-      float stored = cells[i * CELL_FLOATS + VARIANCE];
-      float variance = round == 0 ? stored : CLIPPED - stored;
-      float octave = binary_log (GREATER (variance, 1e-9f)) - LEAST_OCTAVE;
-
-      counts[clamp_index ((int) (octave * BINS_PER_OCTAVE), N_BINS)] +=
-          variance > 0.0f;
-      n_seen += variance > 0.0f;
-      n_flat += round == 0 && stored == FLAT;
-    }
+  if (variance > 0.0f) {
+    atomic_inc (&histogram->counts[is_clipped][bin]);
+    atomic_inc (&histogram->totals[is_clipped]);
   }
+  if (stored == FLAT)
+    atomic_inc (&histogram->n_flat);
+}
 
+INLINE float
+find_noise (local const histogram_t *histogram)
+{
+  /* Clipped patches read low, so they count only where there are few others. */
+  int takes_clipped = 4 * histogram->totals[0] < N_CELLS;
+  int n_seen = histogram->totals[0] + takes_clipped * histogram->totals[1];
+  int n_flat = histogram->n_flat, bin = -1, count = 0;
   float wanted = QUIET_SHARE * n_seen;
 
   if (n_flat > CLEAN_SHARE * (n_flat + n_seen) || 4 * n_seen < N_CELLS)
     return 0.0f;
-  for (; wanted > counts[bin]; bin++)
-    wanted -= counts[bin];
+  while (wanted > count) {
+    wanted -= count;
+    bin++;
+    count =
+        histogram->counts[0][bin] + takes_clipped * histogram->counts[1][bin];
+  }
   return binary_exp (0.5f *
-             ((bin + wanted / counts[bin]) / BINS_PER_OCTAVE + LEAST_OCTAVE)) /
+             ((bin + wanted / count) / BINS_PER_OCTAVE + LEAST_OCTAVE)) /
       QUIET_BIAS;
 }
 
@@ -247,19 +266,37 @@ follow_cells (GstClPassParams params, global float *work, IMAGE (previous),
     GST_CL_MEASURES_EXPOSURE, GST_CL_MEASURES_WHITE, GST_CL_MEASURES_WHITE };
   const measure_values_t *values = &params.measure;
   global const float *old = (global const float *) previous0;
-  float sums[VARIANCE] = { 0 }, results[GST_CL_N_MEASURED];
+  int item = get_local_id (0);
+  float sums[N_SUMS] = { 0 }, results[GST_CL_N_MEASURED];
+  local float shares[N_SUMS][GROUP_SIZE];
+  local histogram_t histogram;
 
-  if (get_global_id (0) > 0 || values->n_fields == 0)
+  for (int i = item; i < (int) (sizeof (histogram) / sizeof (int));
+       i += GROUP_SIZE)
+    ((local int *) &histogram)[i] = 0;
+  barrier (CLK_LOCAL_MEM_FENCE);
+  for (int i = item; i < N_CELLS && values->measures & GST_CL_MEASURES_NOISE;
+       i += GROUP_SIZE)
+    count_variance (&histogram, work[VARIANCES + i]);
+  for (int row = item; row < N_ROWS && values->measures & GST_CL_MEASURES_LIGHT;
+       row += GROUP_SIZE) {
+    UNROLL (i, N_SUMS)
+      sums[i] += work[i * N_ROWS + row];
+  }
+  UNROLL (i, N_SUMS)
+    shares[i][item] = sums[i];
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  if (item > 0 || values->n_fields == 0)
     return;
+  for (int other = 1; other < GROUP_SIZE; other++) {
+    UNROLL (i, N_SUMS)
+      sums[i] += shares[i][other];
+  }
   UNROLL (i, GST_CL_N_MEASURED)
     results[i] = values->measures & measures[i] ? old[i] : 0.0f;
-  for (int cell = 0; cell < N_CELLS && values->measures & GST_CL_MEASURES_LIGHT;
-       cell++) {
-    UNROLL (i, VARIANCE)
-      sums[i] += work[cell * CELL_FLOATS + i];
-  }
   if (values->measures & GST_CL_MEASURES_NOISE)
-    results[GST_CL_MEASURED_NOISE] = find_noise (work);
+    results[GST_CL_MEASURED_NOISE] = find_noise (&histogram);
   if (values->measures & GST_CL_MEASURES_WHITE)
     find_white (sums, results);
 
