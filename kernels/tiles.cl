@@ -69,9 +69,16 @@ filter_down (params_t p, int layer, const place_t *place,
       quad_t quads[BATCH_ROWS];
 
       read_quads (p, source, layer, x, place->top + dy, BATCH_ROWS, quads);
-      UNROLL (from, BATCH_ROWS) {
-        UNROLL (row, TILE_ROWS)
+      UNROLL (part, TILE_ROWS / BATCH_ROWS) {
+        int first = part * BATCH_ROWS, reach = taps.radius + BATCH_ROWS;
+
+        if (dy <= first - reach || dy >= first + reach)
+          continue;
+        UNROLL (i, BATCH_ROWS * BATCH_ROWS) {
+          int from = i / BATCH_ROWS, row = first + i % BATCH_ROWS;
+
           sums[row] += shifted[from - row] * pack_quad (&quads[from]);
+        }
       }
     }
     UNROLL (row, TILE_ROWS)
