@@ -28,13 +28,19 @@ static const gchar *const memories[] = {
 /* The first two elements put the frames into that memory, and the sink maps
  * them from there. */
 static Pipeline *
+make_pipeline_with (const gchar *filter, const gchar *memory, gint n_frames)
+{
+  return pipeline_new (SOURCE
+      "num-buffers=%d ! capsfilter name=size caps=" SMALL_CAPS
+      " ! clupload ! cldownload ! %s ! queue max-size-buffers=1 ! "
+      "clupload name=up ! %s ! cldownload name=down ! %s ! " SINK,
+      n_frames, memory, filter, memory);
+}
+
+static Pipeline *
 make_pipeline (const gchar *memory, gint n_frames)
 {
-  return pipeline_new (SOURCE "num-buffers=%d ! capsfilter name=size "
-                              "caps=" SMALL_CAPS " ! clupload ! cldownload ! "
-                              "%s ! queue max-size-buffers=1 ! " THROUGH
-                              "capsfilter caps=\"%s\" ! " SINK,
-      n_frames, memory, memory);
+  return make_pipeline_with (FILTER, memory, n_frames);
 }
 
 static void
@@ -87,9 +93,10 @@ find_formats (const gchar *memory)
 GST_START_TEST (test_every_format)
 {
   const GValue *list = find_formats (memories[__i__]);
-  g_autoptr (Pipeline) pipeline = make_pipeline (memories[__i__], 3);
+  g_autoptr (Pipeline) pipeline = make_pipeline_with ("identity", memories[__i__], 3);
 
-  g_object_set (pipeline->filter, "contrast", 1.0, NULL);
+  /* Frames are checked against its settings. */
+  pipeline->filter = make_filter ("");
   for (guint i = 0; i < gst_value_list_get_size (list); i++) {
     const gchar *format =
         g_value_get_string (gst_value_list_get_value (list, i));
