@@ -29,6 +29,8 @@ typedef struct {
   for (piece_t piece = { share_start (rows, get_group_id (0)), 0, width }; \
        piece.y < share_start (rows, get_group_id (0) + 1); piece.y++)
 
+#define FOR_EACH_TALL_PIECE FOR_EACH_PIECE
+
 INLINE int
 share_start (int count, int group)
 {
@@ -44,6 +46,14 @@ share_start (int count, int group)
   for (piece_t piece = { item_row (width), item_column (width), \
            item_column (width) + 1 };                           \
        piece.y < (rows) && (width) > 0; piece.y = (rows))
+
+/* For a column that takes less work than finding it does. */
+#define FOR_EACH_TALL_PIECE(piece, width, rows)                           \
+  for (piece_t piece = { item_row (width) * GST_CL_TILE_ROWS,             \
+           item_column (width), item_column (width) + 1 };                \
+       piece.y < LESSER (rows, (item_row (width) + 1) * GST_CL_TILE_ROWS) && \
+       (width) > 0;                                                       \
+       piece.y++)
 
 INLINE int
 item_row (int width)

@@ -206,8 +206,7 @@ dispatch (GstClPassStep *self)
 
   for (; kernel[1].name; kernel++)
     gst_cl_pass_dispatch_pieces (pass, kernel, n_items);
-  gst_cl_pass_dispatch_pieces (
-      pass, kernel, (gsize) layers[0].units * layers[0].rows);
+  gst_cl_pass_dispatch_tall_pieces (pass, kernel);
 }
 
 const GstClStep gst_cl_blur_step = {

@@ -227,7 +227,6 @@ static void
 dispatch (GstClPassStep *self)
 {
   GstClPass *pass = self->pass;
-  const GstClLayerParams *layer = &pass->params.layers[0];
   Values *values = self->values;
 
   if (is_temporal_pass (self)) {
@@ -247,8 +246,7 @@ dispatch (GstClPassStep *self)
     values->shift_x = 3 * i % 8;
     gst_cl_pass_dispatch_pieces (pass, &pass->kernels[ADD_SHIFT], n_cells);
   }
-  gst_cl_pass_dispatch_pieces (
-      pass, &pass->kernels[GATHER], (gsize) layer->units * layer->rows);
+  gst_cl_pass_dispatch_tall_pieces (pass, &pass->kernels[GATHER]);
 }
 
 const GstClStep gst_cl_denoise_step = {

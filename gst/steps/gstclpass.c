@@ -217,6 +217,17 @@ gst_cl_pass_dispatch_pieces (
 }
 
 void
+gst_cl_pass_dispatch_tall_pieces (
+    GstClPass *pass, const GstClKernelInfo *kernel)
+{
+  const GstClLayerParams *layer = pass->params.layers;
+
+  gst_cl_pass_dispatch_pieces (pass, kernel,
+      (gsize) layer->units *
+          ((layer->rows + GST_CL_TILE_ROWS - 1) / GST_CL_TILE_ROWS));
+}
+
+void
 gst_cl_pass_derive_table (GstClPassStep *step, gsize size, gsize n_items)
 {
   GstClPass *pass = step->pass;

@@ -165,6 +165,10 @@ void gst_cl_pass_dispatch (GstClPass *pass, const GstClKernelInfo *kernel,
 void gst_cl_pass_dispatch_pieces (
     GstClPass *pass, const GstClKernelInfo *kernel, gsize n_items);
 
+/* The same for a FOR_EACH_TALL_PIECE over the area. */
+void gst_cl_pass_dispatch_tall_pieces (
+    GstClPass *pass, const GstClKernelInfo *kernel);
+
 /* How many strips the CPU shape cuts the area into. */
 gsize gst_cl_pass_count_strips (const GstClPass *pass);
 

@@ -99,8 +99,7 @@ dispatch (GstClPassStep *self)
       pass, &kernels[0], (gsize) layers[0].units * mosaics[0].y.count);
   gst_cl_pass_dispatch_pieces (
       pass, &kernels[1], (gsize) mosaics[0].x.count * mosaics[0].y.count);
-  gst_cl_pass_dispatch_pieces (
-      pass, &kernels[2], (gsize) layers[0].units * layers[0].rows);
+  gst_cl_pass_dispatch_tall_pieces (pass, &kernels[2]);
 }
 
 const GstClStep gst_cl_pixelate_step = {

@@ -159,15 +159,13 @@ gst_cl_temporal_dispatch (GstClPassStep *step, gboolean is_bilateral)
 {
   GstClPass *pass = step->pass;
   const GstClDenoiseValues *values = step->values;
-  const GstClLayerParams *layer = pass->params.layers;
 
   gst_cl_temporal_place_planes (step);
 
   /* No component has more than the first. */
   gsize n_cells = (gsize) values->planes[0].across * values->planes[0].down;
 
-  gst_cl_pass_dispatch_pieces (pass, &kernels[UNPACK],
-      (gsize) layer->units * GST_ROUND_UP_8 (layer->rows));
+  gst_cl_pass_dispatch_tall_pieces (pass, &kernels[UNPACK]);
   if (values->has_history && n_cells > 0) {
     gst_cl_pass_dispatch_pieces (pass, &kernels[FIND_MOTION],
         (gsize) values->blocks_across * values->blocks_down * count_team (pass));
@@ -177,6 +175,5 @@ gst_cl_temporal_dispatch (GstClPassStep *step, gboolean is_bilateral)
   }
   for (guint i = MERGE; i <= (is_bilateral ? FAR : MERGE); i++)
     gst_cl_pass_dispatch_pieces (pass, &kernels[i], n_cells);
-  gst_cl_pass_dispatch_pieces (
-      pass, &kernels[PACK], (gsize) layer->units * layer->rows);
+  gst_cl_pass_dispatch_tall_pieces (pass, &kernels[PACK]);
 }

@@ -370,7 +370,7 @@ enlarge_layer (params_t p, int layer, const picture_t *source,
 {
   struct grid grid = p->blur.components[layer == MAIN ? LUMA : CB].y;
 
-  FOR_EACH_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
+  FOR_EACH_TALL_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
     float part;
     int node = find_node (grid, piece.y, &part);
 

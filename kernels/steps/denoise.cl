@@ -111,7 +111,7 @@ INLINE void
 gather_layer (params_t p, int layer, const picture_t *source,
     const picture_t *target, global const short *work)
 {
-  FOR_EACH_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
+  FOR_EACH_TALL_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
     FOR_EACH_X (unit, piece.begin, piece.end) {
       float samples[4], filtered[4];
 
@@ -170,7 +170,7 @@ unpack_layer (
 {
   const GstClLayerParams *l = &p->layers[layer];
 
-  FOR_EACH_PIECE (piece, l->units, round_up (l->rows, 8)) {
+  FOR_EACH_TALL_PIECE (piece, l->units, round_up (l->rows, 8)) {
     FOR_EACH_X (unit, piece.begin, piece.end) {
       float samples[4];
 
@@ -207,7 +207,7 @@ INLINE void
 pack_layer (params_t p, int layer, const picture_t *source,
     const picture_t *target, global ushort *planes)
 {
-  FOR_EACH_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
+  FOR_EACH_TALL_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
     FOR_EACH_X (unit, piece.begin, piece.end) {
       float samples[4], filtered[4];
 

@@ -120,7 +120,7 @@ paint_layer (params_t p, int layer, const picture_t *source,
   const struct squares *down =
       &p->pixelate.components[layer == MAIN ? LUMA : CB].y;
 
-  FOR_EACH_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
+  FOR_EACH_TALL_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
     int row = (piece.y + down->phase) / down->side;
 
     FOR_EACH_X (unit, piece.begin, piece.end) {
