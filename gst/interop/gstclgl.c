@@ -129,22 +129,39 @@ find_or_create (GstElement *element, GstGLDisplay *display,
   return context;
 }
 
+typedef struct {
+  Contexts *contexts;
+  GstElement *element;
+  GError **error;
+} Search;
+
+/* Unlocked, since a neighbour that is asked may be asking too. */
+static gpointer
+search_for_context (gpointer data)
+{
+  const Search *search = data;
+  Contexts *self = search->contexts;
+
+  if (!gst_gl_ensure_element_data (
+          search->element, &self->display, &self->application_context))
+    return NULL;
+  return find_or_create (
+      search->element, self->display, self->application_context, search->error);
+}
+
+/* On a thread that ends at once. One that has opened a display crashes NVIDIA's
+ * driver if it outlives the display, as a pooled streaming thread does. */
 static gpointer
 find_context (gpointer contexts, GstElement *element, GError **error)
 {
   Contexts *self = contexts;
-  GstGLContext *context = NULL;
 
-  /* Unlocked, since a neighbour that is asked may be asking too. */
-  if (!self->context &&
-      gst_gl_ensure_element_data (
-          element, &self->display, &self->application_context))
-    context = find_or_create (
-        element, self->display, self->application_context, error);
-  if (context) {
-    g_mutex_lock (&self->lock);
+  if (!self->context) {
+    GstGLContext *context = g_thread_join (g_thread_new (
+        "clglsearch", search_for_context, &(Search){ self, element, error }));
+    GST_CL_LOCK_FOR_SCOPE (&self->lock);
+
     self->context = context;
-    g_mutex_unlock (&self->lock);
   }
   if (!self->context && !*error)
     g_set_error_literal (error, GST_RESOURCE_ERROR,
