@@ -48,11 +48,11 @@ share_start (int count, int group)
        piece.y < (rows) && (width) > 0; piece.y = (rows))
 
 /* For a column that takes less work than finding it does. */
-#define FOR_EACH_TALL_PIECE(piece, width, rows)                           \
-  for (piece_t piece = { item_row (width) * GST_CL_TILE_ROWS,             \
-           item_column (width), item_column (width) + 1 };                \
+#define FOR_EACH_TALL_PIECE(piece, width, rows)                              \
+  for (piece_t piece = { item_row (width) * GST_CL_TILE_ROWS,                \
+           item_column (width), item_column (width) + 1 };                   \
        piece.y < LESSER (rows, (item_row (width) + 1) * GST_CL_TILE_ROWS) && \
-       (width) > 0;                                                       \
+       (width) > 0;                                                          \
        piece.y++)
 
 INLINE int

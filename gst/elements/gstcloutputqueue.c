@@ -15,6 +15,7 @@ struct _GstClOutputQueue {
 
   GMutex lock;
   GCond for_streaming, for_task;
+  guint n_waiting;  /* on for_streaming */
   GstClLoad *loads; /* one per executor */
   guint n_running;
   GQueue awaited; /* of GstClJob, in the stream's order */
@@ -46,6 +47,22 @@ gst_cl_output_queue_free (GstClOutputQueue *self)
   g_cond_clear (&self->for_streaming);
   g_cond_clear (&self->for_task);
   g_free (self);
+}
+
+static void
+wait_as_streaming (GstClOutputQueue *self)
+{
+  self->n_waiting++;
+  g_cond_wait (&self->for_streaming, &self->lock);
+  self->n_waiting--;
+}
+
+/* GLib makes a system call even if nobody waits. */
+static void
+wake_streaming (GstClOutputQueue *self)
+{
+  if (self->n_waiting > 0)
+    g_cond_broadcast (&self->for_streaming);
 }
 
 static gboolean
@@ -129,7 +146,7 @@ note_finished (GstClJob *job, gpointer data)
     g_mutex_lock (&self->lock);
   }
   self->n_running--;
-  g_cond_broadcast (&self->for_streaming);
+  wake_streaming (self);
   g_mutex_unlock (&self->lock);
 }
 
@@ -198,7 +215,7 @@ push_next (gpointer data)
 
   GST_CL_LOCK_FOR_SCOPE (&self->lock);
   self->is_pushing = FALSE;
-  g_cond_broadcast (&self->for_streaming);
+  wake_streaming (self);
 }
 
 void
@@ -239,7 +256,7 @@ gst_cl_output_queue_start_flush (GstClOutputQueue *self)
       finished = g_list_prepend (finished, job);
   }
   self->is_flushing = TRUE;
-  g_cond_broadcast (&self->for_streaming);
+  wake_streaming (self);
   g_mutex_unlock (&self->lock);
   gst_cl_builds_wake ();
   g_list_foreach (finished, discard, self);
@@ -258,7 +275,7 @@ gst_cl_output_queue_stop_flush (GstClOutputQueue *self)
   GST_CL_LOCK_FOR_SCOPE (&self->lock);
 
   while (!is_empty (self))
-    g_cond_wait (&self->for_streaming, &self->lock);
+    wait_as_streaming (self);
   self->is_flushing = !self->is_active;
   self->has_failed = FALSE;
   self->result = GST_FLOW_OK;
@@ -307,7 +324,7 @@ static void
 wait_for_change (GstClOutputQueue *self)
 {
   if (!gst_cl_executor_finish_deferred (self->executors->pdata[0], &self->lock))
-    g_cond_wait (&self->for_streaming, &self->lock);
+    wait_as_streaming (self);
 }
 
 gboolean

@@ -59,6 +59,7 @@ typedef struct {
   gfloat report[GST_CL_REPORT_FLOATS]; /* zeros if it has none */
   GstMemory *report_memory; /* where that is downloaded to; kept between uses */
   GstMapInfo report_map;
+  GstMemory *written; /* a reference, as the output may be pushed already */
   GError *error;
 
   /* For the element that keeps jobs in order. */

@@ -367,8 +367,10 @@ gst_cl_queue_submit (GstClQueue *queue, GstClJob *job)
     return FALSE;
   }
 
-  if (output->memory)
+  if (output->memory) {
     gst_cl_memory_end_write (output->memory, &job->commands);
+    job->written = gst_memory_ref (output->memory);
+  }
   if (job->transfers[INPUT].is_staged)
     gst_cl_frame_clear (input);
   return TRUE;
@@ -382,6 +384,9 @@ gst_cl_queue_finish (GstClJob *job)
   if (gst_cl_commands_wait (&job->commands, job->is_urgent, &job->error) &&
       gst_cl_transfer_deliver (&job->transfers[OUTPUT], &job->error))
     gst_cl_frame_deliver (output, &job->error);
+  if (job->written && !job->error)
+    gst_cl_memory_forget_write (job->written, &job->commands);
+  g_clear_pointer (&job->written, gst_memory_unref);
   if (job->is_exported && !output->shared)
     job->is_downloaded = TRUE;
   if (job->report_resource && !job->error)

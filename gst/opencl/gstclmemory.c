@@ -142,6 +142,15 @@ gst_cl_memory_end_write (GstMemory *memory, const GstClCommands *commands)
   g_ptr_array_add (self->pending, last);
 }
 
+void
+gst_cl_memory_forget_write (GstMemory *memory, const GstClCommands *commands)
+{
+  GstClMemory *self = (GstClMemory *) memory;
+  GST_CL_LOCK_FOR_SCOPE (&self->lock);
+
+  g_ptr_array_remove_fast (self->pending, gst_cl_commands_get_last (commands));
+}
+
 gboolean
 gst_cl_memory_is_usable (GstMemory *memory, const GstClDevice *device)
 {

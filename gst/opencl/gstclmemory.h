@@ -29,3 +29,7 @@ cl_mem gst_cl_memory_begin (GstMemory *memory, GstClCommands *commands,
 
 /* The queue's latest command, which must be flushed, finishes the writing. */
 void gst_cl_memory_end_write (GstMemory *memory, const GstClCommands *commands);
+
+/* Once that command has run. It saves the next user from asking the driver. */
+void gst_cl_memory_forget_write (
+    GstMemory *memory, const GstClCommands *commands);

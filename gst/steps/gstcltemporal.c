@@ -168,7 +168,8 @@ gst_cl_temporal_dispatch (GstClPassStep *step, gboolean is_bilateral)
   gst_cl_pass_dispatch_tall_pieces (pass, &kernels[UNPACK]);
   if (values->has_history && n_cells > 0) {
     gst_cl_pass_dispatch_pieces (pass, &kernels[FIND_MOTION],
-        (gsize) values->blocks_across * values->blocks_down * count_team (pass));
+        (gsize) values->blocks_across * values->blocks_down *
+            count_team (pass));
     gst_cl_pass_dispatch_pieces (pass, &kernels[COMPARE], n_cells);
     gst_cl_pass_dispatch_pieces (pass, &kernels[WEIGH], n_cells);
     gst_cl_pass_dispatch (pass, &kernels[FIND_CUT], 1, 0);

@@ -151,8 +151,8 @@ INLINE void
 measure_light (params_t p, const picture_t *source, global const float *linear,
     int cell_x, int y, global float *work)
 {
-  int row = (y / CELL_PIXELS * CELLS_ACROSS + cell_x) * CELL_PIXELS +
-      y % CELL_PIXELS;
+  int row =
+      (y / CELL_PIXELS * CELLS_ACROSS + cell_x) * CELL_PIXELS + y % CELL_PIXELS;
   float sums[N_SUMS] = { 0 };
 
   for (int i = 0; i < CELL_PIXELS; i++)
@@ -226,8 +226,8 @@ find_noise (local const histogram_t *histogram)
     count =
         histogram->counts[0][bin] + takes_clipped * histogram->counts[1][bin];
   }
-  return binary_exp (0.5f *
-             ((bin + wanted / count) / BINS_PER_OCTAVE + LEAST_OCTAVE)) /
+  return binary_exp (
+             0.5f * ((bin + wanted / count) / BINS_PER_OCTAVE + LEAST_OCTAVE)) /
       QUIET_BIAS;
 }
 

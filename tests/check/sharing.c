@@ -93,7 +93,8 @@ find_formats (const gchar *memory)
 GST_START_TEST (test_every_format)
 {
   const GValue *list = find_formats (memories[__i__]);
-  g_autoptr (Pipeline) pipeline = make_pipeline_with ("identity", memories[__i__], 3);
+  g_autoptr (Pipeline) pipeline =
+      make_pipeline_with ("identity", memories[__i__], 3);
 
   /* Frames are checked against its settings. */
   pipeline->filter = make_filter ("");
