@@ -66,7 +66,10 @@ plugin_sources = files(
   'steps/gstclwindows.c',
 )
 if gl_dep.found()
-  plugin_sources += files('interop/gstclexport.c', 'interop/gstclgl.c', 'interop/gstclglsharing.c')
+  plugin_sources += files('interop/gstclgl.c', 'interop/gstclglsharing.c')
+endif
+if gl_dep.found() or cuda_dep.found()
+  plugin_sources += files('interop/gstclcudadriver.c')
 endif
 if cuda_dep.found()
   plugin_sources += files('interop/gstclcuda.c', 'interop/gstclcudasharing.c')

@@ -45,17 +45,6 @@ gst_cl_external_get_uuid (
       "identify the device", error);
 }
 
-gboolean
-gst_cl_external_check_uuid (
-    const GstClDevice *device, const guint8 *uuid, GError **error)
-{
-  guint8 own[GST_CL_UUID_SIZE];
-
-  return gst_cl_external_get_uuid (device, own, error) &&
-      (memcmp (own, uuid, sizeof (own)) == 0 ||
-          refuse (device, "is not the GPU that the frames are on", error));
-}
-
 GstMemory *
 gst_cl_external_import (
     GstClDevice *device, gint fd, gsize size, GError **error)

@@ -11,10 +11,6 @@
 gboolean gst_cl_external_get_uuid (
     const GstClDevice *device, guint8 *uuid, GError **error);
 
-/* Also fails if the UUID is another GPU's. */
-gboolean gst_cl_external_check_uuid (
-    const GstClDevice *device, const guint8 *uuid, GError **error);
-
 /* The file descriptor stays the caller's. */
 GstMemory *gst_cl_external_import (
     GstClDevice *device, gint fd, gsize size, GError **error);

@@ -4,6 +4,7 @@
 
 #include "engine/gstclexternal.h"
 #include "gstclcuda.h"
+#include "gstclcudadriver.h"
 #include "gstclsharing.h"
 
 #define FEATURE GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY
@@ -43,13 +44,13 @@ wait_for_streams (GstCudaContext *context, GError **error)
 static gboolean
 check_device (GstCudaContext *context, GstClDevice *device, GError **error)
 {
-  guint number;
-  CUuuid uuid;
+  gint own = gst_cl_cuda_driver_find_device (device, error);
+  guint theirs;
 
-  g_object_get (context, "cuda-device-id", &number, NULL);
-  return check (CuDeviceGetUuid (&uuid, (CUdevice) number),
-             "identify the device", error) &&
-      gst_cl_external_check_uuid (device, uuid.bytes, error);
+  g_object_get (context, "cuda-device-id", &theirs, NULL);
+  if (own >= 0 && own != (gint) theirs)
+    gst_cl_sharing_refuse (GST_CL_ON_OTHER_GPU, error);
+  return own == (gint) theirs;
 }
 
 /* It takes a millisecond, so the memory keeps the result. */

@@ -3,10 +3,11 @@
 
 #include <gst/gl/gl.h>
 #include <gst/gl/gstglfuncs.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "engine/gstclexternal.h"
-#include "gstclexport.h"
+#include "gstclcudadriver.h"
 #include "gstclforeign.h"
 #include "gstclsharing.h"
 
@@ -81,13 +82,16 @@ check (GstGLContext *context, const gchar *action, GError **error)
 static gboolean
 check_device (GstGLContext *context, GstClDevice *device, GError **error)
 {
-  GLubyte uuid[GST_CL_UUID_SIZE] = { 0 };
+  GLubyte own[GST_CL_UUID_SIZE], theirs[GST_CL_UUID_SIZE] = { 0 };
 
+  if (!gst_cl_external_get_uuid (device, own, error))
+    return FALSE;
   if (!gst_gl_context_check_feature (context, EXTENSION))
     return gst_cl_sharing_refuse ("GL lacks " EXTENSION, error) != NULL;
   CALL (context, "glGetUnsignedBytei_vEXT", (GLenum, GLuint, GLubyte *) )
-  (DEVICE_UUID, 0, uuid);
-  return gst_cl_external_check_uuid (device, uuid, error);
+  (DEVICE_UUID, 0, theirs);
+  return memcmp (own, theirs, sizeof (own)) == 0 ||
+      gst_cl_sharing_refuse (GST_CL_ON_OTHER_GPU, error);
 }
 
 /* Takes the file descriptor. */
@@ -126,7 +130,7 @@ allocate (GstGLContext *context, gpointer data)
   Call *call = data;
   gsize size = gst_buffer_get_size (call->shared), rounded = size;
   gint fd = check_device (context, call->device, call->error)
-      ? gst_cl_export_new_memory (call->device, &rounded, call->error)
+      ? gst_cl_cuda_driver_export_new_memory (call->device, &rounded, call->error)
       : -1;
 
   if (fd < 0)

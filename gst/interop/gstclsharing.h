@@ -46,3 +46,5 @@ GstBuffer *gst_cl_sharing_acquire (GstClSharing *sharing,
 
 /* For methods: sets the error, and returns NULL. */
 gpointer gst_cl_sharing_refuse (const gchar *cause, GError **error);
+
+#define GST_CL_ON_OTHER_GPU "they are on another GPU"

@@ -190,19 +190,17 @@ gst_gl_context_check_feature (GstGLContext *context, const gchar *feature)
       REAL (gst_gl_context_check_feature) (context, feature);
 }
 
-/* The plugin asks this for each plane that it copies. No driver takes depth
- * for a colour. */
-void
-gst_gl_format_type_from_sized_gl_format (
-    GstGLFormat sized, GstGLFormat *format, guint *type)
+/* The plugin asks this for each plane that it writes. */
+gint
+gst_gl_memory_get_texture_width (GstGLMemory *texture)
 {
   Dl_info caller;
 
-  REAL (gst_gl_format_type_from_sized_gl_format) (sized, format, type);
   if (g_atomic_int_get (&nvidia.fails_gl) &&
       dladdr (__builtin_return_address (0), &caller) &&
       g_str_has_suffix (caller.dli_fname, "libgstopencl.so"))
-    *format = GST_GL_DEPTH_COMPONENT16;
+    return -1;
+  return REAL (gst_gl_memory_get_texture_width) (texture);
 }
 
 #endif

@@ -117,8 +117,8 @@ DEFINE (cuDeviceGetName, (gchar *name, gint size, CUdevice device),
 DEFINE (cuDeviceGetAttribute, (gint *value, gint name, CUdevice device),
     *value = get_attribute (name))
 DEFINE (cuDeviceGetUuid, (CUuuid *uuid, CUdevice device),
-    if (device > 0) return NOT_SUPPORTED;
-    memcpy (uuid, NVIDIA_UUID, sizeof (*uuid)))
+    if (device > 1) return NOT_SUPPORTED;
+    memcpy (uuid, device ? OTHER_UUID : NVIDIA_UUID, sizeof (*uuid)))
 
 DEFINE (cuCtxCreate_v2, (gpointer *context, guint flags, CUdevice device),
     *context = &stream)

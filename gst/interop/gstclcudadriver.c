@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gstclexport.h"
+#include "gstclcudadriver.h"
 
 #include <cuda.h>
 #include <gmodule.h>
@@ -38,19 +38,23 @@ open_driver (gpointer unused)
       : NULL;
 }
 
-/* Returns -1 if the driver does not have the GPU. */
-static CUdevice
-find_device (const guint8 *uuid)
+gint
+gst_cl_cuda_driver_find_device (const GstClDevice *device, GError **error)
 {
   static GOnce driver = G_ONCE_INIT;
+  guint8 uuid[GST_CL_UUID_SIZE];
   CUuuid own;
 
-  if (!g_once (&driver, open_driver, NULL))
+  if (!gst_cl_external_get_uuid (device, uuid, error))
     return -1;
-  for (CUdevice i = 0; cuda.cuDeviceGetUuid (&own, i) == CUDA_SUCCESS; i++) {
-    if (memcmp (own.bytes, uuid, GST_CL_UUID_SIZE) == 0)
+  for (CUdevice i = 0; g_once (&driver, open_driver, NULL) &&
+       cuda.cuDeviceGetUuid (&own, i) == CUDA_SUCCESS;
+       i++) {
+    if (memcmp (own.bytes, uuid, sizeof (uuid)) == 0)
       return i;
   }
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+      "no " DRIVER " has %s", device->name);
   return -1;
 }
 
@@ -79,22 +83,14 @@ allocate (CUdevice device, gsize *size, gint *fd)
 }
 
 gint
-gst_cl_export_new_memory (
+gst_cl_cuda_driver_export_new_memory (
     const GstClDevice *device, gsize *size, GError **error)
 {
-  guint8 uuid[GST_CL_UUID_SIZE];
+  CUdevice found = gst_cl_cuda_driver_find_device (device, error);
   gint fd = -1;
 
-  if (!gst_cl_external_get_uuid (device, uuid, error))
+  if (found < 0)
     return -1;
-
-  CUdevice found = find_device (uuid);
-
-  if (found < 0) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
-        "No " DRIVER " has %s", device->name);
-    return -1;
-  }
 
   CUresult result = allocate (found, size, &fd);
 
