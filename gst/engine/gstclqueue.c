@@ -225,18 +225,52 @@ upload_early (GstClQueue *self, GstClJob *job)
           commands, gst_cl_commands_get_last (commands), error);
 }
 
-/* The wait for state comes after the uploads, which so overlap the job before.
- */
+/* Returns a bit for each state that is an argument of these dispatches. */
+static guint64
+find_states (const GstClJob *job, guint first, guint end)
+{
+  guint64 states = 0;
+
+  G_STATIC_ASSERT (GST_CL_MAX_RESOURCES <= 64);
+  for (guint i = first; i < end && job->has_state; i++) {
+    const GstClDispatch *dispatch =
+        &g_array_index (job->dispatches, GstClDispatch, i);
+
+    for (guint j = 0; j < dispatch->n_arguments; j++) {
+      GstClArgument argument = dispatch->arguments[j];
+
+      if (argument.kind != GST_CL_ARGUMENT_LOCAL &&
+          argument.kind != GST_CL_ARGUMENT_VALUE &&
+          job->resources[argument.number].state)
+        states |= G_GUINT64_CONSTANT (1) << argument.number;
+    }
+  }
+  return states;
+}
+
+#define FOR_EACH_STATE(number, states)                     \
+  for (guint number = 0; (states) >> (number); (number)++) \
+    if ((states) >> (number) &1)
+
+/* A job has each state only from its first use to its last, so the rest of it
+ * overlaps the jobs before and after. */
 static gboolean
 launch_kernels (GstClQueue *self, GstClJob *job)
 {
-  for (guint i = 0; i < job->n_resources; i++) {
-    if (job->resources[i].state &&
-        !use_memory (job, i, job->resources[i].state, TRUE))
-      return FALSE;
-  }
-  for (guint i = 0; i < job->dispatches->len; i++) {
+  guint count = job->dispatches->len;
+  guint64 begun = 0;
+
+  for (guint i = 0; i < count; i++) {
+    guint64 used = find_states (job, i, i + 1), beginning = used & ~begun;
+    guint64 ending = used ? used & ~find_states (job, i + 1, count) : 0;
     cl_event event;
+
+    FOR_EACH_STATE (number, beginning) {
+      if (!use_memory (job, number, job->resources[number].state, TRUE))
+        return FALSE;
+    }
+    begun |= used;
+
     cl_int status = gst_cl_program_launch (
         &g_array_index (job->dispatches, GstClDispatch, i), job->images,
         self->handle, &event);
@@ -244,10 +278,8 @@ launch_kernels (GstClQueue *self, GstClJob *job)
     if (!gst_cl_commands_record (
             &job->commands, status, &event, "run a kernel", &job->error))
       return FALSE;
-  }
-  for (guint i = 0; i < job->n_resources; i++) {
-    if (job->resources[i].state)
-      gst_cl_memory_end_write (job->resources[i].state, &job->commands);
+    FOR_EACH_STATE (number, ending)
+      gst_cl_memory_end_write (job->resources[number].state, &job->commands);
   }
   return TRUE;
 }
