@@ -169,10 +169,7 @@ gl_suite (void)
   Suite *suite = suite_create ("gl");
   TCase *tcase = add_case (suite, "general");
 
-  /* Needs no display. */
-  g_setenv ("GST_GL_PLATFORM", "egl", FALSE);
-  g_setenv ("GST_GL_WINDOW", "egl-device", FALSE);
-
+  use_headless_gl ();
   tcase_add_loop_test (tcase, test_textures_under_plain_caps, 0, 2);
   tcase_add_loop_test (
       tcase, test_every_format_both_ways, 0, G_N_ELEMENTS (gl_formats));

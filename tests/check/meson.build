@@ -66,9 +66,10 @@ if get_option('b_sanitize') != 'none'
   }
 endif
 
-# Each is NAME.c, the slowest first. Keys, all optional: more 'sources' and
-# 'dependencies', the 'paths' to run on, and more 'suites': 'quick' enough to run
-# under sanitizers, and 'pictures' for what a driver's compiler can get wrong.
+# The slowest come first. Keys, all optional: the 'main' file if it is not NAME.c,
+# more 'sources' and 'dependencies', the 'paths' to run on, and more 'suites':
+# 'quick' enough to run under sanitizers, and 'pictures' for what a driver's
+# compiler can get wrong.
 programs = {
   'steps': {'suites': ['pictures']},
   'conversions': {'suites': ['pictures']},
@@ -120,6 +121,7 @@ endif
 if gl_dep.found() or cuda_dep.found()
   sharing_dep = declare_dependency(
     sources: 'support/mesa.c',
+    compile_args: '-DSHARES_MEMORY=1',
     include_directories: cuda_headers,
     dependencies: [gl_dep, cuda_dep],
   )
@@ -131,25 +133,19 @@ if gl_dep.found() or cuda_dep.found()
     include_directories: cuda_headers,
     dependencies: gst_dep,
   )
-  programs += {
-    'sharing': {
-      'sources': ['support/nvidia.c'],
-      'dependencies': [
-        sharing_dep,
-        opencl_dep,
-        dependency('dl'),
-        declare_dependency(link_with: imitated_cuda, compile_args: '-DIS_IMITATED'),
-      ],
-      'suites': ['quick', 'pictures'],
-    },
-  }
-  # For a machine with NVIDIA's own drivers.
-  executable(
-    'sharing-nvidia',
-    ['sharing.c'] + sanitizer_sources,
-    link_with: support,
-    dependencies: test_deps + sharing_dep,
+  imitation_dep = declare_dependency(
+    sources: 'support/nvidia.c',
+    compile_args: '-DIS_IMITATED',
+    link_with: imitated_cuda,
+    dependencies: [sharing_dep, opencl_dep, dependency('dl')],
   )
+  programs += {
+    'sharing': {'dependencies': [imitation_dep], 'suites': ['quick', 'pictures']},
+    'stress-sharing': {'main': 'stress.c', 'dependencies': [imitation_dep], 'suites': ['quick']},
+    # For a machine with NVIDIA's own drivers.
+    'sharing-nvidia': {'main': 'sharing.c', 'dependencies': [sharing_dep], 'paths': []},
+    'stress-nvidia': {'main': 'stress.c', 'dependencies': [sharing_dep], 'paths': []},
+  }
 endif
 if gst_dep.version().version_compare('>= 1.24')
   programs += {
@@ -162,7 +158,7 @@ foreach name, program : programs
   executables += {
     name: executable(
       name,
-      [name + '.c'] + program.get('sources', []) + sanitizer_sources,
+      [program.get('main', name + '.c')] + program.get('sources', []) + sanitizer_sources,
       link_with: support,
       dependencies: test_deps + program.get('dependencies', []),
       export_dynamic: true,

@@ -296,12 +296,7 @@ sharing_suite (void)
   TCase *tcase = add_case (suite, "general");
   const gint count = G_N_ELEMENTS (memories);
 
-  /* Needs no display. */
-  g_setenv ("GST_GL_PLATFORM", "egl", FALSE);
-  g_setenv ("GST_GL_WINDOW", "egl-device", FALSE);
-  /* GLES need not read textures of 16 bits. */
-  g_setenv ("GST_GL_API", "opengl3", FALSE);
-
+  use_headless_gl ();
   tcase_add_loop_test (tcase, test_frames_stay_on_the_device, 0, 2 * count);
   tcase_add_loop_test (tcase, test_every_format, 0, count);
   tcase_add_loop_test (tcase, test_seeks_and_new_sizes, 0, count);

@@ -4,6 +4,11 @@
 
 #include "support/pipeline.h"
 
+/* Set where the program is built for drivers that can. */
+#ifndef SHARES_MEMORY
+#define SHARES_MEMORY 0
+#endif
+
 #define TRANSPOSE "clconvertscale video-direction=ul-lr "
 
 typedef struct {
@@ -197,8 +202,9 @@ run_stress (const gchar *filters, guint depth)
     change_depth };
   Stress self = { .seed = read_number ("STRESS_SEED", 1) * 10 + depth,
     .n_set = 1,
-    /* Turning it would resample YUY2's chroma. */
-    .other_format = strstr (filters, TRANSPOSE) ? "NV12" : "YUY2" };
+    /* Turning would resample YUY2's chroma, and GL does not take it. */
+    .other_format =
+        SHARES_MEMORY || strstr (filters, TRANSPOSE) ? "NV12" : "YUY2" };
   /* Depth 0 means that it changes too. */
   gint n_actions = G_N_ELEMENTS (actions) - (depth > 0);
 
@@ -250,6 +256,27 @@ GST_START_TEST (test_chains)
 }
 GST_END_TEST;
 
+#define THROUGH(memory)                                               \
+  "clupload ! cldownload ! video/x-raw(memory:" memory ") ! queue ! " \
+  "clupload ! clfilter name=filter ! cldownload ! video/x-raw(memory:" memory ")"
+
+static const gchar *const shared_chains[] = {
+#ifdef HAVE_CUDA
+  THROUGH ("CUDAMemory"),
+#endif
+#ifdef HAVE_GL
+  THROUGH ("GLMemory"),
+#endif
+  NULL,
+};
+
+GST_START_TEST (test_shared_memory)
+{
+  use_headless_gl ();
+  run_stress (shared_chains[__i__], 0);
+}
+GST_END_TEST;
+
 static Suite *
 stress_suite (void)
 {
@@ -257,8 +284,13 @@ stress_suite (void)
   TCase *tcase = add_case (suite, "general");
 
   tcase_set_timeout (tcase, 300 + read_number ("STRESS_ACTIONS", 0));
-  tcase_add_loop_test (tcase, test_one_filter, 0, 9);
-  tcase_add_loop_test (tcase, test_chains, 0, 6);
+  if (SHARES_MEMORY) {
+    tcase_add_loop_test (
+        tcase, test_shared_memory, 0, G_N_ELEMENTS (shared_chains) - 1);
+  } else {
+    tcase_add_loop_test (tcase, test_one_filter, 0, 9);
+    tcase_add_loop_test (tcase, test_chains, 0, 6);
+  }
   return suite;
 }
 

@@ -45,6 +45,15 @@ get_built_format (const gchar *name)
   return is_in_share (index) ? name : formats[index ^ 1];
 }
 
+/* Not GLES, which need not read textures of 16 bits. */
+void
+use_headless_gl (void)
+{
+  g_setenv ("GST_GL_PLATFORM", "egl", FALSE);
+  g_setenv ("GST_GL_WINDOW", "egl-device", FALSE);
+  g_setenv ("GST_GL_API", "opengl opengl3", FALSE);
+}
+
 void
 use_two_devices (void)
 {

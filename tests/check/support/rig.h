@@ -45,6 +45,9 @@ gboolean is_full_run (void);
 /* Before the first OpenCL call: makes PoCL offer two devices. */
 void use_two_devices (void);
 
+/* Before the first GL context: makes it need no display. */
+void use_headless_gl (void);
+
 /* properties is "name=value ...", quoted as for a shell. */
 void set_properties (GstElement *element, const gchar *properties);
 
