@@ -131,6 +131,12 @@ copy_frame_settings (GstBaseTransform *trans, GstClSettings *copy)
 
 /* Devices and states */
 
+GstClDevice *
+gst_cl_base_filter_get_device (gpointer filter)
+{
+  return get_private (filter)->devices->pdata[0];
+}
+
 static GPtrArray *
 ref_devices (GstElement *element)
 {

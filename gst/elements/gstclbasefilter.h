@@ -65,5 +65,8 @@ void gst_cl_base_filter_unlock_settings (gpointer filter, gboolean has_changed);
 void gst_cl_base_filter_freeze_settings (gpointer filter);
 void gst_cl_base_filter_thaw_settings (gpointer filter);
 
+/* The first, for the streaming thread. Returns no reference. */
+GstClDevice *gst_cl_base_filter_get_device (gpointer filter);
+
 /* Of the latest frame pushed: GST_CL_N_MEASURED floats. */
 void gst_cl_base_filter_get_measured (gpointer filter, gfloat *measured);

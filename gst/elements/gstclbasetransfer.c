@@ -45,8 +45,9 @@ static gpointer
 find_context (gpointer transfer, gint index, GError **error)
 {
   const GstClForeignMemory *memory = gst_cl_foreign_memories[index];
-  gpointer context = memory->find_context (
-      get_private (transfer)->contexts[index], transfer, error);
+  gpointer context =
+      memory->find_context (get_private (transfer)->contexts[index], transfer,
+          gst_cl_base_filter_get_device (transfer), error);
 
   g_prefix_error (error, "No context for %s can be had: ", memory->feature);
   return context;

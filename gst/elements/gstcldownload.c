@@ -43,19 +43,24 @@ transform_caps (GstBaseTransform *trans, GstPadDirection direction,
   return gst_cl_caps_filter (result, filter);
 }
 
-/* The foreign choices, if downstream names those before any other. */
+/* Returns the first foreign choices that have a context, if downstream names
+ * them before any other. */
 static GstCaps *
-find_preferred (GstPad *pad, GstCaps *choices)
+find_preferred (GstBaseTransform *trans, GstCaps *choices)
 {
-  g_autoptr (GstCaps) accepted = gst_pad_peer_query_caps (pad, NULL);
+  g_autoptr (GstCaps) accepted = gst_pad_peer_query_caps (trans->srcpad, NULL);
 
   for (guint i = 0; i < gst_caps_get_size (accepted); i++) {
     g_autoptr (GstCaps) one = gst_caps_copy_nth (accepted, i);
+    g_autoptr (GError) error = NULL;
 
-    if (gst_caps_can_intersect (one, choices))
-      return gst_cl_foreign_find (one, 0) < 0
-          ? NULL
-          : gst_caps_intersect (choices, one);
+    if (!gst_caps_can_intersect (one, choices))
+      continue;
+    if (gst_cl_foreign_find (one, 0) < 0)
+      break;
+    if (gst_cl_base_transfer_find_context (trans, one, &error))
+      return gst_caps_intersect (choices, one);
+    GST_CL_LOG (trans, "%s", error->message);
   }
   return NULL;
 }
@@ -68,13 +73,10 @@ fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
       gst_cl_caps_may_be_deinterlaced (
           trans->srcpad, caps, GST_TYPE_CL_BASE_FILTER)
       ? NULL
-      : find_preferred (trans->srcpad, choices);
-  g_autoptr (GError) error = NULL;
+      : find_preferred (trans, choices);
 
-  if (preferred && gst_cl_base_transfer_find_context (trans, preferred, &error))
+  if (preferred)
     gst_caps_replace (&choices, preferred);
-  if (error)
-    GST_CL_LOG (trans, "%s", error->message);
   return PARENT_CLASS->fixate_caps (trans, direction, caps, choices);
 }
 

@@ -252,11 +252,13 @@ gst_cl_frame_is_bottom_field (const GstClFrame *frame)
       GST_VIDEO_BUFFER_IS_BOTTOM_FIELD (frame->buffer);
 }
 
+/* GL's fence has no tag, and each copy of it would make another. */
 static gboolean
 is_about_memory (GType api)
 {
-  return gst_meta_api_type_has_tag (
-             api, g_quark_from_static_string (GST_META_TAG_MEMORY_STR)) ||
+  return g_str_equal (g_type_name (api), "GstGLSyncMetaAPI") ||
+      gst_meta_api_type_has_tag (
+          api, g_quark_from_static_string (GST_META_TAG_MEMORY_STR)) ||
       gst_meta_api_type_has_tag (
           api, g_quark_from_static_string (GST_META_TAG_MEMORY_REFERENCE_STR));
 }

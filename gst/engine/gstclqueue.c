@@ -345,21 +345,49 @@ copy_frame (GstClJob *job)
       &output->host, &job->images[INPUT], &job->error);
 }
 
+/* A frame whose shared memory the driver refuses is mapped instead. */
+static gboolean
+acquire_shared (GstClJob *job, guint number)
+{
+  GstClFrame *frame = &job->frames[number];
+
+  if (!frame->shared)
+    return TRUE;
+  if (!use_frame (job, number))
+    return FALSE;
+  if (gst_cl_external_acquire (
+          &job->commands, job->images[number].buffers[0], NULL))
+    return TRUE;
+  frame->memory = NULL;
+  job->is_uploaded |= number == INPUT;
+  return gst_cl_frame_open (
+      frame, number == INPUT ? GST_MAP_READ : GST_MAP_WRITE, NULL, &job->error);
+}
+
+static gboolean
+release_shared (GstClJob *job, guint number)
+{
+  return !job->frames[number].shared ||
+      gst_cl_external_release (
+          &job->commands, job->images[number].buffers[0], &job->error);
+}
+
 static gboolean
 enqueue_move (GstClJob *job)
 {
-  if ((job->frames[INPUT].memory && !use_frame (job, INPUT)) ||
-      (job->frames[OUTPUT].memory && !use_frame (job, OUTPUT)))
+  GstClFrame *input = &job->frames[INPUT], *output = &job->frames[OUTPUT];
+
+  if (!acquire_shared (job, INPUT) || !acquire_shared (job, OUTPUT))
     return FALSE;
-  if (!job->frames[INPUT].shared && !job->frames[OUTPUT].shared)
-    return copy_frame (job);
-
-  cl_mem shared =
-      job->images[job->frames[INPUT].shared ? INPUT : OUTPUT].buffers[0];
-
-  return gst_cl_external_acquire (&job->commands, shared, &job->error) &&
-      copy_frame (job) &&
-      gst_cl_external_release (&job->commands, shared, &job->error);
+  /* Mapping both frames has done the device's part. */
+  if (!input->memory && !output->memory) {
+    gst_cl_host_frame_copy (&output->host, &input->host);
+    job->transfers[INPUT].is_staged = TRUE;
+    return TRUE;
+  }
+  return (!input->memory || use_frame (job, INPUT)) &&
+      (!output->memory || use_frame (job, OUTPUT)) && copy_frame (job) &&
+      release_shared (job, INPUT) && release_shared (job, OUTPUT);
 }
 
 static void
@@ -387,11 +415,7 @@ gst_cl_queue_submit (GstClQueue *queue, GstClJob *job)
   for (guint i = 0; i < GST_CL_N_FRAME_RESOURCES; i++)
     job->transfers[i].copy = &queue->buffers[i];
 
-  /* Mapping both frames has done the device's part. */
-  if (is_move && !input->memory && !output->memory) {
-    gst_cl_host_frame_copy (&output->host, &input->host);
-    job->transfers[INPUT].is_staged = TRUE;
-  } else if (!(is_move ? enqueue_move (job) : enqueue_filter (queue, job)) ||
+  if (!(is_move ? enqueue_move (job) : enqueue_filter (queue, job)) ||
       !gst_cl_check (clFlush (queue->handle), "start a frame", &job->error)) {
     if (queue->early)
       clFinish (queue->early);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclcuda.h"
 
+#include "gstclcudadriver.h"
 #include "gstclforeign.h"
 
 #define ANY_DEVICE (-1)
@@ -12,24 +13,28 @@
 #endif
 
 /* Those that GStreamer's CUDA allocator has. */
-#define CAPS                                                                  \
-  "video/x-raw, format = (string) { NV12, I420, YV12, NV21, Y42B, Y444, "     \
-  "YUY2, UYVY, RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, RGB, BGR, RGBP, BGRP, "    \
-  "GBR, GBRA, P010_10LE, P012_LE, P016_LE, I420_10LE, I420_12LE, I422_10LE, " \
-  "I422_12LE, Y444_10LE, Y444_12LE, Y444_16LE, GBR_10LE, GBR_12LE, "          \
-  "BGR10A2_LE, RGB10A2_LE" NEWER_FORMATS " }"
+#define CAPS(more)                                                        \
+  "video/x-raw, format = (string) { NV12, I420, YV12, Y42B, Y444, YUY2, " \
+  "UYVY, RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, RGB, BGR, RGBP, BGRP, GBR, " \
+  "GBRA, P010_10LE, P012_LE, P016_LE, I420_10LE, I420_12LE, I422_10LE, "  \
+  "I422_12LE, Y444_10LE, Y444_12LE, Y444_16LE, GBR_10LE, GBR_12LE, "      \
+  "BGR10A2_LE, RGB10A2_LE" NEWER_FORMATS more " }"
 
 typedef struct {
   GMutex lock;
   GstCudaContext *context;
 } Contexts;
 
+/* That allocator is a row short for NV21 of an odd height. */
 static gboolean
 narrow (GstStructure *structure)
 {
-  static GstStaticCaps possible = GST_STATIC_CAPS (CAPS);
+  static GstStaticCaps even = GST_STATIC_CAPS (CAPS (", NV21"));
+  static GstStaticCaps odd = GST_STATIC_CAPS (CAPS (""));
+  gint height = 0;
 
-  return gst_cl_foreign_narrow (structure, &possible);
+  gst_structure_get_int (structure, "height", &height);
+  return gst_cl_foreign_narrow (structure, height % 2 ? &odd : &even);
 }
 
 static gpointer
@@ -81,12 +86,14 @@ answer_query (gpointer contexts, GstElement *element, GstQuery *query)
 
 /* Unlocked, since a neighbour that is asked may be asking too. */
 static gpointer
-find_context (gpointer contexts, GstElement *element, GError **error)
+find_context (gpointer contexts, GstElement *element, const GstClDevice *device,
+    GError **error)
 {
   Contexts *self = contexts;
+  gint for_new = gst_cl_cuda_driver_find_device (device, NULL);
 
   if (gst_cuda_load_library () && CuInit (0) == CUDA_SUCCESS &&
-      gst_cuda_ensure_element_context (element, ANY_DEVICE, &self->context))
+      gst_cuda_ensure_element_context (element, for_new, &self->context))
     return self->context;
   g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
       "there is no CUDA driver with a GPU");

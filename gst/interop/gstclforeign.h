@@ -6,7 +6,7 @@
 
 #include <gst/video/video.h>
 
-#include "opencl/gstclcommon.h"
+#include "opencl/gstcldevice.h"
 
 typedef struct {
   const gchar *feature;
@@ -26,9 +26,10 @@ typedef struct {
       gpointer contexts, GstElement *element, GstContext *context);
   gboolean (*answer_query) (
       gpointer contexts, GstElement *element, GstQuery *query);
-  /* Finds a context, or makes one. Returns no reference. */
-  gpointer (*find_context) (
-      gpointer contexts, GstElement *element, GError **error);
+  /* Finds a context, or makes one, if it can for the device. Returns no
+   * reference. */
+  gpointer (*find_context) (gpointer contexts, GstElement *element,
+      const GstClDevice *device, GError **error);
   /* Returns it configured, or NULL. */
   GstBufferPool *(*new_pool) (gpointer context, GstCaps *caps);
   gboolean offers_pool; /* upstream, as its frames are easier to share */

@@ -64,10 +64,9 @@ static void
 drop_contexts (gpointer contexts)
 {
   Contexts *self = contexts;
+  GST_CL_LOCK_FOR_SCOPE (&self->lock);
 
-  g_mutex_lock (&self->lock);
   gst_clear_object (&self->context);
-  g_mutex_unlock (&self->lock);
 }
 
 static void
@@ -85,25 +84,20 @@ static void
 set_context (gpointer contexts, GstElement *element, GstContext *context)
 {
   Contexts *self = contexts;
+  GST_CL_LOCK_FOR_SCOPE (&self->lock);
 
-  g_mutex_lock (&self->lock);
   gst_gl_handle_set_context (
       element, context, &self->display, &self->application_context);
-  g_mutex_unlock (&self->lock);
 }
 
 static gboolean
 answer_query (gpointer contexts, GstElement *element, GstQuery *query)
 {
   Contexts *self = contexts;
+  GST_CL_LOCK_FOR_SCOPE (&self->lock);
 
-  g_mutex_lock (&self->lock);
-
-  gboolean is_answered = gst_gl_handle_context_query (
+  return gst_gl_handle_context_query (
       element, query, self->display, self->context, self->application_context);
-
-  g_mutex_unlock (&self->lock);
-  return is_answered;
 }
 
 /* Downstream's, or the display's, or a new one. */
@@ -142,17 +136,20 @@ search_for_context (gpointer data)
   const Search *search = data;
   Contexts *self = search->contexts;
 
-  if (!gst_gl_ensure_element_data (
+  if (gst_gl_ensure_element_data (
           search->element, &self->display, &self->application_context))
-    return NULL;
-  return find_or_create (
-      search->element, self->display, self->application_context, search->error);
+    return find_or_create (search->element, self->display,
+        self->application_context, search->error);
+  g_set_error_literal (search->error, GST_RESOURCE_ERROR,
+      GST_RESOURCE_ERROR_NOT_FOUND, "there is no GL display");
+  return NULL;
 }
 
 /* On a thread that ends at once. One that has opened a display crashes NVIDIA's
  * driver if it outlives the display, as a pooled streaming thread does. */
 static gpointer
-find_context (gpointer contexts, GstElement *element, GError **error)
+find_context (gpointer contexts, GstElement *element, const GstClDevice *device,
+    GError **error)
 {
   Contexts *self = contexts;
 
@@ -163,9 +160,6 @@ find_context (gpointer contexts, GstElement *element, GError **error)
 
     self->context = context;
   }
-  if (!self->context && !*error)
-    g_set_error_literal (error, GST_RESOURCE_ERROR,
-        GST_RESOURCE_ERROR_NOT_FOUND, "there is no GL display");
   return self->context;
 }
 

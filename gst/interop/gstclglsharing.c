@@ -39,12 +39,13 @@ typedef struct {
   gboolean ok;
 } Call;
 
-static G_DEFINE_QUARK (GstClPixelBuffer, pixel_buffer)
+#define PIXEL_BUFFER_QUARK g_quark_from_static_string ("GstClPixelBuffer")
 
-    static PixelBuffer *get_pixel_buffer (GstBuffer *shared)
+static PixelBuffer *
+get_pixel_buffer (GstBuffer *shared)
 {
   return gst_mini_object_get_qdata (
-      GST_MINI_OBJECT (shared), pixel_buffer_quark ());
+      GST_MINI_OBJECT (shared), PIXEL_BUFFER_QUARK);
 }
 
 static void
@@ -130,7 +131,8 @@ allocate (GstGLContext *context, gpointer data)
   Call *call = data;
   gsize size = gst_buffer_get_size (call->shared), rounded = size;
   gint fd = check_device (context, call->device, call->error)
-      ? gst_cl_cuda_driver_export_new_memory (call->device, &rounded, call->error)
+      ? gst_cl_cuda_driver_export_new_memory (
+            call->device, &rounded, call->error)
       : -1;
 
   if (fd < 0)
@@ -150,8 +152,8 @@ allocate (GstGLContext *context, gpointer data)
     return;
   gst_buffer_replace_all_memory (call->shared, g_steal_pointer (&memory));
   GST_BUFFER_FLAG_UNSET (call->shared, GST_BUFFER_FLAG_TAG_MEMORY);
-  gst_mini_object_set_qdata (GST_MINI_OBJECT (call->shared),
-      pixel_buffer_quark (), pixels, free_pixel_buffer);
+  gst_mini_object_set_qdata (GST_MINI_OBJECT (call->shared), PIXEL_BUFFER_QUARK,
+      pixels, free_pixel_buffer);
   call->ok = TRUE;
 }
 

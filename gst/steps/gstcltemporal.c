@@ -4,6 +4,8 @@
 #include "gstcldenoise.h"
 
 #define CELL 8
+/* The tall pieces that unpack a plane reach to the end of its last cell. */
+G_STATIC_ASSERT (GST_CL_TILE_ROWS % CELL == 0);
 #define BLOCK_CELLS 4
 /* Samples around a plane, which is as far as motion is followed. */
 #define MARGIN 32

@@ -94,6 +94,8 @@ GST_START_TEST (test_a_gl_source)
   pipeline_set_state (pipeline, GST_STATE_PLAYING);
   g_signal_emit_by_name (pipeline->sink, "pull-sample", &sample);
   gst_buffer_extract (gst_sample_get_buffer (sample), 400, found, 4);
+  fail_if (gst_buffer_get_meta (
+      gst_sample_get_buffer (sample), g_type_from_name ("GstGLSyncMetaAPI")));
   for (guint i = 0; i < 4; i++)
     fail_unless (ABS (found[i] - darker[i]) <= 1);
 }

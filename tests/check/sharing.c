@@ -2,6 +2,8 @@
 /* CUDA and GL frames that stay off the host, on NVIDIA's drivers or on an
  * imitation of them. */
 
+#include <sys/resource.h>
+
 #include "support/pipeline.h"
 
 #ifdef IS_IMITATED
@@ -101,7 +103,7 @@ GST_START_TEST (test_every_format)
   for (guint i = 0; i < gst_value_list_get_size (list); i++) {
     const gchar *format =
         g_value_get_string (gst_value_list_get_value (list, i));
-    /* GStreamer's CUDA memory is a row short for NV21 of an odd height. */
+    /* CUDA memory takes NV21 only at even heights. */
     g_autofree gchar *caps = g_strdup_printf (
         "caps=video/x-raw,format=%s,width=%d,height=%d,framerate=25/1", format,
         66 + i % 2, g_str_equal (format, "NV21") ? 32 : 31);
@@ -216,16 +218,35 @@ query_context (Pipeline *pipeline, const gchar *name)
   return gst_context_ref (context);
 }
 
-GST_START_TEST (test_a_context_from_the_application)
+/* On the first GPU. */
+static GstCudaContext *
+give_context (Pipeline *pipeline)
 {
-  g_autoptr (Pipeline) pipeline = make_pipeline (IN_CUDA, 3);
-
   fail_unless (gst_cuda_load_library () && CuInit (0) == CUDA_SUCCESS);
 
   GstCudaContext *own = gst_cuda_context_new (0);
   g_autoptr (GstContext) context = gst_context_new_cuda_context (own);
 
   gst_element_set_context (pipeline->top, context);
+  return own;
+}
+
+GST_START_TEST (test_nv21_of_an_odd_height)
+{
+  g_autoptr (Pipeline) pipeline = pipeline_new (
+      SOURCE "num-buffers=3 ! video/x-raw,format=NV21,width=64,height=31,"
+             "framerate=25/1 ! " THROUGH IN_CUDA "; video/x-raw ! " SINK);
+
+  pipeline_expect_all (pipeline, 3);
+  assert_copies (pipeline, 3, 3);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_context_from_the_application)
+{
+  g_autoptr (Pipeline) pipeline = make_pipeline (IN_CUDA, 3);
+  GstCudaContext *own = give_context (pipeline);
+
   pipeline_expect_all (pipeline, 3);
 
   g_autoptr (GstContext) answer = query_context (pipeline, "down");
@@ -260,6 +281,9 @@ GST_START_TEST (test_drivers_that_cannot_share)
   g_autoptr (Pipeline) pipeline =
       make_pipeline (memories[__i__ / G_N_ELEMENTS (faults)], N_FRAMES);
 
+#ifdef HAVE_CUDA
+  gst_object_unref (give_context (pipeline));
+#endif
   pipeline_expect_all (pipeline, N_FRAMES);
   assert_copies (pipeline, N_FRAMES, N_FRAMES);
 }
@@ -268,15 +292,17 @@ GST_END_TEST;
 /* Frames that are kept make the pools allocate, and so import, again. */
 GST_START_TEST (test_a_failure_while_playing)
 {
-  g_autoptr (Pipeline) pipeline = make_pipeline (memories[__i__], 100);
-  gboolean is_gl = g_str_equal (memories[__i__], IN_GL);
+  const gchar *memory = memories[__i__ / 2];
+  g_autoptr (Pipeline) pipeline = make_pipeline (memory, 100);
+  gint *fault = __i__ % 2           ? &nvidia.refuses_acquires
+      : g_str_equal (memory, IN_GL) ? &nvidia.fails_gl
+                                    : &nvidia.refuses_imports;
 
   pipeline_set_state (pipeline, GST_STATE_PLAYING);
   for (gint i = 0; i < 100; i++) {
     if (i == 20) {
       assert_copies (pipeline, 0, 0);
-      g_atomic_int_set (
-          is_gl ? &nvidia.fails_gl : &nvidia.refuses_imports, TRUE);
+      g_atomic_int_set (fault, TRUE);
       set_on (pipeline, "sink", "max-buffers=0");
     }
     while (i == 21 && pipeline_get_stat (pipeline, "down", "frames") < 100)
@@ -287,6 +313,49 @@ GST_START_TEST (test_a_failure_while_playing)
 }
 GST_END_TEST;
 
+#ifdef HAVE_CUDA
+
+GST_START_TEST (test_a_new_context_on_the_devices_gpu)
+{
+  g_autoptr (Pipeline) pipeline = make_pipeline (IN_CUDA, 3);
+
+  nvidia.is_other_gpu = TRUE;
+  pipeline_expect_all (pipeline, 3);
+  assert_copies (pipeline, 0, 0);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_the_application_keeps_some_files)
+{
+  g_autoptr (Pipeline) pipeline = make_pipeline (IN_CUDA, 120);
+  struct rlimit limit;
+
+  getrlimit (RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = 256;
+  fail_unless (setrlimit (RLIMIT_NOFILE, &limit) == 0);
+  set_on (pipeline, "sink", "max-buffers=0");
+  pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  while (pipeline_get_stat (pipeline, "down", "frames") < 120)
+    g_usleep (1000);
+  pipeline_expect_all (pipeline, 120);
+  fail_unless (nvidia.n_imports < 100, "%d imports", nvidia.n_imports);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_without_cuda)
+{
+  static const gchar *const others[] = { "video/x-raw", IN_GL };
+  g_autoptr (Pipeline) pipeline = pipeline_new (SOURCE
+      "num-buffers=3 ! " SMALL_CAPS " ! " THROUGH IN_CUDA "; %s ! " SINK,
+      others[__i__]);
+
+  nvidia.lacks_cuda = TRUE;
+  pipeline_expect_all (pipeline, 3);
+  assert_copies (pipeline, 3, 3);
+}
+GST_END_TEST;
+
+#endif
 #endif
 
 static Suite *
@@ -302,12 +371,18 @@ sharing_suite (void)
   tcase_add_loop_test (tcase, test_seeks_and_new_sizes, 0, count);
 #ifdef HAVE_CUDA
   tcase_add_test (tcase, test_surfaces_of_a_decoder);
+  tcase_add_test (tcase, test_nv21_of_an_odd_height);
   tcase_add_test (tcase, test_a_context_from_the_application);
 #endif
 #ifdef IS_IMITATED
   tcase_add_loop_test (tcase, test_memory_is_imported_once, 0, count);
   tcase_add_loop_test (tcase, test_drivers_that_cannot_share, 0, 4 * count);
-  tcase_add_loop_test (tcase, test_a_failure_while_playing, 0, count);
+  tcase_add_loop_test (tcase, test_a_failure_while_playing, 0, 2 * count);
+#endif
+#if defined(IS_IMITATED) && defined(HAVE_CUDA)
+  tcase_add_test (tcase, test_a_new_context_on_the_devices_gpu);
+  tcase_add_test (tcase, test_the_application_keeps_some_files);
+  tcase_add_loop_test (tcase, test_without_cuda, 0, count);
 #endif
   return suite;
 }

@@ -11,11 +11,10 @@
 #define OTHER_UUID "fedcba9876543210"
 
 typedef struct {
-  gint n_imports;       /* atomic: into OpenCL */
-  gint n_device_copies; /* atomic: of a plane, by CUDA */
+  gint n_imports; /* atomic: into OpenCL */
 
-  gboolean lacks_extension, lacks_virtual_memory, is_other_gpu;
-  gint refuses_imports, fails_gl; /* atomic */
+  gboolean lacks_cuda, lacks_extension, lacks_virtual_memory, is_other_gpu;
+  gint refuses_imports, refuses_acquires, fails_gl; /* atomic */
 } Nvidia;
 
 extern Nvidia nvidia;

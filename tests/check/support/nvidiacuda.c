@@ -90,8 +90,6 @@ run_stream (void)
 static void
 enqueue (const CUDA_MEMCPY2D *copy)
 {
-  g_atomic_int_add (
-      &nvidia.n_device_copies, !copy->source.host && !copy->target.host);
   g_mutex_lock (&lock);
   g_queue_push_tail (&stream, g_memdup2 (copy, sizeof (*copy)));
   g_mutex_unlock (&lock);
@@ -106,11 +104,11 @@ get_attribute (gint name)
 }
 
 /* clang-format off */
-DEFINE (cuInit, (guint flags), )
+DEFINE (cuInit, (guint flags), if (nvidia.lacks_cuda) return NOT_SUPPORTED)
 DEFINE (cuDriverGetVersion, (gint *version), *version = 12000)
 DEFINE (cuGetErrorName, (CUresult result, const gchar **text), *text = "error")
 DEFINE (cuGetErrorString, (CUresult result, const gchar **text), *text = "error")
-DEFINE (cuDeviceGetCount, (gint *count), *count = 1)
+DEFINE (cuDeviceGetCount, (gint *count), *count = 2)
 DEFINE (cuDeviceGet, (CUdevice *device, gint number), *device = number)
 DEFINE (cuDeviceGetName, (gchar *name, gint size, CUdevice device),
     g_strlcpy (name, "Imitation", size))
