@@ -117,7 +117,10 @@ prepare_folder (void)
 {
   static const gchar *const shipped[] = { "look.cube", "kernels" };
   g_autofree gchar *folder = make_scratch_path ("");
+  g_autoptr (GstElementFactory) decoder = gst_element_factory_find ("vp8dec");
 
+  /* A hardware decoder's format may leave a converter nothing to do. */
+  gst_plugin_feature_set_rank (GST_PLUGIN_FEATURE (decoder), G_MAXINT16);
   fail_unless (g_chdir (folder) == 0);
   fail_unless (symlink (g_getenv ("DOCS"), "docs") == 0);
   for (guint i = 0; i < G_N_ELEMENTS (shipped); i++) {
