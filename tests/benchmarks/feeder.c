@@ -224,7 +224,6 @@ fill_pool (Feeder *self, GstCaps *caps)
   g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
   guint count =
       stays_on_device (&self->frames) ? N_FRAMES_ON_DEVICE : N_DISTINCT_FRAMES;
-  GstBuffer *buffers[N_FRAMES_ON_DEVICE];
 
   if (gst_pad_peer_query (self->source, query) &&
       self->frames.memory != MEMORY_FOREIGN &&
@@ -241,12 +240,13 @@ fill_pool (Feeder *self, GstCaps *caps)
       config, caps, self->info.size, count, count);
   gst_buffer_pool_set_config (self->pool, config);
   gst_buffer_pool_set_active (self->pool, TRUE);
+  /* A pool hands its buffers out by turns, but GL's never all at once. */
   for (guint i = 0; i < count; i++) {
-    gst_buffer_pool_acquire_buffer (self->pool, &buffers[i], NULL);
-    draw (buffers[i], &self->info, i);
+    g_autoptr (GstBuffer) buffer = NULL;
+
+    gst_buffer_pool_acquire_buffer (self->pool, &buffer, NULL);
+    draw (buffer, &self->info, i);
   }
-  for (guint i = 0; i < count; i++)
-    gst_buffer_unref (buffers[i]);
   self->seconds_drawing = get_seconds () - start;
 }
 
