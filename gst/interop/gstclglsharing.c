@@ -21,8 +21,12 @@
 #define OPAQUE_FD 0x9586
 #define DEVICE_UUID 0x9597
 
-#define CALL(context, name, parameters) \
-  ((void (*) parameters) gst_gl_context_get_proc_address (context, name))
+typedef void (*CreateObjects) (GLsizei count, GLuint *objects);
+typedef void (*DeleteObjects) (GLsizei count, const GLuint *objects);
+typedef void (*GetBytes) (GLenum name, GLuint index, GLubyte *bytes);
+typedef void (*ImportFd) (GLuint object, guint64 size, GLenum type, GLint fd);
+typedef void (*SetStorage) (
+    GLenum target, gssize size, GLuint object, guint64 offset);
 
 /* Each shared buffer has one. */
 typedef struct {
@@ -54,8 +58,8 @@ delete_objects (GstGLContext *context, gpointer data)
   PixelBuffer *self = data;
 
   context->gl_vtable->DeleteBuffers (1, &self->name);
-  CALL (context, "glDeleteMemoryObjectsEXT", (GLsizei, const GLuint *) )
-  (1, &self->memory_object);
+  ((DeleteObjects) gst_gl_context_get_proc_address (
+      context, "glDeleteMemoryObjectsEXT")) (1, &self->memory_object);
 }
 
 static void
@@ -89,8 +93,8 @@ check_device (GstGLContext *context, GstClDevice *device, GError **error)
     return FALSE;
   if (!gst_gl_context_check_feature (context, EXTENSION))
     return gst_cl_sharing_refuse ("GL lacks " EXTENSION, error) != NULL;
-  CALL (context, "glGetUnsignedBytei_vEXT", (GLenum, GLuint, GLubyte *) )
-  (DEVICE_UUID, 0, theirs);
+  ((GetBytes) gst_gl_context_get_proc_address (
+      context, "glGetUnsignedBytei_vEXT")) (DEVICE_UUID, 0, theirs);
   return memcmp (own, theirs, sizeof (own)) == 0 ||
       gst_cl_sharing_refuse (GST_CL_ON_OTHER_GPU, error);
 }
@@ -104,10 +108,10 @@ import_pixel_buffer (GstGLContext *context, gint fd, gsize size, GError **error)
 
   self->context = gst_object_ref (context);
   check (context, "", NULL);
-  CALL (context, "glCreateMemoryObjectsEXT", (GLsizei, GLuint *) )
-  (1, &self->memory_object);
-  CALL (context, "glImportMemoryFdEXT", (GLuint, guint64, GLenum, GLint))
-  (self->memory_object, size, OPAQUE_FD, fd);
+  ((CreateObjects) gst_gl_context_get_proc_address (
+      context, "glCreateMemoryObjectsEXT")) (1, &self->memory_object);
+  ((ImportFd) gst_gl_context_get_proc_address (context,
+      "glImportMemoryFdEXT")) (self->memory_object, size, OPAQUE_FD, fd);
   if (!check (context, "import memory", error)) {
     close (fd);
     free_pixel_buffer (self);
@@ -116,8 +120,9 @@ import_pixel_buffer (GstGLContext *context, gint fd, gsize size, GError **error)
 
   gl->GenBuffers (1, &self->name);
   gl->BindBuffer (PIXEL_PACK_BUFFER, self->name);
-  CALL (context, "glBufferStorageMemEXT", (GLenum, gssize, GLuint, guint64))
-  (PIXEL_PACK_BUFFER, (gssize) size, self->memory_object, 0);
+  ((SetStorage) gst_gl_context_get_proc_address (
+      context, "glBufferStorageMemEXT")) (
+      PIXEL_PACK_BUFFER, (gssize) size, self->memory_object, 0);
   gl->BindBuffer (PIXEL_PACK_BUFFER, 0);
   if (!check (context, "make a buffer", error))
     g_clear_pointer (&self, free_pixel_buffer);

@@ -256,9 +256,10 @@ GST_START_TEST (test_chains)
 }
 GST_END_TEST;
 
-#define THROUGH(memory)                                               \
-  "clupload ! cldownload ! video/x-raw(memory:" memory ") ! queue ! " \
-  "clupload ! clfilter name=filter ! cldownload ! video/x-raw(memory:" memory ")"
+#define THROUGH(memory)                                                       \
+  "clupload ! cldownload ! video/x-raw(memory:" memory ") ! queue ! "         \
+  "clupload ! clfilter name=filter ! cldownload ! video/x-raw(memory:" memory \
+  ")"
 
 static const gchar *const shared_chains[] = {
 #ifdef HAVE_CUDA
