@@ -271,9 +271,10 @@ follow_cells (GstClPassParams params, global float *work, IMAGE (previous),
   local float shares[N_SUMS][GROUP_SIZE];
   local histogram_t histogram;
 
-  for (int i = item; i < (int) (sizeof (histogram) / sizeof (int));
-       i += GROUP_SIZE)
-    ((local int *) &histogram)[i] = 0;
+  for (int i = item; i < N_BINS; i += GROUP_SIZE)
+    histogram.counts[0][i] = histogram.counts[1][i] = 0;
+  if (item == 0)
+    histogram.totals[0] = histogram.totals[1] = histogram.n_flat = 0;
   barrier (CLK_LOCAL_MEM_FENCE);
   for (int i = item; i < N_CELLS && values->measures & GST_CL_MEASURES_NOISE;
        i += GROUP_SIZE)
