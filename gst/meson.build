@@ -13,6 +13,7 @@ engine_sources = files(
   'engine/gstclkernels.c',
   'engine/gstclload.c',
   'engine/gstclmessage.c',
+  'engine/gstclmove.c',
   'engine/gstclprogram.c',
   'engine/gstclqueue.c',
   'engine/gstclsecond.c',

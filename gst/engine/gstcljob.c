@@ -149,6 +149,14 @@ gst_cl_job_add_dispatch (GstClJob *job, const GstClDispatch *dispatch)
   g_array_append_vals (job->dispatches, dispatch, 1);
 }
 
+gboolean
+gst_cl_job_use_memory (
+    GstClJob *job, guint number, GstMemory *memory, gboolean is_written)
+{
+  return gst_cl_image_set_buffer (&job->images[number],
+      gst_cl_memory_begin (memory, &job->commands, is_written, &job->error));
+}
+
 static gboolean
 check_argument (const GstClJob *job, GstClArgument argument, GError **error)
 {

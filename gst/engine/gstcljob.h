@@ -106,6 +106,11 @@ guint gst_cl_job_add_state (
 /* A dispatch of no groups is left out. */
 void gst_cl_job_add_dispatch (GstClJob *job, const GstClDispatch *dispatch);
 
+/* For a running job: makes its later commands wait for the memory, and find it
+ * as that resource. On failure it sets the job's error. */
+gboolean gst_cl_job_use_memory (
+    GstClJob *job, guint number, GstMemory *memory, gboolean is_written);
+
 /* Fails, with the sizes, if the device cannot hold depth such jobs, or a
  * kernel's arguments. */
 gboolean gst_cl_job_check_limits (const GstClJob *job, GError **error);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclqueue.h"
 
-#include "gstclexternal.h"
+#include "gstclmove.h"
 #include "opencl/gstclallocator.h"
 
 #define INPUT GST_CL_RESOURCE_INPUT
@@ -39,13 +39,6 @@ gst_cl_queue_free (GstClQueue *queue)
   g_clear_pointer (&queue->early, clReleaseCommandQueue);
   clReleaseCommandQueue (queue->handle);
   g_free (queue);
-}
-
-static gboolean
-use_memory (GstClJob *job, guint number, GstMemory *memory, gboolean is_written)
-{
-  return gst_cl_image_set_buffer (&job->images[number],
-      gst_cl_memory_begin (memory, &job->commands, is_written, &job->error));
 }
 
 static gboolean
@@ -108,7 +101,7 @@ use_frame (GstClJob *job, guint number)
 
   if (frame->memory) {
     job->images[number] = frame->image;
-    return use_memory (job, number, frame->memory, number == OUTPUT);
+    return gst_cl_job_use_memory (job, number, frame->memory, number == OUTPUT);
   }
 
   gboolean ok = number == OUTPUT
@@ -158,7 +151,7 @@ upload_second (GstClQueue *self, GstClJob *job, GstMemory *copy)
     gst_memory_unmap (copy, &map);
     return TRUE;
   }
-  if (!use_memory (job, SECOND_INPUT, copy, TRUE) ||
+  if (!gst_cl_job_use_memory (job, SECOND_INPUT, copy, TRUE) ||
       !gst_cl_transfer_upload_into (&job->transfers[SECOND_INPUT],
           &job->commands, frame, &job->images[SECOND_INPUT], &job->error) ||
       !gst_cl_check (clFlush (self->handle), "upload a frame", &job->error))
@@ -181,7 +174,7 @@ use_second (GstClQueue *self, GstClJob *job)
     GstMemory *copy = gst_buffer_peek_memory (link->data, 0);
 
     if (gst_cl_memory_get_device (copy) == job->device)
-      return use_memory (job, SECOND_INPUT, copy, FALSE);
+      return gst_cl_job_use_memory (job, SECOND_INPUT, copy, FALSE);
   }
   if (!gst_cl_frame_open (frame, GST_MAP_READ,
           is_whole_words ? job->device : NULL, &job->error)) {
@@ -199,7 +192,7 @@ use_second (GstClQueue *self, GstClJob *job)
     return FALSE;
   picture->copies =
       g_slist_prepend (picture->copies, g_steal_pointer (&buffer));
-  return use_memory (job, SECOND_INPUT, copy, FALSE);
+  return gst_cl_job_use_memory (job, SECOND_INPUT, copy, FALSE);
 }
 
 /* The input's buffer is free while the job before this one is still being
@@ -266,7 +259,8 @@ launch_kernels (GstClQueue *self, GstClJob *job)
     cl_event event;
 
     FOR_EACH_STATE (number, beginning) {
-      if (!use_memory (job, number, job->resources[number].state, TRUE))
+      if (!gst_cl_job_use_memory (
+              job, number, job->resources[number].state, TRUE))
         return FALSE;
     }
     begun |= used;
@@ -330,66 +324,6 @@ enqueue_filter (GstClQueue *self, GstClJob *job)
           &job->transfers[OUTPUT], &job->commands, &job->error);
 }
 
-static gboolean
-copy_frame (GstClJob *job)
-{
-  const GstClFrame *input = &job->frames[INPUT], *output = &job->frames[OUTPUT];
-
-  if (input->memory && output->memory)
-    return gst_cl_transfer_copy (&job->commands, &input->host.layout,
-        &job->images[INPUT], &job->images[OUTPUT], &job->error);
-  if (output->memory)
-    return gst_cl_transfer_upload_into (&job->transfers[INPUT], &job->commands,
-        &input->host, &job->images[OUTPUT], &job->error);
-  return gst_cl_transfer_download_from (&job->transfers[OUTPUT], &job->commands,
-      &output->host, &job->images[INPUT], &job->error);
-}
-
-/* A frame whose shared memory the driver refuses is mapped instead. */
-static gboolean
-acquire_shared (GstClJob *job, guint number)
-{
-  GstClFrame *frame = &job->frames[number];
-
-  if (!frame->shared)
-    return TRUE;
-  if (!use_frame (job, number))
-    return FALSE;
-  if (gst_cl_external_acquire (
-          &job->commands, job->images[number].buffers[0], NULL))
-    return TRUE;
-  frame->memory = NULL;
-  job->is_uploaded |= number == INPUT;
-  return gst_cl_frame_open (
-      frame, number == INPUT ? GST_MAP_READ : GST_MAP_WRITE, NULL, &job->error);
-}
-
-static gboolean
-release_shared (GstClJob *job, guint number)
-{
-  return !job->frames[number].shared ||
-      gst_cl_external_release (
-          &job->commands, job->images[number].buffers[0], &job->error);
-}
-
-static gboolean
-enqueue_move (GstClJob *job)
-{
-  GstClFrame *input = &job->frames[INPUT], *output = &job->frames[OUTPUT];
-
-  if (!acquire_shared (job, INPUT) || !acquire_shared (job, OUTPUT))
-    return FALSE;
-  /* Mapping both frames has done the device's part. */
-  if (!input->memory && !output->memory) {
-    gst_cl_host_frame_copy (&output->host, &input->host);
-    job->transfers[INPUT].is_staged = TRUE;
-    return TRUE;
-  }
-  return (!input->memory || use_frame (job, INPUT)) &&
-      (!output->memory || use_frame (job, OUTPUT)) && copy_frame (job) &&
-      release_shared (job, INPUT) && release_shared (job, OUTPUT);
-}
-
 static void
 end_job (GstClJob *job)
 {
@@ -415,7 +349,7 @@ gst_cl_queue_submit (GstClQueue *queue, GstClJob *job)
   for (guint i = 0; i < GST_CL_N_FRAME_RESOURCES; i++)
     job->transfers[i].copy = &queue->buffers[i];
 
-  if (!(is_move ? enqueue_move (job) : enqueue_filter (queue, job)) ||
+  if (!(is_move ? gst_cl_move_enqueue (job) : enqueue_filter (queue, job)) ||
       !gst_cl_check (clFlush (queue->handle), "start a frame", &job->error)) {
     if (queue->early)
       clFinish (queue->early);
