@@ -63,6 +63,7 @@ plugin_sources = files(
   'steps/gstclstate.c',
   'steps/gstcltemporal.c',
   'steps/gstcltext.c',
+  'steps/gstcltonemap.c',
   'steps/gstclusercode.c',
   'steps/gstclwindows.c',
 )

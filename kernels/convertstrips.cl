@@ -44,7 +44,7 @@ get_pixel (const inputs_t *in, int x, int y, float *v)
 {
   v[ALPHA] = 1.0f;
   if (REDUCES)
-    read_lines (in, in->scaled, 1 | SOURCE_HAS_ALPHA << ALPHA, x, v);
+    read_lines (in, in->scaled, 1 | KEEPS_ALPHA << ALPHA, x, v);
   else
     make_pixel (in, x, y, v);
 }

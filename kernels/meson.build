@@ -20,6 +20,7 @@ kernel_files = [
   'temporal.cl',
   'tiles.cl',
   'tonemap.cl',
+  'tonemap.h',
   'pass.h',
 ]
 foreach step : steps

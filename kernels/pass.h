@@ -74,7 +74,7 @@ typedef struct {
 #define DECLARE_VALUES(name) name##_values_t name;
 #define GST_CL_STEP_VALUES STEPS_VALUES (DECLARE_VALUES)
 #else
-#define STEP_VALUES_SIZE 512
+#define STEP_VALUES_SIZE 640
 #define GST_CL_STEP_VALUES unsigned step_values[STEP_VALUES_SIZE / 4];
 #endif
 

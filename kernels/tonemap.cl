@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* From HDR, or other primaries, to SDR. Linear light counts in SDR whites. */
+/* Changes the transfer function and the primaries of R'G'B', and fits HDR into
+ * SDR. Linear light counts in SDR whites. A curve's kind is an argument of its
+ * own, so that a caller who knows it gets only that curve's code. */
 
 #define DARKEST 1e-12f
 
@@ -28,10 +30,21 @@ decode_hlg (float v)
 
 /* Both from 0 to 1. */
 INLINE float
-decode_light (float v)
+decode_light (const GstClCurve *curve, int kind, float v)
 {
   v = limit (v, DARKEST, 1.0f);
-  return IS_PQ ? decode_pq (v) : IS_HLG ? decode_hlg (v) : power (v, 2.4f);
+  if (kind == GST_CL_CURVE_PQ)
+    return decode_pq (v);
+  if (kind == GST_CL_CURVE_HLG)
+    return decode_hlg (v);
+  if (kind == GST_CL_CURVE_DISPLAY)
+    return power (v, 2.4f);
+  /* Only black is darker than the curve's range, and black may be rounded. */
+  if (kind == GST_CL_CURVE_LOG)
+    return v < 1e-5f ? 0.0f : binary_exp ((v - 1.0f) * curve->exponent);
+  return v < curve->knee
+      ? v / curve->slope
+      : power ((v + curve->offset) / (1.0f + curve->offset), curve->exponent);
 }
 
 /* For a normal positive base, and a result near 1 or below. It is good to 5e-5,
@@ -56,33 +69,75 @@ weigh (const float *weights, const float *rgb)
   return weights[0] * rgb[0] + weights[1] * rgb[1] + weights[2] * rgb[2];
 }
 
+/* The inverse of decode_light(). */
+INLINE float
+encode_light (const GstClCurve *curve, int kind, float light)
+{
+  light = GREATER (light, DARKEST);
+  if (kind == GST_CL_CURVE_DISPLAY)
+    return rough_power (light, 1.0f / 2.4f);
+  if (kind == GST_CL_CURVE_LOG)
+    return GREATER (1.0f + binary_log (light) / curve->exponent, 0.0f);
+  if (kind == GST_CL_CURVE_PQ) {
+    float root = power (light, 0.15930176f);
+
+    return power ((0.8359375f + 18.8515625f * root) / (1.0f + 18.6875f * root),
+        78.84375f);
+  }
+  if (kind == GST_CL_CURVE_HLG)
+    return light <= 1.0f / 12 ? square_root (3.0f * light)
+                              : 0.55991073f +
+            0.17883277f * M_LN2_F *
+                binary_log (GREATER (12.0f * light - 0.28466892f, DARKEST));
+  return light * curve->slope < curve->knee
+      ? light * curve->slope
+      : (1.0f + curve->offset) * rough_power (light, 1.0f / curve->exponent) -
+          curve->offset;
+}
+
+/* The gain that takes light to the target's range, from 0 to 1. */
+INLINE float
+fit_light (const GstClToneMap *map, int target_kind, const float *rgb)
+{
+  float gain = 1.0f / map->target.full_scale;
+
+  if (target_kind == GST_CL_CURVE_PQ)
+    return gain;
+  if (target_kind == GST_CL_CURVE_HLG)
+    return gain *
+        power (GREATER (weigh (map->target.luminance, rgb) * gain, DARKEST),
+            1.0f / 1.2f - 1.0f);
+
+  float most = GREATER (GREATER (rgb[0], rgb[1]), GREATER (rgb[2], DARKEST));
+  float x = LESSER (most, map->top);
+
+  return x * (1.0f + x * map->inverse_top_squared) / ((1.0f + x) * most);
+}
+
 /* Takes R'G'B', and leaves it. */
 INLINE void
-map_light (const struct light *light, float *rgb)
+map_light (
+    const GstClToneMap *map, int source_kind, int target_kind, float *rgb)
 {
-  float linear[3], gain = light->full_scale;
+  float linear[3], gain = map->source.full_scale;
 
   UNROLL (c, 3)
-    linear[c] = decode_light (rgb[c]);
-  if (IS_HLG)
+    linear[c] = decode_light (&map->source, source_kind, rgb[c]);
+  if (source_kind == GST_CL_CURVE_HLG)
     gain *= rough_power (
-        GREATER (weigh (light->source_luminance, linear), DARKEST), 0.2f);
+        GREATER (weigh (map->source.luminance, linear), DARKEST), 0.2f);
   UNROLL (c, 3)
-    rgb[c] = weigh (light->primaries[c], linear) * gain;
+    rgb[c] = weigh (map->primaries[c], linear) * gain;
 
   /* A colour outside the gamut moves toward the grey of its luminance. */
-  float grey = weigh (light->target_luminance, rgb);
+  float grey = weigh (map->target.luminance, rgb);
   float least = LESSER (rgb[0], LESSER (rgb[1], rgb[2]));
   float share = least < 0.0f ? grey / GREATER (grey - least, DARKEST) : 1.0f;
 
   UNROLL (c, 3)
     rgb[c] = least < 0.0f ? (rgb[c] - least) * share : rgb[c];
 
-  float most = GREATER (GREATER (rgb[0], rgb[1]), GREATER (rgb[2], DARKEST));
-  float x = LESSER (most, light->top);
-  float scale =
-      x * (1.0f + x * light->inverse_top_squared) / ((1.0f + x) * most);
-
+  gain = fit_light (map, target_kind, rgb);
   UNROLL (c, 3)
-    rgb[c] = rough_power (GREATER (rgb[c] * scale, DARKEST), 1.0f / 2.4f);
+    rgb[c] = encode_light (&map->target, target_kind, rgb[c] * gain);
 }

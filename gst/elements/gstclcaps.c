@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "interop/gstclforeign.h"
+#include "steps/gstclcolorimetry.h"
 
 #define SIZE_RANGE "(int) [ 1, " G_STRINGIFY (GST_CL_MAX_SIZE) " ]"
 #define CAPS                                                   \
@@ -244,17 +245,20 @@ gst_cl_caps_choose_place (GstPad *pad, GstCaps *caps, const GstCaps *frames,
 gboolean
 gst_cl_caps_read (const GstCaps *caps, GstVideoInfo *info)
 {
-  const gchar *site = gst_structure_get_string (
-      gst_caps_get_structure (caps, 0), "chroma-site");
+  const GstStructure *fields = gst_caps_get_structure (caps, 0);
+  const gchar *colorimetry = gst_structure_get_string (fields, "colorimetry");
+  const gchar *site = gst_structure_get_string (fields, "chroma-site");
 
   if (!gst_video_info_from_caps (info, caps))
     return FALSE;
-  /* GStreamer before 1.26 misreads the field. */
+  /* GStreamer drops all of a colorimetry whose matrix is unknown. */
+  if (colorimetry)
+    gst_video_colorimetry_from_string (&info->colorimetry, colorimetry);
+  gst_cl_colorimetry_complete (&info->colorimetry, info->finfo, info->height);
+
   info->chroma_site = site ? gst_video_chroma_site_from_string (site)
                            : GST_VIDEO_CHROMA_SITE_UNKNOWN;
   if (info->chroma_site == GST_VIDEO_CHROMA_SITE_UNKNOWN)
-    info->chroma_site = info->height > GST_CL_SD_ROWS
-        ? GST_VIDEO_CHROMA_SITE_MPEG2
-        : GST_VIDEO_CHROMA_SITE_JPEG;
+    info->chroma_site = gst_cl_get_implied_chroma_site (info);
   return TRUE;
 }

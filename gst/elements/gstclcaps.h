@@ -7,9 +7,6 @@
 
 #define GST_CL_MAX_SIZE 16384
 
-/* Caps with more rows imply the colour of HD. */
-#define GST_CL_SD_ROWS 576
-
 typedef enum {
   GST_CL_IN_SYSTEM_MEMORY = 1 << 0,
   GST_CL_ON_DEVICE = 1 << 1,
@@ -40,7 +37,8 @@ GstCaps *gst_cl_caps_choose_place (GstPad *pad, GstCaps *caps,
 gboolean gst_cl_caps_may_be_deinterlaced (
     GstPad *pad, GstCaps *caps, GType ours);
 
-/* Of fixed caps, with the chroma site that they name or imply. */
+/* Of fixed caps, with the colorimetry and chroma site that they name or imply.
+ */
 gboolean gst_cl_caps_read (const GstCaps *caps, GstVideoInfo *info);
 
 gboolean gst_cl_caps_are_on_device (const GstCaps *caps, guint index);

@@ -99,6 +99,19 @@ rate_format (const GstVideoFormatInfo *from, const GstVideoFormatInfo *to)
 
 /* Colorimetry */
 
+/* Whether a player that is told nothing would guess it. */
+static gboolean
+is_usual (const GstVideoInfo *info)
+{
+  GstVideoColorimetry usual = { 0 };
+
+  gst_cl_colorimetry_complete (&usual, info->finfo, info->height);
+  return GST_VIDEO_INFO_IS_YUV (info) &&
+      info->colorimetry.range == usual.range &&
+      info->colorimetry.matrix == usual.matrix &&
+      gst_cl_has_same_light (&info->colorimetry, &usual);
+}
+
 /* For when downstream names none. */
 static GstVideoColorimetry
 derive_colorimetry (
@@ -106,29 +119,29 @@ derive_colorimetry (
 {
   const guint kinds = GST_VIDEO_FORMAT_FLAG_YUV | GST_VIDEO_FORMAT_FLAG_RGB;
   GstVideoColorimetry result = source->colorimetry;
-  gboolean is_rgb = GST_VIDEO_FORMAT_INFO_IS_RGB (to);
   gboolean is_tone_mapped = gst_cl_is_hdr (&result) && to->depth[0] <= 8;
-  GstVideoInfo usual;
+  gboolean is_hd = height > GST_CL_SD_ROWS;
 
-  gst_video_info_set_format (&usual, to->format, 1, height);
-  if (is_tone_mapped)
+  if (is_tone_mapped) {
     gst_video_colorimetry_from_string (&result,
-        is_rgb ? GST_VIDEO_COLORIMETRY_SRGB : GST_VIDEO_COLORIMETRY_BT709);
-  if (is_tone_mapped ? GST_VIDEO_FORMAT_INFO_IS_GRAY (to)
-                     : (source->finfo->flags ^ to->flags) & kinds) {
-    result.range = usual.colorimetry.range;
-    result.matrix = is_rgb ? GST_VIDEO_COLOR_MATRIX_RGB
-        : result.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020
-        ? GST_VIDEO_COLOR_MATRIX_BT2020
-        : height > GST_CL_SD_ROWS ? GST_VIDEO_COLOR_MATRIX_BT709
-                                  : GST_VIDEO_COLOR_MATRIX_BT601;
+        GST_VIDEO_FORMAT_INFO_IS_YUV (to) ? GST_VIDEO_COLORIMETRY_BT709
+                                          : GST_VIDEO_COLORIMETRY_SRGB);
+  } else if (GST_VIDEO_FORMAT_INFO_IS_YUV (to) && is_usual (source) &&
+      is_hd != (source->height > GST_CL_SD_ROWS)) {
+    /* Many streams cannot carry a colorimetry, so players go by the size. */
+    result = (GstVideoColorimetry){ 0 };
+  } else if ((source->finfo->flags ^ to->flags) & kinds) {
+    result.range = GST_VIDEO_COLOR_RANGE_UNKNOWN;
+    result.matrix = GST_VIDEO_COLOR_MATRIX_UNKNOWN;
   }
+  gst_cl_colorimetry_complete (&result, to, height);
   return result;
 }
 
-/* Returns the loss, and the best that the structure names, or else NULL. */
+/* Finds the colorimetry nearest to the wanted one among those that the
+ * structure names, or NULL if it names none. Returns the loss. */
 static guint
-choose_colorimetry (const GstVideoInfo *source, const GstVideoFormatInfo *to,
+choose_colorimetry (const GstVideoInfo *source, const GstVideoInfo *wanted,
     const GstStructure *structure, const gchar **best)
 {
   guint least = G_MAXUINT;
@@ -140,13 +153,16 @@ choose_colorimetry (const GstVideoInfo *source, const GstVideoFormatInfo *to,
     GstVideoColorimetry named = { 0 };
 
     gst_video_colorimetry_from_string (&named, name);
+    gst_cl_colorimetry_complete (&named, wanted->finfo, wanted->height);
 
     /* Of a list, HDR in 8 bits is the last resort. */
     guint loss = !gst_cl_convert_caps_check_light (from, &named, NULL)
         ? IMPOSSIBLE_LIGHT
-        : 4 * (gst_cl_is_hdr (&named) && to->depth[0] <= 8) +
+        : gst_video_colorimetry_is_equal (&wanted->colorimetry, &named)
+        ? 0
+        : 1 + !gst_video_colorimetry_is_equal (from, &named) +
             2 * !gst_cl_has_same_light (from, &named) +
-            !gst_video_colorimetry_is_equal (from, &named);
+            4 * (gst_cl_is_hdr (&named) && wanted->finfo->depth[0] <= 8);
 
     if (loss < least) {
       least = loss;
@@ -167,41 +183,67 @@ copy_field (GstStructure *to, const GstStructure *from, const gchar *field)
     gst_structure_set_value (to, field, value);
 }
 
+/* Encoders and muxers stop at new caps, so a stream keeps the colour that it
+ * has begun with. */
+static void
+keep_previous_colour (
+    GstVideoInfo *wanted, const GstVideoInfo *source, const GstCaps *previous)
+{
+  GstVideoInfo old;
+
+  if (previous && gst_cl_caps_read (previous, &old) &&
+      old.finfo == wanted->finfo && old.width == wanted->width &&
+      old.height == wanted->height &&
+      gst_cl_is_hdr (&old.colorimetry) ==
+          gst_cl_is_hdr (&wanted->colorimetry) &&
+      gst_cl_convert_caps_check_light (
+          &source->colorimetry, &old.colorimetry, NULL)) {
+    wanted->colorimetry = old.colorimetry;
+    wanted->chroma_site = old.chroma_site;
+  }
+}
+
 static void
 fixate_colour (GstStructure *output, const GstStructure *input,
-    const GstVideoInfo *source, const GstVideoFormatInfo *to)
+    const GstVideoInfo *source, const GstVideoFormatInfo *to,
+    const GstCaps *previous)
 {
   static const gchar *const hdr_fields[] = { HDR_FIELDS };
-  GstVideoColorimetry chosen;
+  GstVideoInfo wanted = { .finfo = to };
   const gchar *named;
-  gint height;
 
-  gst_structure_get_int (output, "height", &height);
-  choose_colorimetry (source, to, output, &named);
-  chosen = derive_colorimetry (source, to, height);
-  if (named)
-    gst_video_colorimetry_from_string (&chosen, named);
+  gst_structure_get_int (output, "width", &wanted.width);
+  gst_structure_get_int (output, "height", &wanted.height);
+  wanted.colorimetry = derive_colorimetry (source, to, wanted.height);
+  wanted.chroma_site = source->finfo->w_sub[1] > 0
+      ? source->chroma_site
+      : GST_VIDEO_CHROMA_SITE_UNKNOWN;
+  keep_previous_colour (&wanted, source, previous);
+  choose_colorimetry (source, &wanted, output, &named);
 
-  g_autofree gchar *name =
-      named ? g_strdup (named) : gst_video_colorimetry_to_string (&chosen);
+  g_autofree gchar *name = named
+      ? g_strdup (named)
+      : gst_video_colorimetry_to_string (&wanted.colorimetry);
 
-  if (name)
-    gst_structure_set (output, "colorimetry", G_TYPE_STRING, name, NULL);
+  gst_structure_set (output, "colorimetry", G_TYPE_STRING, name, NULL);
+  gst_video_colorimetry_from_string (&wanted.colorimetry, name);
   for (guint i = 0; i < G_N_ELEMENTS (hdr_fields); i++) {
-    if (gst_cl_is_hdr (&chosen) == gst_cl_is_hdr (&source->colorimetry))
+    if (gst_cl_is_hdr (&wanted.colorimetry) ==
+        gst_cl_is_hdr (&source->colorimetry))
       copy_field (output, input, hdr_fields[i]);
   }
+  if (to->w_sub[1] == 0)
+    return;
 
-  /* An implied site is named, since another size may imply another. */
-  if (to->w_sub[1] > 0 && source->finfo->w_sub[1] > 0) {
-    g_autofree gchar *site =
-        gst_video_chroma_site_to_string (source->chroma_site);
+  /* An implied site is named, since downstream may imply another. */
+  g_autofree gchar *site = gst_video_chroma_site_to_string (wanted.chroma_site
+          ? wanted.chroma_site
+          : gst_cl_get_implied_chroma_site (&wanted));
 
-    if (site && !gst_structure_has_field (output, "chroma-site"))
-      gst_structure_set (output, "chroma-site", G_TYPE_STRING, site, NULL);
-    if (site)
-      gst_structure_fixate_field_string (output, "chroma-site", site);
-  }
+  if (site && !gst_structure_has_field (output, "chroma-site"))
+    gst_structure_set (output, "chroma-site", G_TYPE_STRING, site, NULL);
+  if (site)
+    gst_structure_fixate_field_string (output, "chroma-site", site);
 }
 
 /* Size */
@@ -295,8 +337,8 @@ rate_structure (const GstStructure *structure, const GstClGeometry *geometry)
 }
 
 GstCaps *
-gst_cl_convert_caps_fixate (const GstCaps *input, const GstClGeometry *geometry,
-    GstCaps *choices, gboolean *is_size_free)
+gst_cl_convert_caps_fixate (const GstCaps *input, const GstCaps *previous,
+    const GstClGeometry *geometry, GstCaps *choices, gboolean *is_size_free)
 {
   const GstVideoFormatInfo *best_format = NULL;
   guint least = G_MAXUINT, best = 0;
@@ -313,8 +355,10 @@ gst_cl_convert_caps_fixate (const GstCaps *input, const GstClGeometry *geometry,
     for (guint j = 0; (name = get_choice (structure, "format", j)); j++) {
       const GstVideoFormatInfo *format =
           gst_video_format_get_info (gst_video_format_from_string (name));
+      const GstVideoInfo unchanged = { format, .height = source.height,
+        .colorimetry = derive_colorimetry (&source, format, source.height) };
       guint loss = size_loss + rate_format (source.finfo, format) +
-          choose_colorimetry (&source, format, structure, &colorimetry);
+          choose_colorimetry (&source, &unchanged, structure, &colorimetry);
 
       if (loss < least) {
         least = loss;
@@ -332,7 +376,7 @@ gst_cl_convert_caps_fixate (const GstCaps *input, const GstClGeometry *geometry,
   gst_caps_unref (choices);
   gst_structure_set (output, "format", G_TYPE_STRING, best_format->name, NULL);
   *is_size_free = fixate_size (output, best_format, &source, geometry);
-  fixate_colour (
-      output, gst_caps_get_structure (input, 0), &source, best_format);
+  fixate_colour (output, gst_caps_get_structure (input, 0), &source,
+      best_format, previous);
   return gst_caps_fixate (result);
 }

@@ -9,10 +9,11 @@
 GstCaps *gst_cl_convert_caps_widen (const GstCaps *caps);
 
 /* Takes the choices, and returns the fixed caps that lose least of the input,
- * once it is cropped and turned. is_size_free tells that the size follows that.
- */
+ * once it is cropped and turned. previous is the output's caps so far, or NULL.
+ * is_size_free tells that the size follows the crop and the turn. */
 GstCaps *gst_cl_convert_caps_fixate (const GstCaps *input,
-    const GstClGeometry *geometry, GstCaps *choices, gboolean *is_size_free);
+    const GstCaps *previous, const GstClGeometry *geometry, GstCaps *choices,
+    gboolean *is_size_free);
 
 /* Fails for light that cannot be made of the source's. */
 gboolean gst_cl_convert_caps_check_light (const GstVideoColorimetry *source,

@@ -19,6 +19,7 @@
 #include "gstclproperties.h"
 #include "steps/gstclcolorimetry.h"
 #include "steps/gstclconvert.h"
+#include "steps/gstclsamples.h"
 
 enum { PROP_VIDEO_DIRECTION = 1 };
 
@@ -194,8 +195,9 @@ fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
 {
   GstClConvertScale *self = GST_CL_CONVERT_SCALE (trans);
   g_autoptr (GstCaps) frames = gst_cl_convert_caps_widen (caps);
+  g_autoptr (GstCaps) previous = gst_pad_get_current_caps (trans->srcpad);
 
-  return gst_cl_convert_caps_fixate (caps, &self->negotiated,
+  return gst_cl_convert_caps_fixate (caps, previous, &self->negotiated,
       gst_cl_caps_choose_place (
           trans->srcpad, caps, frames, choices, GST_TYPE_CL_BASE_FILTER),
       &self->is_size_free);
@@ -205,8 +207,6 @@ static gboolean
 set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
 {
   GstClConvertScale *self = GST_CL_CONVERT_SCALE (trans);
-  GstVideoMasteringDisplayInfo display;
-  GstVideoContentLightLevel content;
   g_autoptr (GError) error = NULL;
 
   self->is_negotiated = gst_cl_caps_read (incaps, &self->source) &&
@@ -219,14 +219,9 @@ set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
     return FALSE;
 
   self->has_refused = FALSE;
-  self->conversion.content_peak =
-      gst_video_content_light_level_from_caps (&content, incaps)
-      ? content.max_content_light_level
-      : 0;
-  self->conversion.display_peak =
-      gst_video_mastering_display_info_from_caps (&display, incaps)
-      ? (gint) (display.max_display_mastering_luminance / 10000)
-      : 0;
+  self->conversion.peaks = gst_cl_peaks_from_caps (incaps);
+  self->conversion.keeps_alpha = gst_cl_has_alpha (self->source.finfo) &&
+      gst_cl_has_alpha (self->target.finfo);
   update_step (self);
   return PARENT_CLASS->set_caps (trans, incaps, outcaps);
 }

@@ -3,6 +3,62 @@
 
 #include <math.h>
 
+/* Caps can hold any number, and 0 means unknown in each enumeration. */
+static gboolean
+is_known (GType enumeration, gint value)
+{
+  g_autoptr (GEnumClass) klass = g_type_class_ref (enumeration);
+
+  return value != 0 && g_enum_get_value (klass, value);
+}
+
+void
+gst_cl_colorimetry_complete (GstVideoColorimetry *colorimetry,
+    const GstVideoFormatInfo *finfo, gint height)
+{
+  gboolean is_yuv = GST_VIDEO_FORMAT_INFO_IS_YUV (finfo);
+  GstVideoColorimetry usual;
+
+  gst_video_colorimetry_from_string (&usual,
+      !is_yuv                       ? GST_VIDEO_COLORIMETRY_SRGB
+          : height > GST_CL_SD_ROWS ? GST_VIDEO_COLORIMETRY_BT709
+                                    : GST_VIDEO_COLORIMETRY_BT601);
+  if (!is_known (GST_TYPE_VIDEO_COLOR_RANGE, colorimetry->range))
+    colorimetry->range = usual.range;
+  /* Full-range YUV is JPEG's. */
+  if (!is_known (GST_TYPE_VIDEO_TRANSFER_FUNCTION, colorimetry->transfer))
+    colorimetry->transfer = colorimetry->range == GST_VIDEO_COLOR_RANGE_0_255
+        ? GST_VIDEO_TRANSFER_SRGB
+        : usual.transfer;
+  if (!is_known (GST_TYPE_VIDEO_COLOR_PRIMARIES, colorimetry->primaries))
+    colorimetry->primaries = gst_cl_is_hdr (colorimetry)
+        ? GST_VIDEO_COLOR_PRIMARIES_BT2020
+        : usual.primaries;
+
+  if (GST_VIDEO_FORMAT_INFO_IS_RGB (finfo))
+    colorimetry->matrix = GST_VIDEO_COLOR_MATRIX_RGB;
+  else if (!is_known (GST_TYPE_VIDEO_COLOR_MATRIX, colorimetry->matrix) ||
+      colorimetry->matrix == GST_VIDEO_COLOR_MATRIX_RGB)
+    colorimetry->matrix =
+        colorimetry->primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020
+        ? GST_VIDEO_COLOR_MATRIX_BT2020
+        : is_yuv ? usual.matrix
+                 : GST_VIDEO_COLOR_MATRIX_BT709;
+}
+
+GstVideoChromaSite
+gst_cl_get_implied_chroma_site (const GstVideoInfo *info)
+{
+  /* Studio formats are co-sited at any size, and JPEG's 4:2:2 is not. */
+  gboolean is_studio = info->finfo->w_sub[1] > 0 &&
+      info->finfo->h_sub[1] == 0 &&
+      info->colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235;
+
+  return is_studio || info->height > GST_CL_SD_ROWS
+      ? GST_VIDEO_CHROMA_SITE_MPEG2
+      : GST_VIDEO_CHROMA_SITE_JPEG;
+}
+
 gboolean
 gst_cl_is_hdr (const GstVideoColorimetry *colorimetry)
 {
@@ -10,13 +66,19 @@ gst_cl_is_hdr (const GstVideoColorimetry *colorimetry)
       colorimetry->transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67;
 }
 
+gboolean
+gst_cl_has_gamma (const GstVideoColorimetry *colorimetry)
+{
+  return !gst_cl_is_hdr (colorimetry) &&
+      colorimetry->transfer != GST_VIDEO_TRANSFER_GAMMA10 &&
+      colorimetry->transfer != GST_VIDEO_TRANSFER_LOG100 &&
+      colorimetry->transfer != GST_VIDEO_TRANSFER_LOG316;
+}
+
 static GstVideoColorPrimaries
 get_primaries (const GstVideoColorimetry *colorimetry)
 {
   switch (colorimetry->primaries) {
-    case GST_VIDEO_COLOR_PRIMARIES_UNKNOWN:
-      return gst_cl_is_hdr (colorimetry) ? GST_VIDEO_COLOR_PRIMARIES_BT2020
-                                         : GST_VIDEO_COLOR_PRIMARIES_BT709;
     case GST_VIDEO_COLOR_PRIMARIES_BT2020:
     case GST_VIDEO_COLOR_PRIMARIES_ADOBERGB:
     case GST_VIDEO_COLOR_PRIMARIES_SMPTERP431:
@@ -32,7 +94,8 @@ gst_cl_has_same_light (
     const GstVideoColorimetry *a, const GstVideoColorimetry *b)
 {
   return get_primaries (a) == get_primaries (b) &&
-      (a->transfer == b->transfer || !(gst_cl_is_hdr (a) || gst_cl_is_hdr (b)));
+      (a->transfer == b->transfer ||
+          (gst_cl_has_gamma (a) && gst_cl_has_gamma (b)));
 }
 
 gboolean
@@ -150,16 +213,4 @@ gst_cl_get_xyz (const GstVideoColorimetry *colorimetry)
           row[0] * white[0] + row[1] * white[1] + row[2] * white[2];
   }
   return xyz;
-}
-
-GstVideoTransferFunction
-gst_cl_get_transfer (const GstVideoInfo *info)
-{
-  if (info->colorimetry.transfer != GST_VIDEO_TRANSFER_UNKNOWN)
-    return info->colorimetry.transfer;
-  /* Full-range YUV is JPEG's. */
-  return GST_VIDEO_INFO_IS_YUV (info) &&
-          info->colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255
-      ? GST_VIDEO_TRANSFER_BT709
-      : GST_VIDEO_TRANSFER_SRGB;
 }

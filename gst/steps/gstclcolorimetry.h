@@ -10,13 +10,23 @@ typedef struct {
   gdouble rows[3][4];
 } GstClAffine;
 
-/* The caps', or what an unknown one means. */
-GstVideoTransferFunction gst_cl_get_transfer (const GstVideoInfo *info);
+/* Frames with more rows imply the colour of HD. */
+#define GST_CL_SD_ROWS 576
+
+/* Gives each part that is unknown its default for such frames. The rest of the
+ * plugin sees only colorimetries that are complete. */
+void gst_cl_colorimetry_complete (GstVideoColorimetry *colorimetry,
+    const GstVideoFormatInfo *finfo, gint height);
+
+/* For caps that name none. */
+GstVideoChromaSite gst_cl_get_implied_chroma_site (const GstVideoInfo *info);
 
 gboolean gst_cl_is_hdr (const GstVideoColorimetry *colorimetry);
 
-/* SDR transfer functions count as the same, as do SD and HD primaries. Other
- * light can be had only as SDR. */
+/* Whether it is SDR, and neither linear nor logarithmic. */
+gboolean gst_cl_has_gamma (const GstVideoColorimetry *colorimetry);
+
+/* All gammas count as the same, as do SD and HD primaries. */
 gboolean gst_cl_has_same_light (
     const GstVideoColorimetry *a, const GstVideoColorimetry *b);
 

@@ -7,9 +7,7 @@
 #include "gstclpass.h"
 #include "gstclresampler.h"
 #include "gstclsamples.h"
-
-#define PQ_PEAK 10000
-#define USUAL_PEAK 1000
+#include "gstcltonemap.h"
 
 /* Under a whole code, so that a value that is on one stays there. */
 #define DITHER_CODES 0.98
@@ -31,6 +29,10 @@ static const GEnumValue methods[] = {
   { GST_CL_METHOD_CATROM, "A sharp cubic", "catrom" },
   { GST_CL_METHOD_MITCHELL, "A soft cubic", "mitchell" },
   { GST_CL_METHOD_LANCZOS, "Three lobes, the sharpest", "lanczos" },
+  { GST_CL_METHOD_4_TAP, "A sinc of four taps at any ratio", "4-tap" },
+  { GST_CL_METHOD_SINC, "A sinc of two lobes, wider when shrinking", "sinc" },
+  { GST_CL_METHOD_HERMITE, "A narrow cubic that does not ring", "hermite" },
+  { GST_CL_METHOD_SPLINE, "The softest cubic", "spline" },
   { 0 },
 };
 
@@ -63,10 +65,10 @@ static const GstClProperty properties[] = {
       .enum_name = "GstClDither", .enum_values = dithers },
   { "source-peak", "Source peak",
       "Nits of PQ input that become white, such as 1000; 0 asks the caps", 0,
-      PQ_PEAK, 0 },
+      GST_CL_PQ_PEAK, 0 },
   { "sdr-white", "SDR white",
       "Scale of the tone curve, in nits: 100 gives a brighter picture", 50,
-      1000, 203 },
+      1000, GST_CL_REFERENCE_WHITE },
   { NULL },
 };
 
@@ -83,10 +85,7 @@ GST_CL_DEFINE_VALUES (Values,
   int has_planes, line_floats, ring_rows;
   unsigned planes[5];
   float first_matrix[3][4], last_matrix[3][4], border[4], dither;
-  struct light {
-    float primaries[3][3], source_luminance[3], target_luminance[3];
-    float full_scale, top, inverse_top_squared;
-  } light;
+  GstClToneMap tone_map;
 );
 
 #define TAKES_TAPS \
@@ -124,12 +123,18 @@ reduces (const GstClPass *pass)
   return converts (pass) && pass->target_format->info.finfo->w_sub[1] > 0;
 }
 
+static const GstClConversion *
+get_conversion (const GstClPass *pass)
+{
+  return gst_cl_step_get_data (&pass->main_step->settings);
+}
+
 /* One bit each; see kernels/steps/convert.cl. */
 static guint
 get_channels (const GstClPass *pass, guint group)
 {
   const GstVideoInfo *source = &pass->format->info;
-  guint weight = gst_cl_has_alpha (source->finfo) << (GST_CL_ALPHA + group);
+  guint weight = get_conversion (pass)->keeps_alpha << (GST_CL_ALPHA + group);
 
   if (group == LUMA)
     return weight | (GST_VIDEO_INFO_IS_RGB (source) ? 0x7 : 0x1);
@@ -145,9 +150,8 @@ set_up (GstClPassStep *self)
 {
   GstClPass *pass = self->pass;
   const GstVideoInfo *source = &pass->format->info;
-  GstVideoTransferFunction transfer = maps_light (pass)
-      ? source->colorimetry.transfer
-      : GST_VIDEO_TRANSFER_UNKNOWN;
+  const GstVideoColorimetry *from = &source->colorimetry;
+  const GstVideoColorimetry *to = &pass->target_format->info.colorimetry;
 
   pass->kernels = kernels;
   pass->own_files = pass->device->shape == GST_CL_SHAPE_STRIPS
@@ -161,9 +165,11 @@ set_up (GstClPassStep *self)
       pass, "CHROMA_CHANNELS", (gint) get_channels (pass, CHROMA));
   gst_cl_pass_define (pass, "CONVERTS", converts (pass));
   gst_cl_pass_define (pass, "MAPS_LIGHT", maps_light (pass));
-  gst_cl_pass_define (pass, "IS_PQ", transfer == GST_VIDEO_TRANSFER_SMPTE2084);
-  gst_cl_pass_define (
-      pass, "IS_HLG", transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67);
+  gst_cl_pass_define (pass, "KEEPS_ALPHA", get_conversion (pass)->keeps_alpha);
+  gst_cl_pass_define (pass, "SOURCE_CURVE",
+      maps_light (pass) ? gst_cl_get_curve_kind (from, to) : 0);
+  gst_cl_pass_define (pass, "TARGET_CURVE",
+      maps_light (pass) ? gst_cl_get_curve_kind (to, from) : 0);
 }
 
 /* Colour */
@@ -186,17 +192,17 @@ set_colour (GstClPassStep *self, Values *values)
       gst_cl_get_encoding (pass->format, pass->target_format);
   guint32 argb = (guint32) numbers[GST_CL_CONVERT_BORDER_COLOR];
   gint dither = (gint) numbers[GST_CL_CONVERT_DITHER];
+  gdouble rgb[3];
 
+  gst_cl_get_frame_colour (argb, &pass->target_format->info.colorimetry, rgb);
   store_affine (values->first_matrix,
       maps_light (pass) ? decoding : gst_cl_affine_chain (decoding, encoding));
   store_affine (values->last_matrix, encoding);
   for (gint c = 0; c < 3; c++) {
     const gdouble *row = encoding.rows[c];
 
-    values->border[c] = (gfloat) round (row[3] +
-        (row[0] * (argb >> 16 & 255) + row[1] * (argb >> 8 & 255) +
-            row[2] * (argb & 255)) /
-            255);
+    values->border[c] = (gfloat) round (
+        row[0] * rgb[0] + row[1] * rgb[1] + row[2] * rgb[2] + row[3]);
   }
   values->border[GST_CL_ALPHA] =
       (gfloat) ((argb >> 24) / 255.0 * ((1 << depths[GST_CL_ALPHA]) - 1));
@@ -207,47 +213,18 @@ set_colour (GstClPassStep *self, Values *values)
       : 0;
 }
 
-static gdouble
-find_peak (const GstClPassStep *self)
-{
-  const GstClConversion *conversion = gst_cl_step_get_data (&self->settings);
-  const GstVideoColorimetry *source = &self->pass->format->info.colorimetry;
-  gdouble white = self->settings.numbers[GST_CL_CONVERT_SDR_WHITE];
-  const gdouble peaks[] = { self->settings.numbers[GST_CL_CONVERT_SOURCE_PEAK],
-    conversion->content_peak, conversion->display_peak };
-
-  if (!gst_cl_is_hdr (source))
-    return white;
-  for (guint i = 0; i < G_N_ELEMENTS (peaks); i++) {
-    if (source->transfer == GST_VIDEO_TRANSFER_SMPTE2084 && peaks[i] >= white)
-      return peaks[i];
-  }
-  return USUAL_PEAK;
-}
-
 static void
-set_light (GstClPassStep *self, struct light *light)
+set_tone_map (GstClPassStep *self, GstClToneMap *map)
 {
-  const GstVideoColorimetry *source = &self->pass->format->info.colorimetry;
-  gdouble white = self->settings.numbers[GST_CL_CONVERT_SDR_WHITE];
-  gdouble top = MAX (find_peak (self) / white, 1);
-  gdouble nits = source->transfer == GST_VIDEO_TRANSFER_SMPTE2084
-      ? PQ_PEAK
-      : find_peak (self);
-  GstClAffine from = gst_cl_get_xyz (source);
-  GstClAffine to =
-      gst_cl_get_xyz (&self->pass->target_format->info.colorimetry);
-  GstClAffine primaries = gst_cl_affine_chain (from, gst_cl_affine_invert (to));
+  const GstClPass *pass = self->pass;
+  const GstClPeaks *of_caps = &get_conversion (pass)->peaks;
+  const gdouble *numbers = self->settings.numbers;
+  const gdouble peaks[] = { numbers[GST_CL_CONVERT_SOURCE_PEAK],
+    of_caps->content, of_caps->display };
 
-  for (gint c = 0; c < 3; c++) {
-    light->source_luminance[c] = (gfloat) from.rows[1][c];
-    light->target_luminance[c] = (gfloat) to.rows[1][c];
-    for (gint i = 0; i < 3; i++)
-      light->primaries[c][i] = (gfloat) primaries.rows[c][i];
-  }
-  light->full_scale = (gfloat) (nits / white);
-  light->top = (gfloat) top;
-  light->inverse_top_squared = (gfloat) (1 / (top * top));
+  gst_cl_tone_map_init (map, &pass->format->info.colorimetry,
+      &pass->target_format->info.colorimetry, numbers[GST_CL_CONVERT_SDR_WHITE],
+      peaks, G_N_ELEMENTS (peaks));
 }
 
 /* Taps */
@@ -342,9 +319,7 @@ static void
 add_group (GstClPassStep *self, Values *values, GArray *table, guint group)
 {
   const GstClPass *pass = self->pass;
-  const GstClGeometry *geometry =
-      &((const GstClConversion *) gst_cl_step_get_data (&self->settings))
-           ->geometry;
+  const GstClGeometry *geometry = &get_conversion (pass)->geometry;
   const GstVideoInfo *source = &pass->format->info;
   GstClMethod method = (gint) self->settings.numbers[GST_CL_CONVERT_METHOD];
   const gint lengths[] = { geometry->picture.w, geometry->picture.h };
@@ -426,7 +401,7 @@ set_values (GstClPassStep *self)
   set_areas (pass, conversion->geometry.picture, values);
   set_colour (self, values);
   if (maps_light (pass))
-    set_light (self, &values->light);
+    set_tone_map (self, &values->tone_map);
   add_group (self, values, table, LUMA);
   if (get_channels (pass, CHROMA))
     add_group (self, values, table, CHROMA);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "engine/gstclgeometry.h"
+#include "engine/gstclpeaks.h"
 #include "gstclsettings.h"
 
 /* The step's numbers. */
@@ -24,7 +25,8 @@ enum {
  * numbers. Without it, the step is off. */
 typedef struct {
   GstClGeometry geometry;
-  gint content_peak, display_peak; /* in nits; 0 if the caps have none */
+  GstClPeaks peaks;
+  gboolean keeps_alpha; /* the input and the output both have it */
 } GstClConversion;
 
 extern const GstClStep gst_cl_convert_step;

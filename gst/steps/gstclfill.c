@@ -2,6 +2,7 @@
 /* A colour over the picture. */
 
 #include "gstclpass.h"
+#include "gstcltonemap.h"
 
 enum { COLOUR };
 
@@ -16,24 +17,26 @@ static const GstClProperty properties[] = {
 GST_CL_DEFINE_VALUES (Values, float r, g, b, alpha;);
 
 static gfloat
-get_part (const GstClStepSettings *settings, guint shift)
+get_alpha (const GstClStepSettings *settings)
 {
-  return (gfloat) ((guint32) settings->numbers[COLOUR] >> shift & 0xff) / 0xff;
+  return (gfloat) ((guint32) settings->numbers[COLOUR] >> 24) / 0xff;
 }
 
 static gboolean
 is_on (const GstClStepSettings *settings)
 {
-  return get_part (settings, 24) > 0;
+  return get_alpha (settings) > 0;
 }
 
 static void
 set_values (GstClPassStep *self)
 {
-  const GstClStepSettings *settings = &self->settings;
+  gdouble rgb[3];
 
-  *(Values *) self->values = (Values){ get_part (settings, 16),
-    get_part (settings, 8), get_part (settings, 0), get_part (settings, 24) };
+  gst_cl_get_frame_colour ((guint32) self->settings.numbers[COLOUR],
+      &self->pass->format->info.colorimetry, rgb);
+  *(Values *) self->values = (Values){ (gfloat) rgb[0], (gfloat) rgb[1],
+    (gfloat) rgb[2], get_alpha (&self->settings) };
 }
 
 const GstClStep gst_cl_fill_step = {

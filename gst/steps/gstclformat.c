@@ -41,16 +41,9 @@ static GstVideoColorMatrix
 get_matrix (const GstVideoInfo *info)
 {
   const GstVideoColorimetry *colorimetry = &info->colorimetry;
-  GstVideoInfo plain;
 
-  if (!GST_VIDEO_INFO_IS_RGB (info) &&
-      colorimetry->matrix > GST_VIDEO_COLOR_MATRIX_RGB)
+  if (!GST_VIDEO_INFO_IS_RGB (info))
     return colorimetry->matrix;
-  if (GST_VIDEO_INFO_IS_YUV (info)) {
-    gst_video_info_set_format (
-        &plain, GST_VIDEO_INFO_FORMAT (info), info->width, info->height);
-    return plain.colorimetry.matrix;
-  }
   return colorimetry->primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020
       ? GST_VIDEO_COLOR_MATRIX_BT2020
       : GST_VIDEO_COLOR_MATRIX_BT709;
@@ -64,8 +57,6 @@ find_colour (GstClFormat *self)
   gint offsets[GST_VIDEO_MAX_COMPONENTS], spans[GST_VIDEO_MAX_COMPONENTS];
   gdouble kr, kb;
 
-  if (range == GST_VIDEO_COLOR_RANGE_UNKNOWN && is_yuv)
-    range = GST_VIDEO_COLOR_RANGE_16_235;
   if (self->depth < 8)
     range = GST_VIDEO_COLOR_RANGE_0_255;
   gst_video_color_range_offsets (range, self->info.finfo, offsets, spans);

@@ -4,7 +4,6 @@
 #include <float.h>
 #include <math.h>
 
-#include "gstclcolorimetry.h"
 #include "gstclpass.h"
 
 /* No legal or illegal Y'CbCr code gives an R'G'B' value beyond this. */
@@ -79,7 +78,7 @@ static void
 set_up (GstClPassStep *self)
 {
   GstClPass *pass = self->pass;
-  GstVideoTransferFunction transfer = gst_cl_get_transfer (&pass->format->info);
+  GstVideoTransferFunction transfer = pass->format->info.colorimetry.transfer;
 
   gst_cl_pass_define (pass, "CURVE_STEPS", CURVE_STEPS);
   if (!is_measured (self))
@@ -132,7 +131,7 @@ set_values (GstClPassStep *self)
 {
   const gdouble *numbers = self->settings.numbers;
   GstVideoTransferFunction transfer =
-      gst_cl_get_transfer (&self->pass->format->info);
+      self->pass->format->info.colorimetry.transfer;
 
   *(Values *) self->values =
       (Values){ (gfloat) (1 / get_reach (transfer)), (gfloat) numbers[EXPOSURE],

@@ -92,7 +92,7 @@ set_up (GstClPassStep *self)
 {
   GstClPass *pass = self->pass;
   const GstVideoInfo *info = &pass->format->info;
-  GstVideoTransferFunction transfer = gst_cl_get_transfer (info);
+  GstVideoTransferFunction transfer = info->colorimetry.transfer;
   GstClAffine decoding = gst_cl_get_decoding (pass->format);
   gfloat *linear =
       gst_cl_pass_step_new_table (self, (LINEAR_STEPS + 1) * sizeof (gfloat));

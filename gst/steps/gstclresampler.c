@@ -6,6 +6,23 @@
 /* In samples: what rounding may have moved a place by. */
 #define SLACK 1e-7
 
+static const struct {
+  gint reach;            /* in samples, unless it widens */
+  gboolean widens;       /* when it shrinks the picture */
+  gboolean interpolates; /* a result that lies on a sample is that sample */
+} methods[] = {
+  [GST_CL_METHOD_NEAREST] = { 0, FALSE, TRUE },
+  [GST_CL_METHOD_BILINEAR] = { 1, FALSE, TRUE },
+  [GST_CL_METHOD_BILINEAR2] = { 1, TRUE, TRUE },
+  [GST_CL_METHOD_CATROM] = { 2, TRUE, TRUE },
+  [GST_CL_METHOD_MITCHELL] = { 2, TRUE, FALSE },
+  [GST_CL_METHOD_LANCZOS] = { 3, TRUE, TRUE },
+  [GST_CL_METHOD_4_TAP] = { 2, FALSE, TRUE },
+  [GST_CL_METHOD_SINC] = { 2, TRUE, TRUE },
+  [GST_CL_METHOD_HERMITE] = { 1, TRUE, TRUE },
+  [GST_CL_METHOD_SPLINE] = { 2, TRUE, FALSE },
+};
+
 /* One result's taps, counted within their field. */
 typedef struct {
   gdouble centre, width;
@@ -35,6 +52,13 @@ weigh (GstClMethod method, gdouble x)
     case GST_CL_METHOD_LANCZOS:
       return x < SLACK ? G_PI * G_PI / 3
                        : sin (G_PI * x) * sin (G_PI * x / 3) / (x * x);
+    case GST_CL_METHOD_4_TAP:
+    case GST_CL_METHOD_SINC:
+      return x < SLACK ? G_PI : sin (G_PI * x) / x;
+    case GST_CL_METHOD_HERMITE:
+      return weigh_cubic (x, 0, 0);
+    case GST_CL_METHOD_SPLINE:
+      return weigh_cubic (x, 1, 0);
     default:
       return 1 - x;
   }
@@ -43,20 +67,17 @@ weigh (GstClMethod method, gdouble x)
 static Window
 find_window (const GstClResampler *self, gint index)
 {
-  static const gint reaches[] = { 0, 1, 1, 2, 2, 3 };
   gint n = self->n_fields;
   /* With a single row, that stands in for the other field. */
   gint field = (self->first == self->last ? self->first : index) % n;
   Window window = { .field = field,
     .centre = (self->origin + index * self->increment - field) / n,
-    .width = self->method == GST_CL_METHOD_BILINEAR
-        ? 1
-        : MAX (fabs (self->increment), 1),
+    .width = methods[self->method].widens ? MAX (fabs (self->increment), 1) : 1,
     .first = (self->first - field + n - 1) / n,
     .last = (self->last - field) / n };
-  gdouble reach = reaches[self->method] * window.width;
+  gdouble reach = methods[self->method].reach * window.width;
   gdouble nearest = round (window.centre + copysign (SLACK, self->increment));
-  gboolean is_copy = self->method != GST_CL_METHOD_MITCHELL &&
+  gboolean is_copy = methods[self->method].interpolates &&
       fabs (self->increment) == 1 && fabs (window.centre - nearest) < SLACK;
 
   if (reach == 0 || is_copy) {

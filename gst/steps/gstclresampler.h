@@ -12,6 +12,10 @@ typedef enum {
   GST_CL_METHOD_CATROM,
   GST_CL_METHOD_MITCHELL,
   GST_CL_METHOD_LANCZOS,
+  GST_CL_METHOD_4_TAP,
+  GST_CL_METHOD_SINC,
+  GST_CL_METHOD_HERMITE,
+  GST_CL_METHOD_SPLINE,
 } GstClMethod;
 
 /* Result i lies at source sample origin + i * increment. */

@@ -57,7 +57,6 @@ gst_cl_samples_define (
     { "PADDING", padding },
     { "W_SUB", finfo->w_sub[1] },
     { "H_SUB", finfo->h_sub[1] },
-    { "HAS_ALPHA", gst_cl_has_alpha (finfo) },
     { "IS_V210", is_v210 },
     { "IS_SWAPPED", gst_cl_is_big_endian (finfo) },
   };

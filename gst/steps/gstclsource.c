@@ -41,6 +41,7 @@ begin_source (const GstClPass *pass, const GstClPassStep *steps, guint n_steps)
   g_string_append_printf (source,
       "#define SHAPE_STRIPS %d\n#define GROUP_SIZE %" G_GSIZE_FORMAT "\n",
       pass->device->shape == GST_CL_SHAPE_STRIPS, pass->group_size);
+  append_files (source, "tonemap.h");
   for (guint i = 0; i < n_steps; i++) {
     if (steps[i].step->values_fields)
       g_string_append_printf (source, "typedef struct { %s } %s_values_t;\n",

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Scales and converts: what both shapes share.
  *
- * A channel is a component, weighted by alpha, or such a weight. Channels are
+ * A channel is a component, weighted by alpha if both sides have that
+ * (KEEPS_ALPHA), or such a weight. Channels are
  * scaled in two groups, each with its own taps: YUV's chroma, and the rest.
  * Where colour is mixed (CONVERTS), both go to the target's full grid, and
  * subsampled chroma is reduced from there. */
@@ -20,7 +21,7 @@
     if ((mask) >> c & 1)
 #define CHANNELS_OF(group) \
   ((group) == LUMA_GROUP ? LUMA_CHANNELS : CHROMA_CHANNELS)
-#define REDUCED_CHANNELS (0x6 | SOURCE_HAS_ALPHA << CHROMA_WEIGHT)
+#define REDUCED_CHANNELS (0x6 | KEEPS_ALPHA << CHROMA_WEIGHT)
 
 typedef const convert_values_t *values_t;
 
@@ -78,7 +79,7 @@ read_channels (const inputs_t *in, int group, int x, int y, float *v)
 {
   float weight = 1.0f;
 
-  if (SOURCE_HAS_ALPHA)
+  if (KEEPS_ALPHA)
     weight = LEAST_WEIGHT +
         1.0f / GREATER (SOURCE_MAX (ALPHA), 1) *
             (group == LUMA_GROUP ? read_sample (in->source, ALPHA, x, y)
@@ -90,7 +91,7 @@ read_channels (const inputs_t *in, int group, int x, int y, float *v)
 INLINE void
 divide_by_weight (int channels, float *v)
 {
-  if (!SOURCE_HAS_ALPHA || channels == 0)
+  if (!KEEPS_ALPHA || channels == 0)
     return;
 
   float weight = v[channels >> ALPHA & 1 ? ALPHA : CHROMA_WEIGHT];
@@ -127,7 +128,7 @@ make_pixel (const inputs_t *in, int x, int y, float *v)
   }
   apply_matrix (in->p->first_matrix, CONVERTS, v);
   if (MAPS_LIGHT) {
-    map_light (&in->p->light, v);
+    map_light (&in->p->tone_map, SOURCE_CURVE, TARGET_CURVE, v);
     apply_matrix (in->p->last_matrix, true, v);
   }
 }
@@ -136,7 +137,7 @@ make_pixel (const inputs_t *in, int x, int y, float *v)
 INLINE void
 weigh_chroma (float *v)
 {
-  if (SOURCE_HAS_ALPHA) {
+  if (KEEPS_ALPHA) {
     v[CHROMA_WEIGHT] = GREATER (v[ALPHA], LEAST_WEIGHT);
     v[1] *= v[CHROMA_WEIGHT];
     v[2] *= v[CHROMA_WEIGHT];

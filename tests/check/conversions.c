@@ -6,8 +6,9 @@
 
 #include "support/converter.h"
 
-#define N_METHODS 6
+#define N_METHODS 10
 #define PQ "colorimetry=bt2100-pq"
+#define LINEAR "colorimetry=(string)1:1:1:1"
 #define SQUARE "pixel-aspect-ratio=1/1"
 
 static void set_caps (Rig *rig, const gchar *format, ...) G_GNUC_PRINTF (2, 3);
@@ -194,6 +195,10 @@ static const gchar *const lights[][2] = {
   { "P010_10LE,80x60," PQ, "P010_10LE,,colorimetry=bt2020-10" },
   { "NV12,80x60,colorimetry=bt709", "NV12,,colorimetry=bt2020" },
   { "NV12,80x60,colorimetry=bt601", "NV12,,colorimetry=bt709" },
+  { "RGBA64_LE,80x60," LINEAR, "NV12,,colorimetry=bt709" },
+  { "BGRx,80x60,colorimetry=sRGB", "RGBA64_LE,," LINEAR },
+  { "NV12,80x60,colorimetry=(string)2:3:9:1", "BGRx,,colorimetry=sRGB" },
+  { "NV12,80x60,colorimetry=bt709", "NV12,,colorimetry=(string)2:3:10:1" },
 };
 
 GST_START_TEST (test_light)

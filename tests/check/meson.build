@@ -4,6 +4,7 @@ allocators_dep = dependency('gstreamer-allocators-1.0')
 support = static_library(
   'support',
   'reference/canvas.c',
+  'reference/coding.c',
   'reference/colour.c',
   'reference/conversion.c',
   'reference/denoise.c',
@@ -74,6 +75,7 @@ programs = {
   'steps': {'suites': ['pictures']},
   'conversions': {'suites': ['pictures']},
   'pictures': {'suites': ['pictures']},
+  'colours': {'suites': ['pictures']},
   'regions': {'dependencies': [driver_dep], 'suites': ['pictures']},
   'masks': {'dependencies': [driver_dep], 'suites': ['pictures']},
   'kernel': {'dependencies': [driver_dep], 'suites': ['pictures']},

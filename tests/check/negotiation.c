@@ -12,6 +12,7 @@
 #endif
 
 #define PAR "pixel-aspect-ratio="
+#define FULL "colorimetry=(string)1:0:0:0"
 #define PQ "colorimetry=bt2100-pq,content-light-level=(string)600:100"
 
 /* Fields that the output must have, or lack. */
@@ -49,9 +50,27 @@ static const struct {
   { "video-direction=90l", "I420,64x48," PAR "2/1", "",
       "width=48,height=64," PAR "1/2" },
 
-  /* What the input implies is named. */
-  { "", "I420,1920x1080", ",640x360", "colorimetry=bt709,chroma-site=mpeg2" },
-  { "", "I420,640x360", ",1920x1080", "colorimetry=bt601,chroma-site=jpeg" },
+  /* What the input implies is named, and the usual stays the usual. */
+  { "", "I420,1920x1080", ",1280x720", "colorimetry=bt709,chroma-site=mpeg2" },
+  { "", "I420,1920x1080", ",640x360", "colorimetry=bt601,chroma-site=mpeg2" },
+  { "", "I420,640x360", ",1920x1080", "colorimetry=bt709,chroma-site=jpeg" },
+  { "", "I420,640x360", ",1920x1080,colorimetry={bt601,bt709}",
+      "colorimetry=bt709" },
+  { "", "I420,640x360,colorimetry=bt709", ",320x180", "colorimetry=bt709" },
+  { "", "I420,1280x720,colorimetry=bt601", ",1920x1080", "colorimetry=bt601" },
+  { "", "I420,640x360," FULL, ",1280x720", "colorimetry=(string)1:4:7:4" },
+  { "", "I420,1280x720," FULL, "", "colorimetry=(string)1:3:7:1" },
+  { "", "I420,64x48,colorimetry=(string)0:3:0:0", "",
+      "colorimetry=(string)2:3:16:4" },
+  { "", "I420,64x48,colorimetry=(string)0:0:0:7", "",
+      "colorimetry=(string)2:6:16:7" },
+  { "", "I420,64x48,colorimetry=(string)9:99:99:99", "", "colorimetry=bt601" },
+  { "", "P010_10LE,64x48,colorimetry=(string)0:0:15:0", "",
+      "colorimetry=bt2100-hlg" },
+  { "", "v210,720x486", "", "chroma-site=mpeg2" },
+  { "", "Y41B,720x480", "I420", "chroma-site=mpeg2" },
+  { "", "Y42B,640x480," FULL, "", "chroma-site=jpeg" },
+  { "", "RGB,720x486", "UYVY", "chroma-site=mpeg2" },
   { "", "I420,64x48,colorimetry=bt709", "RGB", "colorimetry=(string)1:1:5:1",
       "chroma-site" },
   { "", "RGB,1280x720", "NV12", "colorimetry=(string)2:3:7:1" },

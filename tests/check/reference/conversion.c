@@ -2,8 +2,20 @@
 #include "conversion.h"
 
 #include "canvas.h"
+#include "coding.h"
 
-enum { NEAREST, BILINEAR, BILINEAR2, CATROM, MITCHELL, LANCZOS };
+enum {
+  NEAREST,
+  BILINEAR,
+  BILINEAR2,
+  CATROM,
+  MITCHELL,
+  LANCZOS,
+  FOUR_TAP,
+  SINC,
+  HERMITE,
+  SPLINE
+};
 
 /* Samples of one component, with a weight for each. */
 typedef struct {
@@ -58,10 +70,13 @@ static gdouble
 get_weight (gint method, gdouble distance)
 {
   gdouble x = fabs (distance);
-  gdouble b = method == MITCHELL ? 1.0 / 3 : 0, c = (1 - b) / 2;
+  gdouble b = method == MITCHELL ? 1.0 / 3 : method == SPLINE;
+  gdouble c = method == HERMITE ? 0 : (1 - b) / 2;
 
   if (method == LANCZOS)
     return x < 3 ? sinc (x) * sinc (x / 3) : 0;
+  if (method == FOUR_TAP || method == SINC)
+    return x < 2 ? sinc (x) : 0;
   if (method < CATROM)
     return MAX (1 - x, 0);
   if (x < 1)
@@ -101,7 +116,7 @@ find_shares (const Plane *from, const Plane *to, gint axis, Span span,
   ratio *= to->step[axis] / from->step[a];
 
   gdouble place = ((pixel - from->offset[a]) / from->step[a] - field) / n;
-  gdouble width = method == BILINEAR ? 1 : MAX (ratio, 1);
+  gdouble width = method == BILINEAR || method == FOUR_TAP ? 1 : MAX (ratio, 1);
   gint nearest = (gint) (span.is_reversed ? ceil (place - 0.5 - 1e-9)
                                           : floor (place + 0.5 + 1e-9));
   gboolean is_copied = method == NEAREST;
@@ -161,128 +176,11 @@ resample (const Plane *from, Plane *to, const Span *spans, gint method)
   }
 }
 
-/* Colour */
-
-typedef struct {
-  gdouble zero[4], span[4], kr, kb;
-  gboolean is_rgb, is_yuv, is_pq, is_hlg, is_wide;
-} Coding;
-
-static Coding
-get_coding (const GstVideoInfo *info)
-{
-  const GstVideoColorimetry *named = &info->colorimetry;
-  Coding coding = { .is_rgb = GST_VIDEO_INFO_IS_RGB (info),
-    .is_yuv = GST_VIDEO_INFO_IS_YUV (info),
-    .is_pq = named->transfer == GST_VIDEO_TRANSFER_SMPTE2084,
-    .is_hlg = named->transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67,
-    .is_wide = named->primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020 };
-
-  for (guint c = 0; c < GST_VIDEO_INFO_N_COMPONENTS (info); c++) {
-    gdouble unit = exp2 (info->finfo->depth[c] - 8.0);
-    gboolean is_chroma = coding.is_yuv && (c == 1 || c == 2);
-    gboolean is_limited =
-        c != ALPHA && named->range == GST_VIDEO_COLOR_RANGE_16_235;
-
-    coding.zero[c] = unit * (is_chroma ? 128 : 16 * is_limited);
-    coding.span[c] =
-        is_limited ? unit * (is_chroma ? 224 : 219) : 256 * unit - 1;
-  }
-  gst_video_color_matrix_get_Kr_Kb (!coding.is_rgb ? named->matrix
-          : coding.is_wide ? GST_VIDEO_COLOR_MATRIX_BT2020
-                           : GST_VIDEO_COLOR_MATRIX_BT709,
-      &coding.kr, &coding.kb);
-  return coding;
-}
-
-static void
-to_rgb (const Coding *coding, gdouble *v)
-{
-  gdouble y = v[0], kr = coding->kr, kb = coding->kb;
-
-  if (coding->is_rgb)
-    return;
-  v[0] = y + (2 - 2 * kr) * v[2];
-  v[2] = y + (2 - 2 * kb) * v[1];
-  v[1] = (y - kr * v[0] - kb * v[2]) / (1 - kr - kb);
-}
-
-static void
-from_rgb (const Coding *coding, gdouble *v)
-{
-  gdouble r = v[0], kr = coding->kr, kb = coding->kb;
-
-  if (coding->is_rgb)
-    return;
-  v[0] = kr * r + (1 - kr - kb) * v[1] + kb * v[2];
-  v[1] = (v[2] - v[0]) / (2 - 2 * kb);
-  v[2] = (r - v[0]) / (2 - 2 * kr);
-}
-
-static gdouble
-to_nits (const Coding *coding, gdouble v, gdouble white)
-{
-  gdouble e = pow (v, 4096.0 / 2523 / 128), a = 0.17883277;
-
-  if (coding->is_pq)
-    return 10000 *
-        pow (MAX (e - 3424.0 / 4096, 0) / (2413.0 / 128 - 2392.0 / 128 * e),
-            16384.0 / 2610);
-  if (!coding->is_hlg)
-    return white * pow (v, 2.4);
-  return 1000 *
-      (v <= 0.5 ? v * v / 3
-                : (exp ((v - 0.5) / a + log (4 * a)) + 1 - 4 * a) / 12);
-}
-
-/* Between BT.709's and BT.2020's primaries, by BT.2087 and its inverse. */
-static void
-map_light (
-    const Coding *from, const Coding *to, const Conversion *c, gdouble *v)
-{
-  static const gdouble to_wide[3][3] = { { 0.6274039, 0.3292830, 0.0433131 },
-    { 0.0690973, 0.9195404, 0.0113623 }, { 0.0163914, 0.0880133, 0.8955953 } };
-  static const gdouble to_narrow[3][3] = {
-    { 1.6604910, -0.5876411, -0.0728499 },
-    { -0.1245505, 1.1328999, -0.0083494 }, { -0.0181508, -0.1005789, 1.1187297 }
-  };
-  static const gdouble luminances[2][3] = { { 0.2126390, 0.7151687, 0.0721923 },
-    { 0.2627002, 0.6779981, 0.0593017 } };
-  gdouble nits[3], y = 0, grey = 0;
-
-  for (gint i = 0; i < 3; i++) {
-    nits[i] = to_nits (from, CLAMP (v[i], 0, 1), c->white);
-    y += luminances[from->is_wide][i] * nits[i];
-  }
-  for (gint i = 0; i < 3; i++) {
-    const gdouble *row = to->is_wide ? to_wide[i] : to_narrow[i];
-
-    v[i] = from->is_wide == to->is_wide
-        ? nits[i]
-        : row[0] * nits[0] + row[1] * nits[1] + row[2] * nits[2];
-    v[i] *= from->is_hlg ? pow (y / 1000, 0.2) : 1;
-    grey += luminances[to->is_wide][i] * v[i];
-  }
-
-  gdouble least = MIN (v[0], MIN (v[1], v[2]));
-
-  for (gint i = 0; i < 3 && least < 0; i++)
-    v[i] = grey + (v[i] - grey) * grey / (grey - least);
-
-  gdouble peak = from->is_pq ? c->peak : from->is_hlg ? 1000 : c->white;
-  gdouble top = MAX (peak / c->white, 1), most = MAX (v[0], MAX (v[1], v[2]));
-  gdouble x = MIN (most / c->white, top);
-
-  for (gint i = 0; i < 3; i++)
-    v[i] = v[i] <= 0
-        ? 0
-        : pow (v[i] / most * x * (1 + x / (top * top)) / (1 + x), 1 / 2.4);
-}
-
 /* The whole conversion */
 
 static Plane
-read_plane (const Picture *input, const Coding *coding, gint c, gint field)
+read_plane (const Picture *input, const Coding *coding, gint c, gint field,
+    gboolean has_alpha)
 {
   const GstVideoInfo *info = &input->info;
   Plane plane = plane_new (info, c, info->width, info->height, field);
@@ -291,10 +189,9 @@ read_plane (const Picture *input, const Coding *coding, gint c, gint field)
 
   FOR_EACH_SAMPLE (input, c, x, y) {
     gint row = y / n * down * n + y % n;
-    gdouble alpha = input->n_components < 4 || c == ALPHA;
+    gdouble alpha = !has_alpha || c == ALPHA;
 
-    for (gint i = 0;
-         i < across * down && input->n_components == 4 && c != ALPHA; i++)
+    for (gint i = 0; i < across * down && has_alpha && c != ALPHA; i++)
       alpha +=
           AT (input, ALPHA, MIN (x * across + i % across, input->width[0] - 1),
               row + (row + n < input->height[0]) * (i / across) * n) /
@@ -358,8 +255,7 @@ reference_convert (const Picture *input, const GstVideoInfo *target,
   GstVideoRectangle picture = conversion->picture.w > 0
       ? conversion->picture
       : (GstVideoRectangle){ 0, 0, target->width, target->height };
-  gboolean changes_light = from.is_wide != to.is_wide ||
-      from.is_pq != to.is_pq || from.is_hlg != to.is_hlg;
+  gboolean changes_light = has_other_light (&from, &to);
   gboolean mixes = changes_light || from.is_rgb != to.is_rgb ||
       (from.is_yuv && to.is_yuv && from.kr != to.kr);
   gdouble border[4];
@@ -389,13 +285,15 @@ reference_convert (const Picture *input, const GstVideoInfo *target,
     if (c >= input->n_components)
       continue;
 
-    Plane source = read_plane (input, &from, c, conversion->field);
+    Plane source = read_plane (input, &from, c, conversion->field,
+        input->n_components == 4 && output->n_components == 4);
 
     resample (&source, &planes[c], spans,
         is_chroma || !scales ? MIN (conversion->method, BILINEAR2)
                              : conversion->method);
     plane_clear (&source);
   }
+  show_colour (&to, border);
   from_rgb (&to, border);
 
   for (gint i = 0; mixes && i < planes[0].size[0] * planes[0].size[1]; i++) {
@@ -404,7 +302,7 @@ reference_convert (const Picture *input, const GstVideoInfo *target,
 
     to_rgb (&from, v);
     if (changes_light)
-      map_light (&from, &to, conversion, v);
+      map_light (&from, &to, conversion->peak, conversion->white, v);
     from_rgb (&to, v);
     for (gint c = 0; c < 3; c++) {
       planes[c].values[i] = v[c];

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "canvas.h"
+#include "coding.h"
 
 static void
 average_square (
@@ -66,10 +67,13 @@ static void
 fill_pixel (const Canvas *before, gint x, gint y, gconstpointer s, gdouble *rgb)
 {
   gdouble over = get_part (s, 0), under = get_under (before, s, x, y);
+  gdouble colour[] = { get_part (s, 1), get_part (s, 2), get_part (s, 3) };
+  Coding coding = get_coding (&before->picture->info);
 
+  show_colour (&coding, colour);
   get_rgb (before, x, y, rgb);
   for (gint c = 0; c < 3; c++)
-    rgb[c] = (get_part (s, 1 + c) * over + rgb[c] * under) / (over + under);
+    rgb[c] = (colour[c] * over + rgb[c] * under) / (over + under);
 }
 
 void

@@ -42,8 +42,12 @@ read_caps (const GstCaps *caps)
   GstVideoInfo info;
 
   fail_unless (gst_video_info_from_caps (&info, caps));
+
+  gboolean is_studio = info.finfo->h_sub[1] == 0 &&
+      info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235;
+
   info.chroma_site = gst_video_chroma_site_from_string (
-      site ? site : (info.height > 576 ? "mpeg2" : "jpeg"));
+      site ? site : (is_studio || info.height > 576 ? "mpeg2" : "jpeg"));
   return info;
 }
 

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The host's side of kernels/tonemap.cl. */
+
+#pragma once
+
+#include <gst/video/video.h>
+
+#include "tonemap.h"
+
+/* In nits: where SDR's white lies in HDR, and the most that PQ can say. */
+#define GST_CL_REFERENCE_WHITE 203
+#define GST_CL_PQ_PEAK 10000
+
+/* white is in nits. peaks are what is known of a PQ source's brightest pixel,
+ * the most trusted first; one that is below white counts as unknown. */
+void gst_cl_tone_map_init (GstClToneMap *map, const GstVideoColorimetry *source,
+    const GstVideoColorimetry *target, gdouble white, const gdouble *peaks,
+    guint n_peaks);
+
+/* The GST_CL_CURVE_ kind by which one side of a conversion is read or written.
+ */
+gint gst_cl_get_curve_kind (
+    const GstVideoColorimetry *own, const GstVideoColorimetry *other);
+
+/* The R'G'B' that shows a user's 0xAARRGGBB colour on a frame. */
+void gst_cl_get_frame_colour (
+    guint32 argb, const GstVideoColorimetry *frame, gdouble *rgb);
