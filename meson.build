@@ -29,7 +29,7 @@ gio_dep = dependency('gio-2.0', version: '>= 2.68')
 gmodule_dep = dependency('gmodule-no-export-2.0')
 opencl_dep = dependency('OpenCL')
 m_dep = cc.find_library('m', required: false)
-analytics_dep = dependency('gstreamer-analytics-1.0', required: false)
+analytics_dep = dependency('gstreamer-analytics-1.0', required: get_option('analytics'))
 if analytics_dep.found()
   add_project_arguments('-DHAVE_ANALYTICS', language: 'c')
 endif

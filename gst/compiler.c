@@ -3,6 +3,7 @@
  * standard input is a socket. */
 
 #include <poll.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -110,6 +111,8 @@ main (void)
   close_inherited_files ();
   /* Ctrl-C is for the application, which may still need its build. */
   setpgid (0, 0);
+  /* Outside the terminal's own group, a compiler's warning would stop it. */
+  (void) signal (SIGTTOU, SIG_IGN);
   setpriority (PRIO_PROCESS, 0, getpriority (PRIO_PROCESS, 0) + NICENESS);
   g_thread_new ("watch", end_with_plugin, NULL);
 

@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 engine_sources = files(
+  'engine/gstclbox.c',
   'engine/gstclboxes.c',
   'engine/gstclbuild.c',
   'engine/gstclcompiler.c',
+  'engine/gstcldetections.c',
   'engine/gstcldiskcache.c',
   'engine/gstclexecutor.c',
   'engine/gstclexternal.c',
@@ -12,10 +14,14 @@ engine_sources = files(
   'engine/gstcljob.c',
   'engine/gstclkernels.c',
   'engine/gstclload.c',
+  'engine/gstclmapping.c',
   'engine/gstclmessage.c',
+  'engine/gstclmetas.c',
   'engine/gstclmove.c',
+  'engine/gstclorigin.c',
   'engine/gstclprogram.c',
   'engine/gstclqueue.c',
+  'engine/gstclrepacker.c',
   'engine/gstclsecond.c',
   'engine/gstcltable.c',
   'engine/gstcltransfer.c',
@@ -24,6 +30,7 @@ engine_sources = files(
 
 plugin_sources = files(
   'elements/gstclallocation.c',
+  'elements/gstclattach.c',
   'elements/gstclbasefilter.c',
   'elements/gstclbasetransfer.c',
   'elements/gstclcaps.c',
@@ -37,6 +44,8 @@ plugin_sources = files(
   'elements/gstclkernel.c',
   'elements/gstcloutputqueue.c',
   'elements/gstclpreset.c',
+  'elements/gstclpresetfile.c',
+  'elements/gstclpresetvalue.c',
   'elements/gstclproperties.c',
   'elements/gstclsecondstream.c',
   'elements/gstclstats.c',
@@ -44,9 +53,11 @@ plugin_sources = files(
   'interop/gstclforeign.c',
   'interop/gstclsharing.c',
   'plugin.c',
+  'steps/gstclbitmap.c',
   'steps/gstclbitmask.c',
   'steps/gstclcolorimetry.c',
   'steps/gstclcube.c',
+  'steps/gstclfeather.c',
   'steps/gstclformat.c',
   'steps/gstclheldboxes.c',
   'steps/gstclmatrix.c',
@@ -126,6 +137,7 @@ plugin = shared_module(
   plugin_sources,
   kernel_resources,
   c_args: [
+    '-DGSTREAMER_DATA_DIR="@0@"'.format(gst_dep.get_variable('prefix') / 'share'),
     '-DPACKAGE="@0@"'.format(meson.project_name()),
     '-DPACKAGE_ORIGIN="@0@"'.format(get_option('package-origin')),
     '-DVERSION="@0@"'.format(meson.project_version()),
@@ -140,17 +152,7 @@ plugin = shared_module(
 )
 plugin_build_dir = meson.current_build_dir()
 
-# GStreamer looks for presets only under its own prefix.
-data_dir = get_option('datadir')
-if get_option('prefix') == '/usr/local'
-  data_dir = gst_dep.get_variable('prefix') / 'share'
-endif
-install_data('GstClFilter.prs', install_dir: data_dir / 'gstreamer-1.0/presets')
-
-meson.add_devenv(
-  {'GST_PLUGIN_PATH': plugin_build_dir, 'GST_PRESET_PATH': meson.current_source_dir()},
-  method: 'prepend',
-)
+meson.add_devenv({'GST_PLUGIN_PATH': plugin_build_dir}, method: 'prepend')
 summary('Plugin directory', plugin_dir)
 summary('Reads analytics detections', analytics_dep.found(), bool_yn: true)
 summary('Takes and gives CUDA memory', cuda_dep.found(), bool_yn: true)

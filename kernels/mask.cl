@@ -49,3 +49,17 @@ mix_codes (float before, float after, int share)
 {
   return before + share * (1.0f / FULL_MASK) * (after - before);
 }
+
+INLINE int
+padded_width (params_t p)
+{
+  return round_up (p->components[LUMA].width, 4);
+}
+
+/* A work-item draws whole blocks, so a GPU's has several columns too. */
+#define GROUP_COLUMNS 4
+#if SHAPE_STRIPS
+#define FOR_EACH_COLUMN FOR_EACH_X
+#else
+#define FOR_EACH_COLUMN(x, begin, end) for (int x = (begin); x < (end); x++)
+#endif

@@ -60,6 +60,22 @@ decode_second (const GstClSecondParams *p, int result, const float *codes)
       gains[3] * codes[3] + gains[4];
 }
 
+/* Gives R', G', B' and alpha. The picture is not read unless it shows. */
+INLINE void
+read_second (
+    const second_t *picture, bool shows, int along, int across, float *rgba)
+{
+  const GstClSecondParams *p = picture->p;
+  float codes[4], shown = shows ? 1.0f : 0.0f;
+
+  UNROLL (c, 4)
+    codes[c] = shows && p->components[c].max_code
+        ? read_second_code (picture, c, along, across)
+        : 0.0f;
+  UNROLL (c, 4)
+    rgba[c] = shown * decode_second (p, c, codes);
+}
+
 INLINE bool
 shows_second (const GstClSecondAxisParams *axis, int position)
 {
@@ -70,6 +86,5 @@ shows_second (const GstClSecondAxisParams *axis, int position)
 INLINE float
 place_in_second (const GstClSecondAxisParams *axis, int position)
 {
-  return limit (
-      axis->origin + position * axis->step, 0.0f, axis->length - 1.0f);
+  return limit (axis->origin + position * axis->step, axis->low, axis->high);
 }

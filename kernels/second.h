@@ -20,17 +20,19 @@ typedef struct {
   int first, end; /* the positions that show the picture */
   int length;     /* of the picture */
   float origin, step;
+  float low, high; /* the picture's first and last pixel that show */
 } GstClSecondAxisParams;
 
-/* All zeros if there is no picture. */
+/* All zeros but the age if there is no picture. */
 typedef struct {
   GstClSecondAxisParams axes[2];
   int is_transposed, is_swapped, is_v210;
+  float age; /* in seconds */
   GstClSecondComponent components[4];
-  /* For R', G', B', alpha and the mask: four gains of codes, and an offset. */
+  /* For R', G', B', alpha and luma: four gains of codes, and an offset. */
   float decoding[5][5];
 } GstClSecondParams;
 
-#define GST_CL_SECOND_MASK 4
+#define GST_CL_SECOND_LUMA 4
 
 #endif

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclbasefilter.h"
 
+#include "engine/gstclmetas.h"
+#include "engine/gstclrepacker.h"
 #include "gstclallocation.h"
 #include "gstclcontext.h"
 #include "gstcloutputqueue.h"
-#include "steps/gstclplanner.h"
 
 #define DEFAULT_DEVICE "auto"
 #define DEFAULT_DEPTH 2
@@ -18,31 +19,37 @@ enum {
   PROP_WHILE_BUILDING,
 };
 
-enum { WHILE_BUILDING_AUTO, WHILE_BUILDING_WAIT, WHILE_BUILDING_DROP };
+/* The input or the output. */
+typedef struct {
+  GstVideoInfo info;
+  gboolean is_on_device;
+  GstClRepacker *repacker; /* for a format that the device lacks; or NULL */
+} Side;
 
 typedef struct {
   /* Under the object lock. The devices change only while no frames flow. */
   gchar *selector;
-  GPtrArray *devices; /* of GstClDevice; NULL in the NULL state */
-  GstClSettings settings;
-  GstClSettings frozen; /* what frames use instead, while n_freezes > 0 */
+  GPtrArray *devices;     /* of GstClDevice; NULL in the NULL state */
+  GstClSettings edited;   /* what the properties hold */
+  GstClSettings released; /* the same, without changes that are under way */
   guint n_freezes;
+  gboolean is_started;
 
-  guint depth;                                  /* atomic */
-  gint while_building, is_idle, changes_memory; /* atomic */
+  guint depth;         /* atomic */
+  gint while_building; /* atomic */
   GstClStats stats;
   GstClOutputQueue *queue;
   GstPadEventFunction receive_event; /* the parent's */
 
   /* The streaming thread's own, from start to stop. */
+  GstClSettings settings;
   GstClPlanner planner;
   GstClHistory history;
   GstClJob *job; /* for transform() */
   GstAllocator *device_allocator;
-  GstVideoInfo in_info, out_info;
+  Side in, out;
   guint frame_number;
-  gboolean takes_from_device, outputs_to_device;
-  gboolean is_bypassing, has_dropped, has_new_caps;
+  gboolean has_dropped, has_new_caps, has_flushed;
   gboolean has_offered_video_meta, may_push_video_meta;
 } GstClBaseFilterPrivate;
 
@@ -59,56 +66,94 @@ get_private (gpointer filter)
   return gst_cl_base_filter_get_instance_private (filter);
 }
 
-/* Whether the next frames will be left as they are. */
-static void
-set_idle (GstBaseTransform *trans, gboolean is_idle)
-{
-  Private *priv = get_private (trans);
-
-  g_atomic_int_set (&priv->is_idle, is_idle);
-  gst_base_transform_set_passthrough (
-      trans, is_idle && !g_atomic_int_get (&priv->changes_memory));
-}
+/* Settings */
 
 GstClSettings *
 gst_cl_base_filter_lock_settings (gpointer filter)
 {
   GST_OBJECT_LOCK (filter);
-  return &get_private (filter)->settings;
+  return &get_private (filter)->edited;
 }
 
 void
-gst_cl_base_filter_unlock_settings (gpointer filter, gboolean has_changed)
+gst_cl_base_filter_unlock_settings (gpointer filter)
 {
-  guint steps = gst_cl_settings_get_steps (&get_private (filter)->settings);
-
   GST_OBJECT_UNLOCK (filter);
-  if (has_changed) {
-    set_idle (filter, steps == 0);
-    gst_cl_builds_wake ();
+}
+
+static void
+release_settings (gpointer filter)
+{
+  Private *priv = get_private (filter);
+  /* Freeing a large table under the lock would hold frames up. */
+  g_auto (GstClSettings) replaced = { 0 };
+
+  GST_OBJECT_LOCK (filter);
+  if (priv->n_freezes == 0 && priv->edited.steps) {
+    replaced = priv->released;
+    priv->released = (GstClSettings){ 0 };
+    gst_cl_settings_copy (&priv->released, &priv->edited);
   }
+  GST_OBJECT_UNLOCK (filter);
+  gst_cl_builds_wake ();
+}
+
+/* GObject calls this once for all the properties of a g_object_set(). */
+static void
+dispatch_properties_changed (
+    GObject *object, guint n_pspecs, GParamSpec **pspecs)
+{
+  release_settings (object);
+  G_OBJECT_CLASS (PARENT_CLASS)
+      ->dispatch_properties_changed (object, n_pspecs, pspecs);
 }
 
 void
 gst_cl_base_filter_freeze_settings (gpointer filter)
 {
-  Private *priv = get_private (filter);
-
   GST_OBJECT_LOCK (filter);
-  if (priv->n_freezes++ == 0)
-    gst_cl_settings_copy (&priv->frozen, &priv->settings);
+  get_private (filter)->n_freezes++;
   GST_OBJECT_UNLOCK (filter);
 }
 
 void
 gst_cl_base_filter_thaw_settings (gpointer filter)
 {
+  GST_OBJECT_LOCK (filter);
+  get_private (filter)->n_freezes--;
+  GST_OBJECT_UNLOCK (filter);
+  release_settings (filter);
+}
+
+const GstClSettings *
+gst_cl_base_filter_get_settings (gpointer filter)
+{
+  return &get_private (filter)->settings;
+}
+
+static void
+complete_settings (gpointer filter)
+{
+  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (filter);
+
+  if (klass->complete_settings)
+    klass->complete_settings (filter, &get_private (filter)->settings);
+}
+
+void
+gst_cl_base_filter_renew_settings (gpointer filter)
+{
   Private *priv = get_private (filter);
 
   GST_OBJECT_LOCK (filter);
-  if (--priv->n_freezes == 0)
-    gst_cl_settings_clear (&priv->frozen);
-  gst_cl_base_filter_unlock_settings (filter, TRUE);
+  gst_cl_settings_copy (&priv->settings, &priv->released);
+  GST_OBJECT_UNLOCK (filter);
+}
+
+GstClWhileBuilding
+gst_cl_base_filter_get_while_building (gpointer filter)
+{
+  return g_atomic_int_get (&get_private (filter)->while_building);
 }
 
 void
@@ -116,17 +161,6 @@ gst_cl_base_filter_get_measured (gpointer filter, gfloat *measured)
 {
   G_STATIC_ASSERT (GST_CL_N_MEASURED == GST_CL_REPORT_FLOATS);
   gst_cl_stats_get_report (&get_private (filter)->stats, measured);
-}
-
-static void
-copy_frame_settings (GstBaseTransform *trans, GstClSettings *copy)
-{
-  Private *priv = get_private (trans);
-
-  GST_OBJECT_LOCK (trans);
-  gst_cl_settings_copy (
-      copy, priv->n_freezes > 0 ? &priv->frozen : &priv->settings);
-  GST_OBJECT_UNLOCK (trans);
 }
 
 /* Devices and states */
@@ -213,15 +247,73 @@ open_devices (GstElement *element)
   return error == NULL;
 }
 
+static void
+set_started (GstElement *element, gboolean is_started)
+{
+  GST_OBJECT_LOCK (element);
+  get_private (element)->is_started = is_started;
+  GST_OBJECT_UNLOCK (element);
+}
+
+static void
+stop (GstElement *element)
+{
+  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (element);
+  Private *priv = get_private (element);
+
+  set_started (element, FALSE);
+  gst_cl_output_queue_stop (priv->queue);
+  gst_cl_planner_clear (&priv->planner);
+  gst_cl_history_clear (&priv->history, priv->edited.steps);
+  gst_cl_settings_clear (&priv->settings);
+  g_clear_pointer (&priv->in.repacker, gst_cl_repacker_free);
+  g_clear_pointer (&priv->out.repacker, gst_cl_repacker_free);
+  gst_clear_object (&priv->device_allocator);
+  if (klass->stop)
+    klass->stop (GST_CL_BASE_FILTER (element));
+  release_settings (element);
+}
+
+static gboolean
+start (GstElement *element)
+{
+  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (element);
+  Private *priv = get_private (element);
+  g_autoptr (GError) error = NULL;
+
+  if (klass->start && !klass->start (GST_CL_BASE_FILTER (element), &error))
+    gst_cl_post_error (element, error);
+  /* In READY the property may have changed, or the device failed. */
+  if (error || !open_devices (element)) {
+    stop (element);
+    return FALSE;
+  }
+
+  gst_cl_stats_restart (&priv->stats);
+  gst_cl_output_queue_start (priv->queue, priv->devices);
+  priv->planner = (GstClPlanner){ element, klass->category, priv->devices,
+    &priv->stats.compiles };
+  priv->frame_number = 0;
+  priv->has_dropped = priv->has_offered_video_meta = FALSE;
+  release_settings (element);
+  gst_cl_base_filter_renew_settings (element);
+  set_started (element, TRUE);
+  return TRUE;
+}
+
 static GstStateChangeReturn
 change_state (GstElement *element, GstStateChange transition)
 {
-  if (transition == GST_STATE_CHANGE_NULL_TO_READY && !open_devices (element))
+  if ((transition == GST_STATE_CHANGE_NULL_TO_READY &&
+          !open_devices (element)) ||
+      (transition == GST_STATE_CHANGE_READY_TO_PAUSED && !start (element)))
     return GST_STATE_CHANGE_FAILURE;
 
   GstStateChangeReturn result =
       GST_ELEMENT_CLASS (PARENT_CLASS)->change_state (element, transition);
 
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    stop (element);
   if (transition == GST_STATE_CHANGE_READY_TO_NULL) {
     take_devices (element, NULL);
     gst_cl_programs_wait_for_own_compiles ();
@@ -229,51 +321,31 @@ change_state (GstElement *element, GstStateChange transition)
   return result;
 }
 
+/* No pad opens before the element has started. */
 static gboolean
-start (GstBaseTransform *trans)
+is_started (GstBaseTransform *trans)
 {
-  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (trans);
-  Private *priv = get_private (trans);
-  g_autoptr (GError) error = NULL;
+  GST_OBJECT_LOCK (trans);
+  gboolean result = get_private (trans)->is_started;
+  GST_OBJECT_UNLOCK (trans);
+  return result;
+}
 
-  if (klass->start && !klass->start (GST_CL_BASE_FILTER (trans), &error))
-    gst_cl_post_error (GST_ELEMENT (trans), error);
-  /* In READY the property may have changed, or the device failed. */
-  if (error || !open_devices (GST_ELEMENT (trans))) {
-    klass->parent_class.stop (trans);
-    return FALSE;
-  }
-
-  gst_cl_stats_restart (&priv->stats);
-  gst_cl_output_queue_start (priv->queue, priv->devices);
-  priv->planner = (GstClPlanner){ GST_ELEMENT (trans), klass->category,
-    priv->devices, &priv->stats.compiles };
-  priv->frame_number = 0;
-  priv->is_bypassing = gst_base_transform_is_passthrough (trans);
-  priv->has_dropped = priv->has_offered_video_meta = FALSE;
+/* The parent is about to forget the segment and the pool of the frames in
+ * flight. */
+static gboolean
+close_sink_pad (GstBaseTransform *trans)
+{
+  gst_cl_output_queue_drain (get_private (trans)->queue);
   return TRUE;
 }
 
-static gboolean
-stop (GstBaseTransform *trans)
-{
-  Private *priv = get_private (trans);
-
-  gst_cl_output_queue_stop (priv->queue);
-  gst_cl_planner_clear (&priv->planner);
-  gst_cl_history_clear (&priv->history, priv->settings.steps);
-  gst_clear_object (&priv->device_allocator);
-  return TRUE;
-}
-
-/* The parent's start() comes when the sink pad is open already, and its stop()
- * too late to wake the task, which the pad waits for first. */
 static gboolean
 activate_source_pad (
     GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
 {
   return mode == GST_PAD_MODE_PUSH &&
-      (!active || start (GST_BASE_TRANSFORM (parent))) &&
+      (!active || is_started (GST_BASE_TRANSFORM (parent))) &&
       gst_cl_output_queue_set_active (get_private (parent)->queue, active);
 }
 
@@ -314,25 +386,6 @@ fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
       trans->srcpad, caps, caps, choices, GST_TYPE_CL_BASE_FILTER));
 }
 
-static gboolean
-set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
-{
-  Private *priv = get_private (trans);
-
-  GST_CL_LOG (trans, "negotiated %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT,
-      incaps, outcaps);
-  gst_cl_output_queue_reset_executors (priv->queue);
-  gst_cl_planner_drop_plans (&priv->planner);
-  priv->has_new_caps = TRUE;
-  priv->takes_from_device = gst_cl_caps_are_on_device (incaps, 0);
-  priv->outputs_to_device = gst_cl_caps_are_on_device (outcaps, 0);
-  g_atomic_int_set (&priv->changes_memory,
-      priv->takes_from_device != priv->outputs_to_device);
-  set_idle (trans, g_atomic_int_get (&priv->is_idle));
-  return gst_cl_caps_read (incaps, &priv->in_info) &&
-      gst_cl_caps_read (outcaps, &priv->out_info);
-}
-
 /* The device that is most particular about host memory. */
 static guint
 find_pool_device (const Private *priv)
@@ -348,14 +401,68 @@ find_pool_device (const Private *priv)
 }
 
 static GstAllocator *
+get_host_allocator (Private *priv)
+{
+  return gst_cl_executor_get_allocator (
+      gst_cl_output_queue_get_executor (priv->queue, find_pool_device (priv)));
+}
+
+static gboolean
+set_side (Private *priv, Side *side, const GstCaps *caps)
+{
+  g_clear_pointer (&side->repacker, gst_cl_repacker_free);
+  side->is_on_device = gst_cl_caps_are_on_device (caps, 0);
+  if (!gst_cl_caps_read (caps, &side->info))
+    return FALSE;
+
+  const GstVideoFormatInfo *stand_in = gst_cl_find_stand_in (side->info.finfo);
+
+  if (stand_in != side->info.finfo)
+    side->repacker = gst_cl_repacker_new (
+        &side->info, stand_in->format, get_host_allocator (priv));
+  return TRUE;
+}
+
+static const GstVideoInfo *
+get_device_info (const Side *side)
+{
+  return side->repacker ? gst_cl_repacker_get_stand_in (side->repacker)
+                        : &side->info;
+}
+
+static gboolean
+changes_memory (const Private *priv)
+{
+  return priv->in.is_on_device != priv->out.is_on_device;
+}
+
+static gboolean
+set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
+{
+  Private *priv = get_private (trans);
+
+  GST_CL_LOG (trans, "negotiated %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT,
+      incaps, outcaps);
+  gst_cl_output_queue_reset_executors (priv->queue);
+  gst_cl_planner_drop_plans (&priv->planner);
+  priv->has_new_caps = TRUE;
+  if (!set_side (priv, &priv->in, incaps) ||
+      !set_side (priv, &priv->out, outcaps))
+    return FALSE;
+  complete_settings (trans);
+  gst_base_transform_set_passthrough (trans,
+      !gst_cl_settings_get_steps (&priv->settings) && !changes_memory (priv));
+  return TRUE;
+}
+
+static GstAllocator *
 get_allocator (Private *priv, GstQuery *query)
 {
   GstCaps *caps;
 
   gst_query_parse_allocation (query, &caps, NULL);
   if (!caps || !gst_cl_caps_are_on_device (caps, 0))
-    return gst_cl_executor_get_allocator (gst_cl_output_queue_get_executor (
-        priv->queue, find_pool_device (priv)));
+    return get_host_allocator (priv);
   if (!priv->device_allocator)
     priv->device_allocator =
         gst_cl_memory_allocator_new (priv->devices->pdata[0]);
@@ -449,7 +556,7 @@ handle_sink_event (GstBaseTransform *trans, GstEvent *event)
   } else if (type == GST_EVENT_FLUSH_STOP) {
     gst_cl_output_queue_stop_flush (priv->queue);
     gst_cl_stats_forget_qos (&priv->stats);
-    gst_cl_history_clear (&priv->history, priv->settings.steps);
+    priv->has_flushed = TRUE;
     priv->has_dropped = FALSE;
     priv->frame_number = 0;
   } else if (GST_EVENT_IS_SERIALIZED (event) &&
@@ -469,13 +576,9 @@ handle_sink_event (GstBaseTransform *trans, GstEvent *event)
     gst_event_unref (event);
     return FALSE;
   }
-
-  gboolean is_handled = PARENT_CLASS->sink_event (trans, event);
-
-  /* Both neighbours choose their pools after new caps anyway. */
   if (type == GST_EVENT_CAPS)
-    priv->is_bypassing = gst_base_transform_is_passthrough (trans);
-  return is_handled;
+    gst_cl_base_filter_renew_settings (trans);
+  return PARENT_CLASS->sink_event (trans, event);
 }
 
 /* Downstream is shut down first, so it may flush before this element knows. */
@@ -516,15 +619,27 @@ receive_event (GstPad *pad, GstObject *parent, GstEvent *event)
 }
 
 static gboolean
+handle_qos (GstBaseTransform *trans, GstEvent *taken)
+{
+  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (trans);
+  Private *priv = get_private (trans);
+  g_autoptr (GstEvent) event = gst_cl_stats_note_qos (&priv->stats, taken);
+
+  GST_OBJECT_LOCK (trans);
+  gboolean stays_here =
+      klass->needs_late_frames && klass->needs_late_frames (&priv->released);
+  GST_OBJECT_UNLOCK (trans);
+  return stays_here ||
+      gst_pad_push_event (trans->sinkpad, g_steal_pointer (&event));
+}
+
+static gboolean
 handle_src_event (GstBaseTransform *trans, GstEvent *event)
 {
-  Private *priv = get_private (trans);
-
   if (GST_EVENT_TYPE (event) == GST_EVENT_QOS)
-    return gst_pad_push_event (
-        trans->sinkpad, gst_cl_stats_note_qos (&priv->stats, event));
+    return handle_qos (trans, event);
   if (GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE)
-    gst_cl_output_queue_note_new_link (priv->queue);
+    gst_cl_output_queue_note_new_link (get_private (trans)->queue);
   return PARENT_CLASS->src_event (trans, event);
 }
 
@@ -583,27 +698,13 @@ answer_query (
 
 /* Frames */
 
-static GstFlowReturn
-explain_failed_negotiation (GstBaseTransform *trans)
-{
-  return is_flushing (trans) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
-}
-
+/* The parent would negotiate here, before the frame has its settings. */
 static GstFlowReturn
 submit_input_buffer (
     GstBaseTransform *trans, gboolean is_discont, GstBuffer *input)
 {
-  if (gst_pad_needs_reconfigure (trans->srcpad) &&
-      !gst_cl_output_queue_drain (get_private (trans)->queue)) {
-    gst_buffer_unref (input);
-    return GST_FLOW_FLUSHING;
-  }
-
-  GstFlowReturn result =
-      PARENT_CLASS->submit_input_buffer (trans, is_discont, input);
-
-  return result == GST_FLOW_NOT_NEGOTIATED ? explain_failed_negotiation (trans)
-                                           : result;
+  trans->queued_buf = input;
+  return GST_FLOW_OK;
 }
 
 static GstClockTime
@@ -624,35 +725,20 @@ before_transform (GstBaseTransform *trans, GstBuffer *input)
     gst_object_sync_values (GST_OBJECT (trans), time);
 }
 
-/* Properties set the parent's flag at once, from any thread; this follows the
- * frames. Both neighbours have pools to choose again. */
-static void
-update_passthrough (GstBaseTransform *trans, gboolean is_idle)
-{
-  Private *priv = get_private (trans);
-  gboolean is_bypassing = is_idle && !g_atomic_int_get (&priv->changes_memory);
-
-  set_idle (trans, is_idle);
-  if (priv->is_bypassing == is_bypassing)
-    return;
-  priv->is_bypassing = is_bypassing;
-  GST_CL_LOG (trans, "%s passthrough",
-      is_bypassing ? "no step is on: entering" : "leaving");
-  gst_base_transform_reconfigure_src (trans);
-  gst_base_transform_reconfigure_sink (trans);
-}
-
 static GstFlowReturn
 bypass (GstBaseTransform *trans, GstBuffer *input)
 {
   Private *priv = get_private (trans);
   g_autoptr (GError) error = NULL;
 
-  if (priv->is_bypassing)
+  if (gst_base_transform_is_passthrough (trans))
     gst_cl_stats_note_bypassed (&priv->stats);
   /* Upstream may go on padding its frames after the switch. */
   if (priv->has_offered_video_meta && !priv->may_push_video_meta)
-    input = gst_cl_frame_ensure_default_layout (&priv->in_info, input, &error);
+    input = priv->in.repacker
+        ? gst_cl_repacker_ensure_default_layout (
+              priv->in.repacker, input, &error)
+        : gst_cl_frame_ensure_default_layout (&priv->in.info, input, &error);
   return input ? gst_cl_output_queue_bypass (priv->queue, input)
                : gst_cl_output_queue_fail (priv->queue, error);
 }
@@ -662,18 +748,7 @@ prepare_output_buffer (
     GstBaseTransform *trans, GstBuffer *input, GstBuffer **output)
 {
   Private *priv = get_private (trans);
-  g_autoptr (GstBufferPool) pool = NULL;
-
-  /* A negotiation in passthrough leaves no pool. */
-  while (!(pool = gst_base_transform_get_buffer_pool (trans))) {
-    gst_base_transform_set_passthrough (trans, FALSE);
-    gst_base_transform_reconfigure_src (trans);
-    if (!gst_cl_output_queue_drain (priv->queue))
-      return GST_FLOW_FLUSHING;
-    if (!gst_base_transform_reconfigure (trans))
-      return explain_failed_negotiation (trans);
-  }
-
+  g_autoptr (GstBufferPool) pool = gst_base_transform_get_buffer_pool (trans);
   GstFlowReturn result = gst_buffer_pool_is_active (pool) ||
           gst_buffer_pool_set_active (pool, TRUE)
       ? gst_buffer_pool_acquire_buffer (pool, output, NULL)
@@ -685,7 +760,7 @@ prepare_output_buffer (
   g_autoptr (GError) error =
       g_error_new (GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
           "Could not allocate an output frame of %" G_GSIZE_FORMAT " bytes",
-          priv->out_info.size);
+          priv->out.info.size);
 
   return gst_cl_output_queue_fail (priv->queue, error);
 }
@@ -703,6 +778,16 @@ transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
   gboolean is_move = job->dispatches->len == 0;
 
   job->started = gst_util_get_timestamp ();
+  gst_cl_metas_copy (outbuf, &priv->out.info, inbuf, &priv->in.info,
+      job->geometry.crop.w > 0 ? &job->geometry : NULL);
+  if (!is_move)
+    gst_buffer_unset_flags (outbuf, GST_BUFFER_FLAG_GAP);
+  job->is_staged = priv->in.repacker || priv->out.repacker;
+  if ((priv->in.repacker &&
+          !gst_cl_repacker_unpack (priv->in.repacker, input, &error)) ||
+      (priv->out.repacker &&
+          !gst_cl_repacker_divert (priv->out.repacker, output, &error)))
+    return gst_cl_output_queue_fail (priv->queue, error);
   if (klass->share_frames)
     klass->share_frames (GST_CL_BASE_FILTER (trans), job);
 
@@ -710,7 +795,7 @@ transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
    * mapping costs nothing, both are. */
   gboolean maps_both = is_move && job->device->transfer == GST_CL_TRANSFER_MAP;
   gboolean maps_input =
-      maps_both || (is_move && priv->outputs_to_device && !input->shared);
+      maps_both || (is_move && priv->out.is_on_device && !input->shared);
 
   if (!gst_cl_frame_open (
           input, GST_MAP_READ, maps_input ? NULL : job->device, &error) ||
@@ -720,15 +805,10 @@ transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
 
   /* A neighbour on another device is reached through the host. */
   job->is_uploaded = !input->shared &&
-      (!priv->takes_from_device || (!maps_both && !input->memory));
+      (!priv->in.is_on_device || (!maps_both && !input->memory));
   job->is_exported = output->shared != NULL;
   job->is_downloaded = !job->is_exported &&
-      (!priv->outputs_to_device || (!maps_both && !output->memory));
-  gst_cl_frame_copy_metadata (outbuf, input);
-  if (!is_move)
-    gst_buffer_unset_flags (outbuf, GST_BUFFER_FLAG_GAP);
-  if (!is_move && klass->update_metas)
-    klass->update_metas (GST_CL_BASE_FILTER (trans), outbuf);
+      (!priv->out.is_on_device || (!maps_both && !output->memory));
   return GST_FLOW_OK;
 }
 
@@ -761,24 +841,64 @@ send_gap (GstBaseTransform *trans, GstBuffer *input)
   return result == GST_FLOW_OK ? GST_BASE_TRANSFORM_FLOW_DROPPED : result;
 }
 
-/* Returns OK once the planner has a plan that may filter the job's frame. */
+/* Takes the properties as they now are, and agrees on caps and a pool for them.
+ */
 static GstFlowReturn
-wait_for_plan (GstBaseTransform *trans, const GstClJob *job)
+negotiate (GstBaseTransform *trans)
+{
+  if (!gst_pad_has_current_caps (trans->sinkpad))
+    return GST_FLOW_NOT_NEGOTIATED;
+  gst_cl_base_filter_renew_settings (trans);
+  complete_settings (trans);
+  if (!gst_pad_needs_reconfigure (trans->srcpad))
+    return GST_FLOW_OK;
+  if (gst_cl_output_queue_drain (get_private (trans)->queue) &&
+      gst_base_transform_reconfigure (trans))
+    return GST_FLOW_OK;
+  return is_flushing (trans) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
+}
+
+/* Returns whether it has changed, so that both neighbours choose pools again.
+ */
+static gboolean
+update_passthrough (GstBaseTransform *trans)
 {
   Private *priv = get_private (trans);
-  GstBuffer *input = job->frames[GST_CL_RESOURCE_INPUT].buffer;
+  gboolean is_wanted = !changes_memory (priv) &&
+      gst_cl_planner_get_plan (&priv->planner, 0)->passes->len == 0;
+
+  if (gst_base_transform_is_passthrough (trans) == is_wanted)
+    return FALSE;
+  GST_CL_LOG (trans, "%s passthrough",
+      is_wanted ? "no step is on: entering" : "leaving");
+  gst_base_transform_set_passthrough (trans, is_wanted);
+  gst_base_transform_reconfigure_src (trans);
+  gst_base_transform_reconfigure_sink (trans);
+  return TRUE;
+}
+
+/* Returns OK once the settings, the caps, the plan and the pool all agree. None
+ * of them changes from then until the frame has been submitted. A change of one
+ * before then, as during a build, starts it all again. */
+static GstFlowReturn
+settle (GstBaseTransform *trans, GstBuffer *input, guint depth)
+{
+  Private *priv = get_private (trans);
   GstClockTime start_time = gst_util_get_timestamp ();
   g_autoptr (GError) error = NULL;
 
-  for (gboolean has_waited = FALSE;; has_waited = TRUE) {
+  for (gboolean has_waited = FALSE;;) {
     guint serial = gst_cl_builds_get_serial ();
-    gint mode = g_atomic_int_get (&priv->while_building);
-    g_auto (GstClSettings) wanted = { 0 };
+    GstFlowReturn result = negotiate (trans);
 
-    copy_frame_settings (trans, &wanted);
+    if (result != GST_FLOW_OK)
+      return result;
 
+    const GstClRequest request = { &priv->settings, get_device_info (&priv->in),
+      get_device_info (&priv->out), input, depth,
+      gst_cl_base_filter_get_while_building (trans) };
     GstClPlannerState state =
-        gst_cl_planner_update (&priv->planner, &wanted, job, &error);
+        gst_cl_planner_update (&priv->planner, &request, &error);
 
     if (has_waited)
       gst_cl_stats_note_wait (
@@ -786,15 +906,19 @@ wait_for_plan (GstBaseTransform *trans, const GstClJob *job)
     if (state == GST_CL_PLANNER_FAILED)
       return gst_cl_output_queue_fail (priv->queue, error);
     if (state == GST_CL_PLANNER_READY ||
-        (state == GST_CL_PLANNER_BEHIND && mode == WHILE_BUILDING_AUTO &&
-            is_live (trans)))
+        (state == GST_CL_PLANNER_BEHIND &&
+            request.mode == GST_CL_WHILE_BUILDING_AUTO && is_live (trans))) {
+      if (update_passthrough (trans))
+        continue;
       return GST_FLOW_OK;
-    if (mode == WHILE_BUILDING_DROP)
+    }
+    if (request.mode == GST_CL_WHILE_BUILDING_DROP)
       return send_gap (trans, input);
     if (gst_cl_output_queue_is_flushing (priv->queue))
       return GST_FLOW_FLUSHING;
     if (!has_waited)
       GST_CL_LOG (trans, "a frame waits for a build");
+    has_waited = TRUE;
     gst_cl_builds_wait (serial);
   }
 }
@@ -809,22 +933,20 @@ run_job (GstBaseTransform *trans, GstClJob *taken)
   GstClFrame *input = &job->frames[GST_CL_RESOURCE_INPUT];
   GstBuffer **output = &job->frames[GST_CL_RESOURCE_OUTPUT].buffer;
   g_autoptr (GError) error = NULL;
-  GstFlowReturn result = wait_for_plan (trans, job);
 
-  if (result != GST_FLOW_OK)
-    return result;
-
-  GstClPlan *plan = gst_cl_planner_get_plan (&priv->planner, job->device_index);
-
-  update_passthrough (trans, plan->passes->len == 0);
-  gst_cl_plan_fill_job (plan, job, &priv->history);
-  if (job->dispatches->len == 0 && !g_atomic_int_get (&priv->changes_memory))
+  gst_cl_plan_fill_job (
+      gst_cl_planner_get_plan (&priv->planner, job->device_index), job,
+      &priv->history);
+  if (job->dispatches->len == 0 && !changes_memory (priv))
     return bypass (trans, gst_cl_frame_steal_buffer (input));
   if (job->dispatches->len > 0 && !gst_cl_job_check_limits (job, &error))
     return gst_cl_output_queue_fail (priv->queue, error);
 
   priv->job = job;
-  result = klass->prepare_output_buffer (trans, input->buffer, output);
+
+  GstFlowReturn result =
+      klass->prepare_output_buffer (trans, input->buffer, output);
+
   if (result == GST_FLOW_OK)
     result = klass->transform (trans, input->buffer, *output);
   return result == GST_FLOW_OK
@@ -832,49 +954,63 @@ run_job (GstBaseTransform *trans, GstClJob *taken)
       : result;
 }
 
+/* Steps remember frames that are dropped too. */
 static void
 observe (GstBaseTransform *trans, GstBuffer *input)
 {
   Private *priv = get_private (trans);
-  GstClArrival arrival = { input, &priv->in_info, GST_CLOCK_TIME_NONE,
-    priv->has_new_caps };
-  g_auto (GstClSettings) settings = { 0 };
+  GstClArrival arrival = { input, &priv->in.info, GST_CLOCK_TIME_NONE,
+    priv->has_new_caps, priv->has_flushed };
 
   if (trans->segment.format == GST_FORMAT_TIME)
     arrival.running_time = gst_segment_to_running_time (
         &trans->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (input));
-  copy_frame_settings (trans, &settings);
-  gst_cl_history_observe (&priv->history, &settings, &arrival);
-  priv->has_new_caps = FALSE;
+  gst_cl_history_observe (&priv->history, &priv->settings, &arrival);
+  priv->has_new_caps = priv->has_flushed = FALSE;
+}
+
+static GstFlowReturn
+drop_late_frame (GstBaseTransform *trans, GstBuffer *input)
+{
+  Private *priv = get_private (trans);
+  GstFlowReturn result = negotiate (trans);
+
+  priv->has_dropped = TRUE;
+  if (result != GST_FLOW_OK)
+    return result;
+  observe (trans, input);
+  return gst_cl_output_queue_get_result (priv->queue);
 }
 
 /* Never gives the parent a buffer: the output queue pushes them all. */
 static GstFlowReturn
 generate_output (GstBaseTransform *trans, GstBuffer **unused)
 {
+  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (trans);
   Private *priv = get_private (trans);
   g_autoptr (GstBuffer) input = g_steal_pointer (&trans->queued_buf);
   guint depth = g_atomic_int_get (&priv->depth), index = 0;
   guint number = priv->frame_number++;
 
-  observe (trans, input);
-  if (gst_cl_stats_drop_if_late (&priv->stats, input)) {
-    priv->has_dropped = TRUE;
-    return gst_cl_output_queue_get_result (priv->queue);
-  }
+  if (gst_cl_stats_drop_if_late (&priv->stats, input))
+    return drop_late_frame (trans, input);
+
+  GstFlowReturn result =
+      gst_cl_output_queue_wait_for_room (priv->queue, depth, &index);
+
+  if (result == GST_FLOW_OK)
+    result = settle (trans, input, depth);
+  if (result == GST_FLOW_OK || result == GST_BASE_TRANSFORM_FLOW_DROPPED)
+    observe (trans, input);
+  if (result != GST_FLOW_OK)
+    return result;
+  if (klass->inspect)
+    klass->inspect (GST_CL_BASE_FILTER (trans), &priv->settings, input);
   if (priv->has_dropped) {
     input = gst_buffer_make_writable (input);
     GST_BUFFER_FLAG_SET (input, GST_BUFFER_FLAG_DISCONT);
     priv->has_dropped = FALSE;
   }
-
-  GstFlowReturn result =
-      gst_cl_output_queue_wait_for_room (priv->queue, depth, &index);
-
-  if (result != GST_FLOW_OK)
-    return result;
-  if (!gst_pad_has_current_caps (trans->sinkpad))
-    return GST_FLOW_NOT_NEGOTIATED;
 
   GstClJob *job = gst_cl_executor_acquire_job (
       gst_cl_output_queue_get_executor (priv->queue, index));
@@ -883,8 +1019,10 @@ generate_output (GstBaseTransform *trans, GstBuffer **unused)
   job->depth = depth;
   job->number = number;
   job->stream_time = get_stream_time (trans, input);
-  gst_cl_job_set_frame_info (job, GST_CL_RESOURCE_INPUT, &priv->in_info);
-  gst_cl_job_set_frame_info (job, GST_CL_RESOURCE_OUTPUT, &priv->out_info);
+  gst_cl_job_set_frame_info (
+      job, GST_CL_RESOURCE_INPUT, get_device_info (&priv->in));
+  gst_cl_job_set_frame_info (
+      job, GST_CL_RESOURCE_OUTPUT, get_device_info (&priv->out));
   job->frames[GST_CL_RESOURCE_INPUT].buffer = g_steal_pointer (&input);
   return run_job (trans, job);
 }
@@ -908,7 +1046,6 @@ gst_cl_base_filter_set_property (
     g_atomic_int_set (&priv->depth, g_value_get_uint (value));
   } else if (id == PROP_WHILE_BUILDING) {
     g_atomic_int_set (&priv->while_building, g_value_get_enum (value));
-    gst_cl_builds_wake ();
   } else {
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
   }
@@ -943,7 +1080,8 @@ gst_cl_base_filter_finalize (GObject *object)
   Private *priv = get_private (object);
 
   gst_cl_output_queue_free (priv->queue);
-  gst_cl_settings_clear (&priv->settings);
+  gst_cl_settings_clear (&priv->edited);
+  gst_cl_settings_clear (&priv->released);
   g_free (priv->selector);
 
   G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
@@ -953,11 +1091,11 @@ static GType
 register_while_building (void)
 {
   static const GEnumValue values[] = {
-    { WHILE_BUILDING_AUTO,
+    { GST_CL_WHILE_BUILDING_AUTO,
         "A live stream goes on with the last settings, unless they hide less",
         "auto" },
-    { WHILE_BUILDING_WAIT, "Frames wait for the build", "wait" },
-    { WHILE_BUILDING_DROP, "Frames are replaced by gap events", "drop" },
+    { GST_CL_WHILE_BUILDING_WAIT, "Frames wait for the build", "wait" },
+    { GST_CL_WHILE_BUILDING_DROP, "Frames are replaced by gap events", "drop" },
     { 0 },
   };
   GType type = g_enum_register_static ("GstClWhileBuilding", values);
@@ -989,7 +1127,7 @@ install_properties (GObjectClass *klass)
   g_object_class_install_property (klass, PROP_WHILE_BUILDING,
       g_param_spec_enum ("while-building", "While building",
           "What a filter does with frames whose settings are not built yet",
-          register_while_building (), WHILE_BUILDING_AUTO,
+          register_while_building (), GST_CL_WHILE_BUILDING_AUTO,
           writable | GST_PARAM_MUTABLE_PLAYING));
   g_object_class_install_property (klass, PROP_STATS,
       g_param_spec_boxed ("stats", "Statistics",
@@ -1032,7 +1170,8 @@ gst_cl_base_filter_constructed (GObject *object)
   GstClSettings *settings = gst_cl_base_filter_lock_settings (object);
 
   gst_cl_settings_init (settings, klass->steps ? klass->steps : no_steps);
-  gst_cl_base_filter_unlock_settings (object, TRUE);
+  gst_cl_base_filter_unlock_settings (object);
+  release_settings (object);
   get_private (object)->stats.category = klass->category;
   G_OBJECT_CLASS (PARENT_CLASS)->constructed (object);
 }
@@ -1046,11 +1185,13 @@ gst_cl_base_filter_class_init (GstClBaseFilterClass *klass)
   object_class->constructed = gst_cl_base_filter_constructed;
   object_class->set_property = gst_cl_base_filter_set_property;
   object_class->get_property = gst_cl_base_filter_get_property;
+  object_class->dispatch_properties_changed = dispatch_properties_changed;
   object_class->finalize = gst_cl_base_filter_finalize;
   install_properties (object_class);
 
   GST_ELEMENT_CLASS (klass)->change_state = change_state;
-  trans_class->stop = stop;
+  trans_class->start = is_started;
+  trans_class->stop = close_sink_pad;
   trans_class->transform_caps = transform_caps;
   trans_class->accept_caps = accept_caps;
   trans_class->fixate_caps = fixate_caps;
@@ -1084,4 +1225,5 @@ gst_cl_base_filter_init (GstClBaseFilter *self)
   gst_pad_set_event_full_function (trans->sinkpad, receive_event);
   gst_pad_set_activatemode_function (trans->srcpad, activate_source_pad);
   gst_base_transform_set_qos_enabled (trans, TRUE);
+  gst_base_transform_set_passthrough (trans, TRUE);
 }

@@ -6,10 +6,8 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include "engine/gstcljob.h"
 #include "gstclcaps.h"
-#include "steps/gstclformat.h"
-#include "steps/gstclsettings.h"
+#include "steps/gstclplanner.h"
 
 #define GST_TYPE_CL_BASE_FILTER (gst_cl_base_filter_get_type ())
 G_DECLARE_DERIVABLE_TYPE (
@@ -31,17 +29,34 @@ GST_ELEMENT_REGISTER_DECLARE (cldownload);
 struct _GstClBaseFilterClass {
   GstBaseTransformClass parent_class;
 
-  /* Optional. Unlike the parent's, it is called before any pad is open, so it
-   * may take long. If it fails, the parent's stop follows. */
+  /* The rest is optional. Unlike the parent's, these two follow the element's
+   * state, and not its pads. No pad is open during start, so it may take long.
+   * If it fails, stop follows. */
   gboolean (*start) (GstClBaseFilter *filter, GError **error);
+  void (*stop) (GstClBaseFilter *filter);
 
-  /* Optional. For an output that kernels write, once it has the input's metas.
-   */
-  void (*update_metas) (GstClBaseFilter *filter, GstBuffer *output);
+  /* Completes the streaming thread's copy of the settings with what follows
+   * from caps and tags, and may ask for new caps. It is called again after
+   * those. */
+  void (*complete_settings) (GstClBaseFilter *filter, GstClSettings *settings);
 
-  /* Optional. For a job with no dispatches, before its frames are opened: may
+  /* For each frame that is filtered or passed on, with its settings. */
+  void (*inspect) (
+      GstClBaseFilter *filter, const GstClSettings *settings, GstBuffer *input);
+
+  /* Whether upstream must not drop frames for being late. From any thread, with
+   * the object lock. */
+  gboolean (*needs_late_frames) (const GstClSettings *settings);
+
+  /* For a preset: whether setting a text or a structure would succeed now. */
+  gboolean (*check_value) (GstClBaseFilter *filter, const GParamSpec *pspec,
+      const GValue *value, GError **error);
+
+  /* For a job with no dispatches, before its frames are opened: may
    * give one of them a shared buffer. */
   void (*share_frames) (GstClBaseFilter *filter, GstClJob *job);
+
+  const gchar *presets; /* those that are built in, as a file would have them */
 
   /*< private >*/
   const GstClStep *const *steps;
@@ -50,20 +65,28 @@ struct _GstClBaseFilterClass {
 };
 
 /* name is that of the debug category. steps ends in NULL; an element with no
- * list only moves frames, on its neighbour's device. */
+ * list only moves frames, on its neighbour's device. With no formats, it takes
+ * all that GStreamer has, and those that the device lacks in system memory. */
 void gst_cl_base_filter_class_set_up (GstClBaseFilterClass *klass,
     const gchar *name, const GstClStep *const *steps, const gchar *formats,
     GstClPlaces input, GstClPlaces output);
 
-/* Takes the object lock, from any thread. A change applies to the next frame.
- */
+/* The properties' values, under the object lock, from any thread. Frames get a
+ * change once the call that makes it, such as g_object_set(), is complete. */
 GstClSettings *gst_cl_base_filter_lock_settings (gpointer filter);
-void gst_cl_base_filter_unlock_settings (gpointer filter, gboolean has_changed);
+void gst_cl_base_filter_unlock_settings (gpointer filter);
 
-/* Between these, frames keep the settings that they had, so that several
- * changes apply at once. */
+/* Between these, frames keep the settings that they had, so that several calls
+ * apply at once. */
 void gst_cl_base_filter_freeze_settings (gpointer filter);
 void gst_cl_base_filter_thaw_settings (gpointer filter);
+
+/* The streaming thread's copy, which is all that caps, pixels and metas follow.
+ * It is renewed for each frame and for new caps, and by the second of these. */
+const GstClSettings *gst_cl_base_filter_get_settings (gpointer filter);
+void gst_cl_base_filter_renew_settings (gpointer filter);
+
+GstClWhileBuilding gst_cl_base_filter_get_while_building (gpointer filter);
 
 /* The first, for the streaming thread. Returns no reference. */
 GstClDevice *gst_cl_base_filter_get_device (gpointer filter);

@@ -85,11 +85,10 @@ share_frames (GstClBaseFilter *filter, GstClJob *job)
       job->device);
 }
 
-static gboolean
-stop (GstBaseTransform *trans)
+static void
+stop (GstClBaseFilter *filter)
 {
-  gst_cl_sharing_reset (&get_private (trans)->sharing, NULL);
-  return PARENT_CLASS->stop (trans);
+  gst_cl_sharing_reset (&get_private (filter)->sharing, NULL);
 }
 
 static gboolean
@@ -147,7 +146,7 @@ gst_cl_base_transfer_class_init (GstClBaseTransferClass *klass)
   G_OBJECT_CLASS (klass)->finalize = gst_cl_base_transfer_finalize;
   GST_ELEMENT_CLASS (klass)->set_context = set_context;
   GST_ELEMENT_CLASS (klass)->change_state = change_state;
-  GST_BASE_TRANSFORM_CLASS (klass)->stop = stop;
+  klass->parent_class.stop = stop;
   GST_BASE_TRANSFORM_CLASS (klass)->query = answer_query;
   klass->parent_class.share_frames = share_frames;
 

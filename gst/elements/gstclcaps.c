@@ -111,12 +111,51 @@ gst_cl_caps_filter (GstCaps *caps, GstCaps *filter)
   return caps;
 }
 
+/* The device's come first. */
+static gchar *
+list_all_formats (void)
+{
+  GString *list = g_string_new (GST_CL_DEVICE_FORMATS);
+  guint count;
+  const GstVideoFormat *formats = gst_video_formats_raw (&count);
+
+  for (guint i = 0; i < count; i++) {
+    const GstVideoFormatInfo *finfo = gst_video_format_get_info (formats[i]);
+
+    if (!gst_cl_is_device_format (finfo))
+      g_string_append_printf (list, ", %s", finfo->name);
+  }
+  return g_string_free (list, FALSE);
+}
+
+GstCaps *
+gst_cl_caps_restrict_device (GstCaps *caps)
+{
+  static GstStaticCaps on_device = GST_STATIC_CAPS (
+      "video/x-raw(ANY), format = { " GST_CL_DEVICE_FORMATS " }");
+  g_autoptr (GstCaps) allowed = gst_static_caps_get (&on_device);
+  GstCaps *result = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    GstCaps *one = gst_caps_copy_nth (caps, i);
+
+    if (gst_cl_caps_are_on_device (one, 0))
+      gst_caps_take (&one,
+          gst_caps_intersect_full (one, allowed, GST_CAPS_INTERSECT_FIRST));
+    gst_caps_append (result, one);
+  }
+  gst_caps_unref (caps);
+  return result;
+}
+
 GstCaps *
 gst_cl_caps_new_template (const gchar *formats, GstClPlaces places)
 {
-  g_autofree gchar *text = g_strdup_printf (CAPS, formats);
+  g_autofree gchar *all = formats ? NULL : list_all_formats ();
+  g_autofree gchar *text = g_strdup_printf (CAPS, formats ? formats : all);
   GstCaps *any = gst_caps_from_string (text);
-  GstCaps *result = gst_cl_caps_move (any, places);
+  GstCaps *result =
+      gst_cl_caps_restrict_device (gst_cl_caps_move (any, places));
 
   if (places & (GST_CL_FOREIGN_INPUT | GST_CL_FOREIGN_OUTPUT)) {
     g_autoptr (GstCaps) on_device = gst_cl_caps_move (any, GST_CL_ON_DEVICE);

@@ -17,8 +17,13 @@ typedef enum {
   GST_CL_FOREIGN_OUTPUT = 1 << 3,
 } GstClPlaces;
 
-/* It ends in ANY features, since no list can name every meta. */
+/* It ends in ANY features, since no list can name every meta. formats is
+ * NULL for all that GStreamer has. */
 GstCaps *gst_cl_caps_new_template (const gchar *formats, GstClPlaces places);
+
+/* Takes the caps, and returns them without the formats that the device lacks
+ * where they are on the device. */
+GstCaps *gst_cl_caps_restrict_device (GstCaps *caps);
 
 /* The same frames in these places, system memory first. Features that name a
  * meta or single fields stay; frames with any other feature are left out. */

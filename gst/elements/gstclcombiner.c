@@ -14,79 +14,147 @@
  * ]|
  */
 
-/* The parent waits for a frame on every pad, and blocks each pad after one.
- * Behind a tee, that deadlocks as soon as one branch drops or delays a frame.
- * So the parent is told that the second pad has ended, and that pad has a queue
- * of its own. Main frames wait in a backlog, while the tee goes on. */
+/* Each sink pad has a queue, and the source pad's task takes from both;
+ * gstclsecondstream.h says which picture a frame gets. Main frames pile up in
+ * their backlog only while one waits for its picture, so that a tee can go on
+ * to the branch that makes it. */
 
-#include <gst/base/gstaggregator.h>
-
-#include "engine/gstclboxes.h"
+#include "gstclattach.h"
 #include "gstclbasefilter.h"
 #include "gstclsecondstream.h"
 
 #define MAX_BACKLOG 32
-#define MAX_SECOND_FRAMES 3
+#define MAX_PICTURES 3
 /* Blocking a tee also stops the main stream, whose branch may delay frames. */
-#define MAX_SECOND_FRAMES_OF_TEE 256
+#define MAX_PICTURES_OF_TEE 256
+/* In bytes: only one picture of this size waits. */
+#define LARGE_PICTURE ((gsize) 8 * 1024 * 1024)
+
 #define PATIENCE_SECONDS 10
 #define PATIENCE (PATIENCE_SECONDS * G_TIME_SPAN_SECOND)
 /* For what wakes no frame that waits: an unlinking, or the start of playing. */
 #define RECHECK_MICROSECONDS (20 * G_TIME_SPAN_MILLISECOND)
 
-#define WAKE_EVENT "GstClCombinerWake"
+enum { PROP_LATENCY = 1 };
 
 G_DECLARE_FINAL_TYPE (
-    GstClCombiner, gst_cl_combiner, GST, CL_COMBINER, GstAggregator)
+    GstClCombiner, gst_cl_combiner, GST, CL_COMBINER, GstElement)
 
 struct _GstClCombiner {
-  GstAggregator parent;
-  GstAggregatorPad *main_pad, *second_pad;
-  GstPadChainFunction receive_frame; /* the parent's */
+  GstElement parent;
+  GstPad *main_pad, *second_pad, *source_pad;
+  GstClockTime latency; /* under the object lock */
 
   GMutex lock;
   GCond changed;
+
+  GQueue backlog;      /* of the main stream's buffers and events */
+  GstFlowReturn flow;  /* why downstream takes no frames, or OK */
+  guint32 main_stream; /* the seqnum of its start */
+  gboolean is_active, is_flushing, has_ended, is_flow_reported;
+  gboolean is_busy;        /* the task is at work on the backlog's first item */
+  gboolean awaits_picture; /* and that is a frame which has none yet */
+  gboolean is_main_blocked; /* its thread waits for the task */
+  gboolean has_refused_pool;
+  gint64 idle_since; /* when the backlog ran empty, in monotonic time; or 0 */
+
   GstClSecondStream second;
-  GstFlowReturn flow; /* why the main stream has stopped, or OK */
-  gboolean is_main_flushing, is_second_flushing, is_seeking, is_stalled;
-  guint32 main_stream, second_stream; /* the seqnums of their starts */
-  guint n_arrivals;  /* on the main pad, that the parent has yet to hand over */
+  guint32 second_stream;
+  gboolean is_second_flushing, is_stalled;
   gint64 last_heard; /* of the second stream, in monotonic time */
-  gint64 idle_since; /* when the backlog ran empty, likewise; or 0 */
-  GstClockTime next_time; /* when the next main frame should start */
 
-  GMutex query_lock; /* held while it is being answered */
-  GstQuery *query;   /* a serialized one on the main pad, or NULL */
-
-  /* The source task's own. */
-  GQueue backlog; /* of the main stream's buffers and events */
-  GstSegment segment;
+  /* The task's own, but for a flush. */
+  GstClTimeline timeline;
   GstVideoInfo info;
-  guint32 segment_seqnum;
-  gboolean has_new_segment, has_refused_pool, has_warned;
-  gint64 waiting_since, live_deadline; /* of the first frame there; or 0 */
+  gboolean has_warned;
 };
 
-G_DEFINE_TYPE (GstClCombiner, gst_cl_combiner, GST_TYPE_AGGREGATOR)
+G_DEFINE_TYPE (GstClCombiner, gst_cl_combiner, GST_TYPE_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     clcombiner, "clcombiner", GST_RANK_NONE, gst_cl_combiner_get_type ());
-
-#define PARENT_CLASS GST_AGGREGATOR_CLASS (gst_cl_combiner_parent_class)
-
-/* Sets a field that either stream may be waiting on. */
-#define ANNOUNCE(self, field, value)       \
-  G_STMT_START                             \
-  {                                        \
-    GST_CL_LOCK_FOR_SCOPE (&(self)->lock); \
-    (self)->field = (value);               \
-    g_cond_broadcast (&(self)->changed);   \
-  }                                        \
-  G_STMT_END
 
 static gboolean
 is_behind_tee (const GstClCombiner *self)
 {
-  return self->main_stream == self->second_stream;
+  return self->main_stream != GST_SEQNUM_INVALID &&
+      self->main_stream == self->second_stream;
+}
+
+static gboolean
+is_stopping (const GstClCombiner *self)
+{
+  return self->is_flushing || !self->is_active;
+}
+
+/* Latency */
+
+/* Returns whether the stream is live, and then raises latency to its own. */
+static gboolean
+ask_latency (GstPad *pad, GstClockTime *latency)
+{
+  g_autoptr (GstQuery) query = gst_query_new_latency ();
+  gboolean is_live = FALSE;
+  GstClockTime own = 0;
+
+  if (gst_pad_peer_query (pad, query))
+    gst_query_parse_latency (query, &is_live, &own, NULL);
+  *latency = MAX (*latency, is_live ? own : 0);
+  return is_live;
+}
+
+/* Returns whether either stream is live. */
+static gboolean
+find_latency (GstClCombiner *self, GstClockTime *latency)
+{
+  *latency = 0;
+
+  gboolean is_live = ask_latency (self->main_pad, latency);
+
+  is_live |= ask_latency (self->second_pad, latency);
+  GST_OBJECT_LOCK (self);
+  *latency += self->latency;
+  GST_OBJECT_UNLOCK (self);
+  return is_live;
+}
+
+static gboolean
+answer_latency (GstClCombiner *self, GstQuery *query)
+{
+  GstClockTime own_min, min, max;
+
+  if (!gst_pad_peer_query (self->main_pad, query))
+    return FALSE;
+  gst_query_parse_latency (query, NULL, &own_min, &max);
+
+  gboolean is_live = find_latency (self, &min);
+
+  /* The backlog holds main frames for as long as they wait. */
+  if (GST_CLOCK_TIME_IS_VALID (max) && min > own_min)
+    max += min - own_min;
+  gst_query_set_latency (query, is_live, min, max);
+  return TRUE;
+}
+
+/* When a frame stops waiting for the second stream, in monotonic time. Returns
+ * 0 unless the pipeline is live and playing. */
+static gint64
+find_live_deadline (GstClCombiner *self, const GstClTimes *frame)
+{
+  g_autoptr (GstClock) clock = gst_element_get_clock (GST_ELEMENT (self));
+  GstClockTime latency;
+  gboolean is_live = find_latency (self, &latency);
+
+  GST_OBJECT_LOCK (self);
+  gboolean is_playing = GST_STATE (self) == GST_STATE_PLAYING;
+  GstClockTime due = GST_ELEMENT (self)->base_time + frame->start + latency;
+  GST_OBJECT_UNLOCK (self);
+
+  if (!is_live || !is_playing)
+    return 0;
+  if (!clock || !frame->is_known)
+    return g_get_monotonic_time ();
+  return g_get_monotonic_time () +
+      MAX (GST_CLOCK_DIFF (gst_clock_get_time (clock), due), 0) / 1000;
 }
 
 /* The second stream */
@@ -99,13 +167,20 @@ note_second_activity (GstClCombiner *self)
   g_cond_broadcast (&self->changed);
 }
 
+static guint
+count_waiting_pictures (gsize size)
+{
+  return size < LARGE_PICTURE ? MAX_PICTURES : 1;
+}
+
 /* A tee that waits here sends no main frame either, so that must not last. */
 static gboolean
-make_room (GstClCombiner *self)
+make_room (GstClCombiner *self, GstBuffer *buffer)
 {
   gboolean has_room = gst_cl_second_stream_make_room (&self->second,
-      is_behind_tee (self) ? MAX_SECOND_FRAMES_OF_TEE : MAX_SECOND_FRAMES,
-      self->next_time);
+      is_behind_tee (self)
+          ? MAX_PICTURES_OF_TEE
+          : count_waiting_pictures (gst_buffer_get_size (buffer)));
 
   if (has_room || !is_behind_tee (self) || !self->idle_since ||
       g_get_monotonic_time () < self->idle_since + PATIENCE)
@@ -119,34 +194,61 @@ make_room (GstClCombiner *self)
 static GstFlowReturn
 get_second_flow (const GstClCombiner *self)
 {
-  if (self->is_second_flushing)
+  if (self->is_second_flushing || !self->is_active)
     return GST_FLOW_FLUSHING;
-  return self->flow == GST_FLOW_OK || self->flow == GST_FLOW_FLUSHING
-      ? GST_FLOW_OK
-      : GST_FLOW_EOS;
+  return self->has_ended ? GST_FLOW_EOS : GST_FLOW_OK;
+}
+
+static gboolean
+is_from_bounded_pool (GstBuffer *buffer)
+{
+  const GstParentBufferMeta *parent =
+      gst_buffer_get_parent_buffer_meta (buffer);
+  GstBufferPool *pool = (parent ? parent->buffer : buffer)->pool;
+  g_autoptr (GstStructure) config =
+      pool ? gst_buffer_pool_get_config (pool) : NULL;
+  guint most = 0;
+
+  if (config)
+    gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &most);
+  return most > 0;
 }
 
 static GstFlowReturn
-receive_second_frame (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+receive_second_frame (GstPad *pad, GstObject *parent, GstBuffer *taken)
 {
   GstClCombiner *self = GST_CL_COMBINER (parent);
-  GST_CL_LOCK_FOR_SCOPE (&self->lock);
+  g_autoptr (GstBuffer) buffer = taken;
   GstFlowReturn flow;
 
-  while ((flow = get_second_flow (self)) == GST_FLOW_OK && !make_room (self))
+  /* An encoder may hold more frames, with their pictures, than such a pool has.
+   */
+  if (is_from_bounded_pool (buffer)) {
+    buffer = gst_buffer_copy_deep (taken);
+    gst_buffer_unref (taken);
+    if (!buffer) {
+      GST_ELEMENT_ERROR (self, RESOURCE, READ,
+          ("Could not copy a frame of the second stream"), (NULL));
+      return GST_FLOW_ERROR;
+    }
+  }
+
+  GST_CL_LOCK_FOR_SCOPE (&self->lock);
+
+  while ((flow = get_second_flow (self)) == GST_FLOW_OK &&
+      !make_room (self, buffer))
     g_cond_wait_until (&self->changed, &self->lock,
         g_get_monotonic_time () + G_TIME_SPAN_SECOND);
-  if (flow != GST_FLOW_OK) {
-    gst_buffer_unref (buffer);
+  if (flow != GST_FLOW_OK)
     return flow;
-  }
   note_second_activity (self);
-  return gst_cl_second_stream_add (&self->second, buffer);
+  return gst_cl_second_stream_add (&self->second, g_steal_pointer (&buffer));
 }
 
-static GstFlowReturn
-receive_second_event (GstClCombiner *self, GstEvent *taken)
+static gboolean
+receive_second_event (GstPad *pad, GstObject *parent, GstEvent *taken)
 {
+  GstClCombiner *self = GST_CL_COMBINER (parent);
   g_autoptr (GstEvent) event = taken;
   GstEventType type = GST_EVENT_TYPE (event);
   GST_CL_LOCK_FOR_SCOPE (&self->lock);
@@ -156,121 +258,66 @@ receive_second_event (GstClCombiner *self, GstEvent *taken)
   if (type == GST_EVENT_STREAM_START)
     self->second_stream = gst_event_get_seqnum (event);
   note_second_activity (self);
-  return gst_cl_second_stream_note_event (&self->second, event)
-      ? GST_FLOW_OK
-      : GST_FLOW_NOT_NEGOTIATED;
+  return gst_cl_second_stream_note_event (&self->second, event);
 }
 
 static gboolean
-answer_second_query (GstClCombiner *self, GstQuery *query)
+answer_second_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
-  GstPad *pad = GST_PAD (self->second_pad);
-  GstCaps *filter;
+  GstVideoInfo info;
+  GstCaps *caps;
 
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION) {
-    GstVideoInfo info;
-    GstCaps *caps;
-
     gst_query_parse_allocation (query, &caps, NULL);
     if (!caps || !gst_video_info_from_caps (&info, caps))
       return FALSE;
     /* Those that wait, the current one, and one that is still in use. */
     gst_query_add_allocation_pool (
-        query, NULL, info.size, MAX_SECOND_FRAMES + 2, 0);
+        query, NULL, info.size, count_waiting_pictures (info.size) + 2, 0);
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
     return TRUE;
   }
   if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
     return !GST_QUERY_IS_SERIALIZED (query) &&
-        gst_pad_query_default (pad, GST_OBJECT (self), query);
+        gst_pad_query_default (pad, parent, query);
 
   g_autoptr (GstCaps) allowed = gst_pad_get_pad_template_caps (pad);
 
-  gst_query_parse_caps (query, &filter);
+  gst_query_parse_caps (query, &caps);
 
-  g_autoptr (GstCaps) caps =
-      gst_cl_caps_filter (gst_cl_caps_move (allowed, GST_CL_ANYWHERE), filter);
+  g_autoptr (GstCaps) result =
+      gst_cl_caps_filter (gst_cl_caps_move (allowed, GST_CL_ANYWHERE), caps);
 
-  gst_query_set_caps_result (query, caps);
+  gst_query_set_caps_result (query, result);
   return TRUE;
 }
 
-/* The backlog */
-
-/* Returns whether the stream is live, and then raises latency to its own. */
+/* Whether it is a recording, in which a seek can find a place. */
 static gboolean
-ask_latency (GstAggregatorPad *pad, GstClockTime *latency)
+can_second_seek (GstClCombiner *self)
 {
-  g_autoptr (GstQuery) query = gst_query_new_latency ();
-  gboolean is_live = FALSE;
-  GstClockTime own = 0;
+  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_TIME);
+  gboolean is_seekable = FALSE;
+  GstClockTime latency = 0;
 
-  if (gst_pad_peer_query (GST_PAD (pad), query))
-    gst_query_parse_latency (query, &is_live, &own, NULL);
-  *latency = MAX (*latency, is_live ? own : 0);
-  return is_live;
+  if (gst_pad_peer_query (self->second_pad, query))
+    gst_query_parse_seeking (query, NULL, &is_seekable, NULL, NULL);
+  return is_seekable && !ask_latency (self->second_pad, &latency);
 }
 
-/* When a frame stops waiting for the second stream, in monotonic time. Returns
- * 0 unless the pipeline is live and playing. The parent knows no latency until
- * both streams answer, and agree. */
-static gint64
-find_live_deadline (GstClCombiner *self, GstClockTime time)
-{
-  g_autoptr (GstClock) clock = gst_element_get_clock (GST_ELEMENT (self));
-  GstClockTime latency, added;
+/* The task */
 
-  g_object_get (
-      self, "min-upstream-latency", &latency, "latency", &added, NULL);
-
-  gboolean is_live = ask_latency (self->main_pad, &latency);
-
-  is_live |= ask_latency (self->second_pad, &latency);
-  GST_OBJECT_LOCK (self);
-  gboolean is_playing = GST_STATE (self) == GST_STATE_PLAYING;
-  GstClockTime due = GST_ELEMENT (self)->base_time + time + latency + added;
-  GST_OBJECT_UNLOCK (self);
-
-  if (!is_live || !is_playing)
-    return 0;
-  if (!clock || !GST_CLOCK_TIME_IS_VALID (time))
-    return g_get_monotonic_time ();
-  return g_get_monotonic_time () +
-      MAX (GST_CLOCK_DIFF (gst_clock_get_time (clock), due), 0) / 1000;
-}
-
-/* Why the backlog is being served. */
-typedef enum { AFTER_ARRIVAL, FOR_QUERY, FOR_END } Occasion;
-
-typedef enum { GO_ON, WAIT, LEAVE } Decision;
-
-/* With the lock: what to do about the first frame of the backlog. */
-static Decision
-decide (GstClCombiner *self, GstClockTime time, Occasion occasion,
-    gboolean is_linked)
+/* With the lock: whether a frame that has waited since then goes on as it is.
+ */
+static gboolean
+gives_up (GstClCombiner *self, gint64 since, gint64 live_deadline)
 {
   gint64 now = g_get_monotonic_time ();
-  gboolean is_full = self->backlog.length >= MAX_BACKLOG;
-  gboolean blocks_tee = is_behind_tee (self) &&
-      (occasion == FOR_QUERY || (is_full && self->n_arrivals > 0));
 
-  if (self->flow != GST_FLOW_OK)
-    return LEAVE;
-  self->is_stalled |= !self->live_deadline &&
-      now >= MAX (self->waiting_since, self->last_heard) + PATIENCE;
-  if (!self->is_seeking) {
-    gboolean is_certain = !self->is_second_flushing &&
-        gst_cl_second_stream_advance (&self->second, time);
-
-    self->next_time = GST_CLOCK_TIME_IS_VALID (time) ? time : 0;
-    g_cond_broadcast (&self->changed);
-    if (is_certain || !is_linked ||
-        (self->live_deadline ? now >= self->live_deadline
-                             : self->is_stalled && blocks_tee))
-      return GO_ON;
-  }
-  return occasion == AFTER_ARRIVAL && !is_full && self->n_arrivals > 0 ? LEAVE
-                                                                       : WAIT;
+  if (live_deadline)
+    return now >= live_deadline;
+  self->is_stalled |= now >= MAX (since, self->last_heard) + PATIENCE;
+  return self->is_stalled && self->is_main_blocked && is_behind_tee (self);
 }
 
 static void
@@ -284,374 +331,347 @@ warn_of_stall (GstClCombiner *self)
   self->has_warned = TRUE;
 }
 
-/* Gives the first frame of the backlog its picture, or none. Returns FALSE
- * instead if the stream stops, or if the parent has more to hand over. */
+/* Gives a frame its picture, or none. Returns FALSE if the stream stops first.
+ */
 static gboolean
-choose_picture (GstClCombiner *self, GstClockTime time, Occasion occasion,
-    GstClPicture **picture)
+wait_for_picture (GstClCombiner *self, const GstClTimes *frame,
+    GstClSecond *second, gboolean *is_copy)
 {
-  Decision decision = WAIT;
+  gint64 since = g_get_monotonic_time (), deadline = 0;
 
-  if (!self->waiting_since)
-    self->waiting_since = g_get_monotonic_time ();
-  /* Upstream is asked for its latency only if the picture is not there yet. */
-  for (gboolean has_asked = FALSE; decision == WAIT; has_asked = TRUE) {
-    gboolean is_linked = gst_pad_is_linked (GST_PAD (self->second_pad));
+  for (gboolean is_first = TRUE;; is_first = FALSE) {
+    second->is_unlinked = !gst_pad_is_linked (self->second_pad);
+    /* Upstream is asked for its latency only if the picture is not there yet.
+     */
+    if (!is_first && !deadline)
+      deadline = find_live_deadline (self, frame);
 
-    if (has_asked && !self->live_deadline)
-      self->live_deadline = find_live_deadline (self, time);
+    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-    g_mutex_lock (&self->lock);
-    gint64 recheck = g_get_monotonic_time () + RECHECK_MICROSECONDS;
+    if (is_stopping (self))
+      return FALSE;
+    if (second->is_unlinked)
+      gst_cl_second_stream_drop_all (&self->second);
 
-    self->idle_since = 0;
-    decision = decide (self, time, occasion, is_linked);
-    if (decision == GO_ON)
-      *picture = gst_cl_second_stream_get_picture (&self->second, time);
-    else if (!has_asked)
-      decision = WAIT;
-    else if (decision == WAIT)
+    gboolean is_certain = gst_cl_second_stream_advance (&self->second, frame) &&
+        !self->is_second_flushing;
+
+    self->awaits_picture = !is_certain && !second->is_unlinked &&
+        (is_first || !gives_up (self, since, deadline));
+    g_cond_broadcast (&self->changed);
+    if (!self->awaits_picture) {
+      second->picture =
+          gst_cl_second_stream_get_picture (&self->second, frame, &second->age);
+      *is_copy = is_behind_tee (self);
+    } else if (!is_first) {
       g_cond_wait_until (&self->changed, &self->lock,
-          self->live_deadline && !self->is_seeking
-              ? MIN (self->live_deadline, recheck)
-              : recheck);
+          MIN (deadline ?: G_MAXINT64,
+              g_get_monotonic_time () + RECHECK_MICROSECONDS));
+    }
 
-    gboolean is_stalled = self->is_stalled;
+    gboolean is_stalled = self->is_stalled, is_done = !self->awaits_picture;
 
-    g_mutex_unlock (&self->lock);
+    g_clear_pointer (&locker, g_mutex_locker_free);
     if (is_stalled)
       warn_of_stall (self);
+    if (is_done)
+      return TRUE;
   }
-  if (decision == GO_ON)
-    self->waiting_since = self->live_deadline = 0;
-  return decision == GO_ON;
 }
 
+/* The frame is the backlog's first item, and leaves it here. */
 static GstFlowReturn
-push_frame (GstClCombiner *self, GstBuffer *buffer, GstClPicture *picture)
+push_frame (GstClCombiner *self, GstBuffer *buffer)
 {
-  gboolean changes = picture || gst_cl_second_meta_get (buffer);
+  const GstClTimes times = gst_cl_timeline_get_times (
+      &self->timeline, GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer));
+  GstClSecond second = { 0 };
+  gboolean is_copy = FALSE;
 
-  if (changes && !gst_buffer_is_writable (buffer)) {
-    g_autoptr (GstBuffer) shared = buffer;
+  if (!wait_for_picture (self, &times, &second, &is_copy))
+    return GST_FLOW_FLUSHING;
 
-    buffer = gst_buffer_copy (shared);
-    /* Or its pool could hand out the memory again. */
-    gst_buffer_add_parent_buffer_meta (buffer, shared);
-  }
-  if (changes)
-    gst_cl_second_meta_set (
-        buffer, picture, gst_cl_get_picture_area (buffer, &self->info));
-  self->has_new_segment = FALSE;
-  gst_aggregator_selected_samples (GST_AGGREGATOR (self),
-      GST_BUFFER_PTS (buffer), GST_BUFFER_DTS (buffer),
-      GST_BUFFER_DURATION (buffer), NULL);
-  return gst_aggregator_finish_buffer (GST_AGGREGATOR (self), buffer);
+  g_mutex_lock (&self->lock);
+  g_queue_pop_head (&self->backlog);
+  g_cond_broadcast (&self->changed);
+  g_mutex_unlock (&self->lock);
+
+  if (self->info.width > 0)
+    buffer = gst_cl_attach_second (buffer, &self->info, second, is_copy);
+  g_clear_pointer (&second.picture, gst_cl_picture_unref);
+  return gst_pad_push (self->source_pad, buffer);
 }
 
+/* The event is the backlog's first item. It stays if a flush may have lost it.
+ */
 static void
-push_event (GstClCombiner *self, GstEvent *taken)
+push_event (GstClCombiner *self, GstEvent *event)
 {
-  GstAggregator *aggregator = GST_AGGREGATOR (self);
-  g_autoptr (GstEvent) event = taken;
+  gboolean is_caps = GST_EVENT_TYPE (event) == GST_EVENT_CAPS;
   GstCaps *caps;
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
+  gst_cl_timeline_note_event (&self->timeline, event);
+  if (is_caps) {
     gst_event_parse_caps (event, &caps);
     gst_video_info_from_caps (&self->info, caps);
-    gst_aggregator_set_src_caps (aggregator, caps);
-    if (self->has_refused_pool)
-      gst_pad_push_event (
-          GST_PAD (self->main_pad), gst_event_new_reconfigure ());
-    self->has_refused_pool = FALSE;
-  } else if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
-    gst_event_copy_segment (event, &self->segment);
-    gst_aggregator_update_segment (aggregator, &self->segment);
-    self->segment_seqnum = gst_event_get_seqnum (event);
-    self->has_new_segment = TRUE;
-  } else if (gst_pad_has_current_caps (aggregator->srcpad)) {
-    /* The parent sends it only before a frame. */
-    if (self->has_new_segment) {
-      GstEvent *segment = gst_event_new_segment (&self->segment);
-
-      gst_event_set_seqnum (segment, self->segment_seqnum);
-      gst_pad_push_event (aggregator->srcpad, segment);
-    }
-    self->has_new_segment = FALSE;
-    gst_pad_push_event (aggregator->srcpad, g_steal_pointer (&event));
   }
+  gst_pad_push_event (self->source_pad, gst_event_ref (event));
+
+  g_mutex_lock (&self->lock);
+  gboolean offers_pool = is_caps && self->has_refused_pool;
+
+  self->has_refused_pool &= !is_caps;
+  if (!is_stopping (self)) {
+    self->has_ended |= GST_EVENT_TYPE (event) == GST_EVENT_EOS;
+    gst_event_unref (g_queue_pop_head (&self->backlog));
+  }
+  g_mutex_unlock (&self->lock);
+  if (offers_pool)
+    gst_pad_push_event (self->main_pad, gst_event_new_reconfigure ());
 }
 
-static GstFlowReturn
-get_flow (GstClCombiner *self)
+static gint
+compare_event_type (gconstpointer item, gconstpointer type)
 {
+  return !GST_IS_EVENT (item) ||
+      GST_EVENT_TYPE (item) != GPOINTER_TO_UINT (type);
+}
+
+static gboolean
+has_event (GstClCombiner *self, GstEventType type)
+{
+  return g_queue_find_custom (&self->backlog, GUINT_TO_POINTER (type),
+             compare_event_type) != NULL;
+}
+
+/* As with queue, a refusal lasts until a flush, a new segment after EOS, or a
+ * new link. Upstream would post a failure, had it another frame to be told by.
+ */
+static void
+serve_item (GstClCombiner *self, gpointer item, GstFlowReturn unreported)
+{
+  if (GST_IS_EVENT (item) && GST_EVENT_TYPE (item) == GST_EVENT_EOS &&
+      (unreported == GST_FLOW_NOT_LINKED ||
+          (unreported < GST_FLOW_EOS && unreported != GST_FLOW_ERROR)))
+    GST_ELEMENT_FLOW_ERROR (self, unreported);
+  if (GST_IS_EVENT (item)) {
+    push_event (self, item);
+    return;
+  }
+
+  GstFlowReturn flow = push_frame (self, item);
   GST_CL_LOCK_FOR_SCOPE (&self->lock);
-  return self->flow;
+
+  if (flow < GST_FLOW_OK &&
+      !(flow == GST_FLOW_EOS && has_event (self, GST_EVENT_SEGMENT))) {
+    self->flow = flow;
+    self->is_flow_reported = FALSE;
+  }
 }
 
 static void
-stop_flow (GstClCombiner *self, GstFlowReturn flow)
+serve_backlog (gpointer data)
 {
-  ANNOUNCE (self, flow, self->flow == GST_FLOW_OK ? flow : self->flow);
-  /* Upstream would post this, had it another frame to be told by. */
-  if ((flow == GST_FLOW_NOT_LINKED || flow < GST_FLOW_EOS) &&
-      flow != GST_FLOW_ERROR && GST_PAD_IS_EOS (self->main_pad))
-    GST_ELEMENT_FLOW_ERROR (self, flow);
-}
+  GstClCombiner *self = data;
+  gpointer item = NULL;
 
-/* Pushes what it can. After an arrival, it returns when the parent has
- * more to hand over, and there is room for that. */
-static GstFlowReturn
-serve_backlog (GstClCombiner *self, Occasion occasion)
-{
-  for (gpointer next; (next = g_queue_peek_head (&self->backlog));) {
-    g_autoptr (GstClPicture) picture = NULL;
+  g_mutex_lock (&self->lock);
+  while (self->is_active &&
+      (self->is_flushing || !(item = g_queue_peek_head (&self->backlog))))
+    g_cond_wait (&self->changed, &self->lock);
 
-    if (GST_IS_EVENT (next)) {
-      push_event (self, g_queue_pop_head (&self->backlog));
-      continue;
-    }
+  GstFlowReturn flow = self->flow;
+  GstFlowReturn unreported = self->is_flow_reported ? GST_FLOW_OK : flow;
+  gboolean is_active = self->is_active;
 
-    GstClockTime duration = GST_BUFFER_DURATION (next);
-    GstClockTime time =
-        gst_cl_get_start_time (&self->segment, GST_BUFFER_PTS (next), duration);
-
-    if (!choose_picture (self, time, occasion, &picture))
-      return get_flow (self);
-    if (GST_CLOCK_TIME_IS_VALID (time) && GST_CLOCK_TIME_IS_VALID (duration))
-      ANNOUNCE (
-          self, next_time, time + duration / MAX (ABS (self->segment.rate), 1));
-
-    GstFlowReturn flow =
-        push_frame (self, g_queue_pop_head (&self->backlog), picture);
-
-    if (flow != GST_FLOW_OK)
-      stop_flow (self, flow);
+  self->is_busy = is_active && (flow == GST_FLOW_OK || GST_IS_EVENT (item));
+  self->idle_since = 0;
+  if (self->is_busy) {
+    g_mutex_unlock (&self->lock);
+    serve_item (self, item, unreported);
+    g_mutex_lock (&self->lock);
+  } else if (is_active) {
+    gst_buffer_unref (g_queue_pop_head (&self->backlog));
   }
-  ANNOUNCE (self, idle_since, g_get_monotonic_time ());
-  return get_flow (self);
+  self->is_busy = self->awaits_picture = FALSE;
+  if (self->backlog.length == 0)
+    self->idle_since = g_get_monotonic_time ();
+  g_cond_broadcast (&self->changed);
+  g_mutex_unlock (&self->lock);
+  if (!is_active)
+    gst_pad_pause_task (self->source_pad);
 }
 
 /* The main stream */
 
 static void
-count_arrival (GstClCombiner *self)
+wait_for_task (GstClCombiner *self)
 {
-  ANNOUNCE (self, n_arrivals, self->n_arrivals + 1);
+  if (!self->is_main_blocked)
+    g_cond_broadcast (&self->changed);
+  self->is_main_blocked = TRUE;
+  g_cond_wait (&self->changed, &self->lock);
 }
 
-static void
-count_handed_over (GstClCombiner *self)
+static gboolean
+has_room (const GstClCombiner *self)
 {
-  ANNOUNCE (self, n_arrivals, MAX (self->n_arrivals, 1) - 1);
+  return self->backlog.length < (self->awaits_picture ? MAX_BACKLOG : 1);
+}
+
+/* With the lock. Takes the item, and returns FALSE if the stream stops first.
+ */
+static gboolean
+add_to_backlog (GstClCombiner *self, gpointer item)
+{
+  while (!is_stopping (self) && GST_IS_BUFFER (item) && !has_room (self))
+    wait_for_task (self);
+  self->is_main_blocked = FALSE;
+  if (is_stopping (self)) {
+    gst_mini_object_unref (item);
+    return FALSE;
+  }
+  g_queue_push_tail (&self->backlog, item);
+  g_cond_broadcast (&self->changed);
+  return TRUE;
 }
 
 static GstFlowReturn
 receive_main_frame (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
   GstClCombiner *self = GST_CL_COMBINER (parent);
-
-  count_arrival (self);
-  return self->receive_frame (pad, parent, buffer);
-}
-
-static GstFlowReturn
-aggregate (GstAggregator *aggregator, gboolean is_timeout)
-{
-  GstClCombiner *self = GST_CL_COMBINER (aggregator);
-  GstBuffer *buffer = gst_aggregator_pad_pop_buffer (self->main_pad);
-  gboolean has_ended = !buffer && gst_aggregator_pad_is_eos (self->main_pad);
-
-  if (buffer) {
-    count_handed_over (self);
-    g_queue_push_tail (&self->backlog, buffer);
-  }
-  if (serve_backlog (self, has_ended ? FOR_END : AFTER_ARRIVAL) ==
-          GST_FLOW_OK &&
-      has_ended)
-    stop_flow (self, GST_FLOW_EOS);
-
-  /* Until the parent knows of a flush, it would drop new caps on hearing of it.
-   */
   GST_CL_LOCK_FOR_SCOPE (&self->lock);
-  return self->is_main_flushing ? GST_AGGREGATOR_FLOW_NEED_DATA : self->flow;
+
+  if (!add_to_backlog (self, buffer))
+    return GST_FLOW_FLUSHING;
+  self->is_flow_reported = TRUE;
+  return self->flow;
+}
+
+/* Upstream does not send caps or tags again after a flush. */
+static gboolean
+outlasts_flush (gconstpointer item)
+{
+  return GST_IS_EVENT (item) && GST_EVENT_IS_STICKY (item) &&
+      GST_EVENT_TYPE (item) != GST_EVENT_SEGMENT &&
+      GST_EVENT_TYPE (item) != GST_EVENT_EOS &&
+      GST_EVENT_TYPE (item) != GST_EVENT_STREAM_GROUP_DONE;
 }
 
 static void
-hide_second_pad (GstClCombiner *self)
+set_flushing (GstClCombiner *self, gboolean is_flushing)
 {
-  PARENT_CLASS->sink_event (
-      GST_AGGREGATOR (self), self->second_pad, gst_event_new_eos ());
+  GST_CL_LOCK_FOR_SCOPE (&self->lock);
+
+  self->is_flushing = is_flushing;
+  g_cond_broadcast (&self->changed);
 }
 
 static void
-reset_main (GstClCombiner *self)
+empty_backlog (GstClCombiner *self, GstEvent *flush_stop)
 {
-  /* Upstream does not send caps or tags again. */
+  gboolean can_seek = can_second_seek (self);
+  GST_CL_LOCK_FOR_SCOPE (&self->lock);
+
+  self->is_flushing = TRUE;
+  g_cond_broadcast (&self->changed);
+  while (self->is_busy)
+    g_cond_wait (&self->changed, &self->lock);
   for (guint n = self->backlog.length; n > 0; n--) {
     gpointer item = g_queue_pop_head (&self->backlog);
 
-    if (GST_IS_EVENT (item) && GST_EVENT_IS_STICKY (item) &&
-        GST_EVENT_TYPE (item) != GST_EVENT_SEGMENT)
+    if (outlasts_flush (item))
       g_queue_push_tail (&self->backlog, item);
     else
       gst_mini_object_unref (item);
   }
-  self->waiting_since = self->live_deadline = 0;
-  self->has_new_segment = FALSE;
+  self->flow = GST_FLOW_OK;
+  self->has_ended = FALSE;
+  gst_cl_timeline_note_event (&self->timeline, flush_stop);
+  gst_cl_second_stream_note_main_flush (&self->second,
+      gst_event_get_seqnum (flush_stop), can_seek && !is_behind_tee (self));
+}
+
+static gboolean
+receive_main_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  GstClCombiner *self = GST_CL_COMBINER (parent);
+  GstEventType type = GST_EVENT_TYPE (event);
+
+  if (type == GST_EVENT_FLUSH_START)
+    set_flushing (self, TRUE);
+  if (type == GST_EVENT_FLUSH_STOP) {
+    empty_backlog (self, event);
+
+    gboolean ok = gst_pad_push_event (self->source_pad, event);
+
+    set_flushing (self, FALSE);
+    return ok;
+  }
+  if (!GST_EVENT_IS_SERIALIZED (event))
+    return gst_pad_push_event (self->source_pad, event);
 
   GST_CL_LOCK_FOR_SCOPE (&self->lock);
-  self->n_arrivals = 0;
-  self->next_time = 0;
-  self->is_main_flushing = FALSE;
-  self->flow = GST_FLOW_OK;
-}
 
-/* The parent flushes downstream once both pads have had the same event. */
-static gboolean
-flush_both_pads (GstClCombiner *self, GstEvent *event)
-{
-  GstAggregator *aggregator = GST_AGGREGATOR (self);
-
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_START) {
-    ANNOUNCE (self, is_main_flushing, TRUE);
-    ANNOUNCE (self, flow, GST_FLOW_FLUSHING);
+  if (type == GST_EVENT_STREAM_START) {
+    self->main_stream = gst_event_get_seqnum (event);
+    self->has_ended = FALSE;
   }
-  PARENT_CLASS->sink_event (
-      aggregator, self->second_pad, gst_event_ref (event));
-  hide_second_pad (self);
-  return PARENT_CLASS->sink_event (aggregator, self->main_pad, event);
-}
-
-/* The parent calls this between stopping its task and starting it again. */
-static GstFlowReturn
-flush (GstAggregator *aggregator)
-{
-  reset_main (GST_CL_COMBINER (aggregator));
-  return GST_FLOW_OK;
-}
-
-static GstFlowReturn
-receive_event (
-    GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
-{
-  GstClCombiner *self = GST_CL_COMBINER (aggregator);
-  GstEventType type = GST_EVENT_TYPE (event);
-
-  if (pad == self->second_pad)
-    return receive_second_event (self, event);
-  if (type == GST_EVENT_FLUSH_START || type == GST_EVENT_FLUSH_STOP)
-    return flush_both_pads (self, event) ? GST_FLOW_OK : GST_FLOW_ERROR;
-  if (type == GST_EVENT_STREAM_START)
-    ANNOUNCE (self, main_stream, gst_event_get_seqnum (event));
-  if (GST_EVENT_IS_SERIALIZED (event))
-    count_arrival (self);
-  return PARENT_CLASS->sink_event_pre_queue (aggregator, pad, event);
-}
-
-static gboolean
-handle_main_event (
-    GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
-{
-  GstClCombiner *self = GST_CL_COMBINER (aggregator);
-  GstEventType type = GST_EVENT_TYPE (event);
-
-  if (!GST_EVENT_IS_SERIALIZED (event))
-    return PARENT_CLASS->sink_event (aggregator, pad, event);
-
-  count_handed_over (self);
-  if (type == GST_EVENT_EOS)
-    return PARENT_CLASS->sink_event (aggregator, pad, event);
-  /* The parent sends a start of its own. */
-  if (type != GST_EVENT_STREAM_START && !gst_event_has_name (event, WAKE_EVENT))
-    g_queue_push_tail (&self->backlog, gst_event_ref (event));
-  if (type == GST_EVENT_STREAM_START || type == GST_EVENT_SEGMENT)
-    PARENT_CLASS->sink_event (aggregator, pad, gst_event_ref (event));
-  gst_event_unref (event);
-  serve_backlog (self, AFTER_ARRIVAL);
+  if (type == GST_EVENT_SEGMENT && self->flow == GST_FLOW_EOS)
+    self->flow = GST_FLOW_OK;
+  /* A sticky event that came just before a flush must not be refused. */
+  if (!self->is_active || !outlasts_flush (event))
+    return add_to_backlog (self, event);
+  g_queue_push_tail (&self->backlog, event);
+  g_cond_broadcast (&self->changed);
   return TRUE;
 }
 
-static void
-set_query (GstClCombiner *self, GstQuery *query)
+/* Returns whether a serialized query may go downstream now. A tee that the
+ * backlog is waiting for may ask for a pool at any time, so that query
+ * overtakes frames which wait, and is put off if caps are among them. */
+static gboolean
+wait_for_turn (GstClCombiner *self, gboolean is_for_pool)
 {
-  GST_CL_LOCK_FOR_SCOPE (&self->query_lock);
-  self->query = query;
+  GST_CL_LOCK_FOR_SCOPE (&self->lock);
+
+  while (!is_stopping (self) && (self->backlog.length > 0 || self->is_busy) &&
+      !(is_for_pool && self->awaits_picture))
+    wait_for_task (self);
+  self->is_main_blocked = FALSE;
+  if (is_for_pool)
+    self->has_refused_pool = has_event (self, GST_EVENT_CAPS);
+  return !is_stopping (self) && !(is_for_pool && self->has_refused_pool);
 }
 
 static gboolean
-receive_query (
-    GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+answer_main_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
-  GstClCombiner *self = GST_CL_COMBINER (aggregator);
-
-  if (pad == self->second_pad)
-    return answer_second_query (self, query);
-  if (!GST_QUERY_IS_SERIALIZED (query))
-    return gst_pad_query_default (GST_PAD (pad), GST_OBJECT (self), query);
-
-  /* At a flush, the parent returns a query that its task may still be using.
-   * So it gets another, which only keeps this one's place. */
-  g_autoptr (GstQuery) placeholder = gst_query_new_drain ();
-
-  count_arrival (self);
-  set_query (self, query);
-
-  gboolean ok =
-      PARENT_CLASS->sink_query_pre_queue (aggregator, pad, placeholder);
-
-  set_query (self, NULL);
-  /* The parent's task sleeps after a query, whatever is in the backlog. */
-  receive_event (aggregator, pad,
-      gst_event_new_custom (
-          GST_EVENT_CUSTOM_DOWNSTREAM, gst_structure_new_empty (WAKE_EVENT)));
-  return ok;
-}
-
-static gint
-find_caps (gconstpointer item, gconstpointer unused)
-{
-  return !GST_IS_EVENT (item) || GST_EVENT_TYPE (item) != GST_EVENT_CAPS;
-}
-
-/* A pool is asked for at any time, by a tee that the backlog may be waiting
- * for. So that query overtakes frames, and is put off if caps are among them.
- */
-static gboolean
-answer_main_query (
-    GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *placeholder)
-{
-  GstClCombiner *self = GST_CL_COMBINER (aggregator);
-  GST_CL_LOCK_FOR_SCOPE (&self->query_lock);
-  GstQuery *query = self->query;
-
-  count_handed_over (self);
-  if (!query)
-    return FALSE;
-  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION) {
-    self->has_refused_pool =
-        g_queue_find_custom (&self->backlog, NULL, find_caps) != NULL;
-    if (self->has_refused_pool)
-      return FALSE;
-  } else if (serve_backlog (self, FOR_QUERY) != GST_FLOW_OK) {
-    return FALSE;
-  }
-  return gst_pad_query_default (GST_PAD (pad), GST_OBJECT (self), query);
+  return (!GST_QUERY_IS_SERIALIZED (query) ||
+             wait_for_turn (GST_CL_COMBINER (parent),
+                 GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)) &&
+      gst_pad_query_default (pad, parent, query);
 }
 
 /* The source pad */
 
 static gboolean
-answer_source_query (GstAggregator *aggregator, GstQuery *query)
+answer_source_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
-  GstPad *main_pad = GST_PAD (GST_CL_COMBINER (aggregator)->main_pad);
-
   if (GST_QUERY_TYPE (query) == GST_QUERY_LATENCY)
-    return PARENT_CLASS->src_query (aggregator, query);
-  return gst_pad_peer_query (main_pad, query) ||
-      ((GST_QUERY_TYPE (query) == GST_QUERY_CAPS ||
-           GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS) &&
-          PARENT_CLASS->src_query (aggregator, query));
+    return answer_latency (GST_CL_COMBINER (parent), query);
+  return gst_pad_query_default (pad, parent, query);
+}
+
+/* Events and queries from downstream are for the main stream. */
+static GstIterator *
+list_upstream_pads (GstPad *pad, GstObject *parent)
+{
+  g_auto (GValue) main_pad = G_VALUE_INIT;
+
+  g_value_set_object (g_value_init (&main_pad, GST_TYPE_PAD),
+      GST_CL_COMBINER (parent)->main_pad);
+  return gst_iterator_new_single (GST_TYPE_PAD, &main_pad);
 }
 
 /* Two files would each snap to key frames of their own. */
@@ -678,6 +698,16 @@ make_accurate (GstEvent *seek)
   return accurate;
 }
 
+static void
+note_seek (GstClCombiner *self, GstEvent *event, GstClSeekState state)
+{
+  GST_CL_LOCK_FOR_SCOPE (&self->lock);
+
+  gst_cl_second_stream_note_seek (
+      &self->second, gst_event_get_seqnum (event), state);
+  g_cond_broadcast (&self->changed);
+}
+
 /* A second stream that cannot seek, as a still image or a camera, is no reason
  * for the seek to fail. */
 static gboolean
@@ -688,82 +718,122 @@ seek (GstClCombiner *self, GstEvent *taken)
 
   gst_event_parse_seek (event, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
   g_mutex_lock (&self->lock);
-  gboolean is_separate = !is_behind_tee (self);
+  gboolean is_shared = is_behind_tee (self);
+  gboolean is_still = gst_cl_second_stream_is_still (&self->second);
 
-  if (is_separate && !gst_cl_second_stream_is_still (&self->second))
-    gst_event_take (&event, make_accurate (event));
-  /* Meanwhile, one stream is at the old place and the other at the new. */
-  self->is_seeking = is_separate && flags & GST_SEEK_FLAG_FLUSH;
-  self->second.awaits_segment = TRUE;
   g_mutex_unlock (&self->lock);
 
-  gboolean ok =
-      gst_pad_push_event (GST_PAD (self->main_pad), gst_event_ref (event));
-  gboolean has_second_moved = ok &&
-      (!is_separate ||
-          gst_pad_push_event (
-              GST_PAD (self->second_pad), gst_event_ref (event)));
+  /* A change of the rate alone starts no new segment. */
+  if (is_still || flags & GST_SEEK_FLAG_INSTANT_RATE_CHANGE)
+    return gst_pad_push_event (self->main_pad, g_steal_pointer (&event));
 
-  if (!has_second_moved)
-    ANNOUNCE (self, second.awaits_segment, FALSE);
-  ANNOUNCE (self, is_seeking, FALSE);
-  return ok;
+  if (!is_shared)
+    gst_event_take (&event, make_accurate (event));
+  note_seek (self, event, is_shared ? GST_CL_SEEK_SHARED : GST_CL_SEEK_PENDING);
+  if (!gst_pad_push_event (self->main_pad, gst_event_ref (event))) {
+    note_seek (self, event, GST_CL_SEEK_IGNORED);
+    return FALSE;
+  }
+  if (!is_shared)
+    note_seek (self, event,
+        gst_pad_push_event (self->second_pad, gst_event_ref (event))
+            ? GST_CL_SEEK_FOLLOWED
+            : can_second_seek (self) ? GST_CL_SEEK_MISSED
+                                     : GST_CL_SEEK_IGNORED);
+  return TRUE;
 }
 
 static gboolean
-handle_source_event (GstAggregator *aggregator, GstEvent *event)
+handle_source_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
-  GstClCombiner *self = GST_CL_COMBINER (aggregator);
+  GstClCombiner *self = GST_CL_COMBINER (parent);
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK &&
-      gst_pad_is_linked (GST_PAD (self->second_pad)))
+      gst_pad_is_linked (self->second_pad))
     return seek (self, event);
-  return gst_pad_push_event (GST_PAD (self->main_pad), event);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE) {
+    GST_CL_LOCK_FOR_SCOPE (&self->lock);
+
+    if (self->flow == GST_FLOW_NOT_LINKED || self->flow == GST_FLOW_FLUSHING)
+      self->flow = GST_FLOW_OK;
+  }
+  return gst_pad_push_event (self->main_pad, event);
 }
 
-/* Caps and pools are for the main stream and downstream to agree on. */
+/* Each pad wakes the thread that its deactivation waits for. */
 static gboolean
-negotiate (GstAggregator *aggregator)
+activate_pad (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
 {
-  return TRUE;
-}
+  GstClCombiner *self = GST_CL_COMBINER (parent);
 
-/* The source pad goes first, and waits for its task. */
-static gboolean
-activate_source (GstAggregator *aggregator, GstPadMode mode, gboolean active)
-{
-  GstClCombiner *self = GST_CL_COMBINER (aggregator);
+  if (mode != GST_PAD_MODE_PUSH)
+    return FALSE;
+  g_mutex_lock (&self->lock);
+  if (pad == self->source_pad)
+    self->is_active = active;
+  else if (pad == self->main_pad)
+    self->is_flushing = !active;
+  else
+    self->is_second_flushing = !active;
+  if (pad != self->second_pad)
+    self->flow = GST_FLOW_OK;
+  g_cond_broadcast (&self->changed);
+  g_mutex_unlock (&self->lock);
 
-  ANNOUNCE (self, flow, active ? GST_FLOW_OK : GST_FLOW_FLUSHING);
-  ANNOUNCE (self, is_second_flushing, !active);
-  return TRUE;
+  if (pad != self->source_pad)
+    return TRUE;
+  return active ? gst_pad_start_task (pad, serve_backlog, self, NULL)
+                : gst_pad_stop_task (pad);
 }
 
 /* The object */
 
-static gboolean
-start (GstAggregator *aggregator)
+static void
+reset (GstClCombiner *self)
 {
-  hide_second_pad (GST_CL_COMBINER (aggregator));
-  return TRUE;
-}
-
-static gboolean
-stop (GstAggregator *aggregator)
-{
-  GstClCombiner *self = GST_CL_COMBINER (aggregator);
+  GST_CL_LOCK_FOR_SCOPE (&self->lock);
 
   g_queue_clear_full (&self->backlog, (GDestroyNotify) gst_mini_object_unref);
-  reset_main (self);
-  gst_segment_init (&self->segment, GST_FORMAT_TIME);
-
-  GST_CL_LOCK_FOR_SCOPE (&self->lock);
-  gst_cl_second_stream_reset (&self->second);
-  self->main_stream = GST_SEQNUM_INVALID;
-  self->second_stream = ~GST_SEQNUM_INVALID;
-  self->is_stalled = self->has_warned = self->has_refused_pool = FALSE;
+  gst_cl_second_stream_clear (&self->second);
+  gst_cl_second_stream_init (&self->second);
+  self->timeline = (GstClTimeline){ 0 };
+  gst_segment_init (&self->timeline.segment, GST_FORMAT_TIME);
+  gst_video_info_init (&self->info);
+  self->main_stream = self->second_stream = GST_SEQNUM_INVALID;
+  self->has_ended = self->has_refused_pool = FALSE;
+  self->is_stalled = self->has_warned = FALSE;
   self->idle_since = 0;
-  return TRUE;
+}
+
+static GstStateChangeReturn
+change_state (GstElement *element, GstStateChange transition)
+{
+  GstStateChangeReturn result = GST_ELEMENT_CLASS (gst_cl_combiner_parent_class)
+                                    ->change_state (element, transition);
+
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    reset (GST_CL_COMBINER (element));
+  return result;
+}
+
+static void
+gst_cl_combiner_set_property (
+    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  GST_OBJECT_LOCK (object);
+  GST_CL_COMBINER (object)->latency = g_value_get_uint64 (value);
+  GST_OBJECT_UNLOCK (object);
+  gst_element_post_message (
+      GST_ELEMENT (object), gst_message_new_latency (GST_OBJECT (object)));
+}
+
+static void
+gst_cl_combiner_get_property (
+    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  GST_OBJECT_LOCK (object);
+  g_value_set_uint64 (value, GST_CL_COMBINER (object)->latency);
+  GST_OBJECT_UNLOCK (object);
 }
 
 static void
@@ -771,45 +841,42 @@ gst_cl_combiner_finalize (GObject *object)
 {
   GstClCombiner *self = GST_CL_COMBINER (object);
 
+  gst_cl_second_stream_clear (&self->second);
   g_mutex_clear (&self->lock);
-  g_mutex_clear (&self->query_lock);
   g_cond_clear (&self->changed);
 
-  G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
+  G_OBJECT_CLASS (gst_cl_combiner_parent_class)->finalize (object);
 }
 
 static void
 add_template (GstElementClass *klass, const gchar *name,
     GstPadDirection direction, GstCaps *caps)
 {
-  gst_element_class_add_pad_template (klass,
-      gst_pad_template_new_with_gtype (
-          name, direction, GST_PAD_ALWAYS, caps, GST_TYPE_AGGREGATOR_PAD));
+  gst_element_class_add_pad_template (
+      klass, gst_pad_template_new (name, direction, GST_PAD_ALWAYS, caps));
 }
 
 static void
 gst_cl_combiner_class_init (GstClCombinerClass *klass)
 {
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
-  GstAggregatorClass *aggregator_class = GST_AGGREGATOR_CLASS (klass);
   g_autoptr (GstCaps) video = gst_caps_from_string ("video/x-raw(ANY)");
   g_autoptr (GstCaps) readable =
-      gst_cl_caps_new_template (GST_CL_ALL_FORMATS, GST_CL_ANYWHERE);
+      gst_cl_caps_new_template (GST_CL_DEVICE_FORMATS, GST_CL_ANYWHERE);
 
-  G_OBJECT_CLASS (klass)->finalize = gst_cl_combiner_finalize;
-  aggregator_class->start = start;
-  aggregator_class->stop = stop;
-  aggregator_class->flush = flush;
-  aggregator_class->aggregate = aggregate;
-  aggregator_class->negotiate = negotiate;
-  aggregator_class->sink_event_pre_queue = receive_event;
-  aggregator_class->sink_event = handle_main_event;
-  aggregator_class->sink_query_pre_queue = receive_query;
-  aggregator_class->sink_query = answer_main_query;
-  aggregator_class->src_event = handle_source_event;
-  aggregator_class->src_query = answer_source_query;
-  aggregator_class->src_activate = activate_source;
+  object_class->set_property = gst_cl_combiner_set_property;
+  object_class->get_property = gst_cl_combiner_get_property;
+  object_class->finalize = gst_cl_combiner_finalize;
+  g_object_class_install_property (object_class, PROP_LATENCY,
+      g_param_spec_uint64 ("latency", "Latency",
+          "More nanoseconds for which a live frame waits for its second "
+          "picture",
+          0, G_MAXINT64, 0,
+          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
+              GST_PARAM_MUTABLE_PLAYING));
 
+  element_class->change_state = change_state;
   add_template (element_class, "sink", GST_PAD_SINK, video);
   add_template (element_class, "second", GST_PAD_SINK, readable);
   add_template (element_class, "src", GST_PAD_SRC, video);
@@ -819,30 +886,40 @@ gst_cl_combiner_class_init (GstClCombinerClass *klass)
       GST_CL_AUTHOR);
 }
 
-static GstAggregatorPad *
-add_pad (GstElement *element, const gchar *name)
+static GstPad *
+add_pad (GstClCombiner *self, const gchar *name, GstPadEventFunction on_event,
+    GstPadQueryFunction on_query)
 {
   GstPad *pad = gst_pad_new_from_template (
-      gst_element_get_pad_template (element, name), name);
+      gst_element_get_pad_template (GST_ELEMENT (self), name), name);
 
-  gst_element_add_pad (element, pad);
-  return GST_AGGREGATOR_PAD (pad);
+  gst_pad_set_activatemode_function (pad, activate_pad);
+  gst_pad_set_event_function (pad, on_event);
+  gst_pad_set_query_function (pad, on_query);
+  gst_element_add_pad (GST_ELEMENT (self), pad);
+  return pad;
 }
 
 static void
 gst_cl_combiner_init (GstClCombiner *self)
 {
   g_mutex_init (&self->lock);
-  g_mutex_init (&self->query_lock);
   g_cond_init (&self->changed);
-  stop (GST_AGGREGATOR (self));
+  reset (self);
 
-  self->main_pad = add_pad (GST_ELEMENT (self), "sink");
+  self->main_pad =
+      add_pad (self, "sink", receive_main_event, answer_main_query);
+  gst_pad_set_chain_function (self->main_pad, receive_main_frame);
   GST_PAD_SET_PROXY_CAPS (self->main_pad);
   GST_PAD_SET_PROXY_ALLOCATION (self->main_pad);
-  self->receive_frame = GST_PAD_CHAINFUNC (self->main_pad);
-  gst_pad_set_chain_function (GST_PAD (self->main_pad), receive_main_frame);
 
-  self->second_pad = add_pad (GST_ELEMENT (self), "second");
-  gst_pad_set_chain_function (GST_PAD (self->second_pad), receive_second_frame);
+  self->second_pad =
+      add_pad (self, "second", receive_second_event, answer_second_query);
+  gst_pad_set_chain_function (self->second_pad, receive_second_frame);
+
+  self->source_pad =
+      add_pad (self, "src", handle_source_event, answer_source_query);
+  gst_pad_set_iterate_internal_links_function (
+      self->source_pad, list_upstream_pads);
+  GST_PAD_SET_PROXY_CAPS (self->source_pad);
 }

@@ -15,12 +15,14 @@ enum {
   OTHER_COLORIMETRY = 1 << 0,
   OTHER_SIZE = 1 << 1,
   GAIN = 1 << 2, /* counted up to 7 times */
-  OTHER_KIND = 1 << 5,
-  LESS_DEPTH = 1 << 6, /* for each bit, up to 15 */
-  NO_ALPHA = 1 << 10,
-  LESS_CHROMA = 1 << 11, /* for each halving, up to 3 */
-  NO_COLOUR = 1 << 13,
-  IMPOSSIBLE_LIGHT = 1 << 14,
+  ON_HOST = 1 << 5,
+  OTHER_KIND = 1 << 6,
+  LESS_DEPTH = 1 << 7, /* for each bit, up to 15 */
+  NO_ALPHA = 1 << 11,
+  LESS_CHROMA = 1 << 12, /* for each halving, up to 4 */
+  PALETTE = 1 << 15,
+  NO_COLOUR = 1 << 16,
+  IMPOSSIBLE_LIGHT = 1 << 17,
 };
 
 GstCaps *
@@ -88,6 +90,8 @@ rate_format (const GstVideoFormatInfo *from, const GstVideoFormatInfo *to)
           (gst_cl_has_alpha (to) && !gst_cl_has_alpha (from)) +
           (to->n_components > 1 && from->n_components == 1));
 
+  loss += ON_HOST * (from != to && !gst_cl_is_device_format (to));
+  loss += PALETTE * (from != to && GST_VIDEO_FORMAT_INFO_HAS_PALETTE (to));
   loss += OTHER_KIND *
       (GST_VIDEO_FORMAT_INFO_IS_RGB (from) !=
           GST_VIDEO_FORMAT_INFO_IS_RGB (to));

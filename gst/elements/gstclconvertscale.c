@@ -12,7 +12,6 @@
  * ]|
  */
 
-#include "engine/gstclboxes.h"
 #include "gstclbasefilter.h"
 #include "gstclconvertcaps.h"
 #include "gstclpreset.h"
@@ -21,20 +20,19 @@
 #include "steps/gstclconvert.h"
 #include "steps/gstclsamples.h"
 
-enum { PROP_VIDEO_DIRECTION = 1 };
-
 G_DECLARE_FINAL_TYPE (GstClConvertScale, gst_cl_convert_scale, GST,
     CL_CONVERT_SCALE, GstClBaseFilter)
 
 struct _GstClConvertScale {
   GstClBaseFilter parent;
 
-  gint direction; /* atomic */
+  GstClMapping way_back; /* for clicks; under the object lock */
 
-  /* The streaming thread's own, so that caps and frames follow one geometry. */
+  /* The streaming thread's own. */
   GstVideoInfo source, target;
   GstClConversion conversion;
-  GstClGeometry negotiated;            /* what the output caps are chosen for */
+  GBytes *data;             /* the step's: a copy of the conversion */
+  GstClGeometry negotiated; /* what the output caps are chosen for */
   GstVideoOrientationMethod tagged[2]; /* by GstTagScope; CUSTOM if none is */
   gboolean is_negotiated, is_size_free, rewrites_tags, has_refused, has_warned;
 };
@@ -49,50 +47,41 @@ GST_ELEMENT_REGISTER_DEFINE (clconvertscale, "clconvertscale", GST_RANK_NONE,
 #define PARENT_CLASS \
   GST_BASE_TRANSFORM_CLASS (gst_cl_convert_scale_parent_class)
 
-/* Caps are sticky, so those that are refused come again and again. */
-static void
-refuse_caps (GstClConvertScale *self, const GError *error)
-{
-  if (!self->has_refused)
-    gst_cl_post_error (GST_ELEMENT (self), error);
-  self->has_refused = TRUE;
-}
+/* Geometry */
 
 static gint
-get_number (GstClConvertScale *self, guint index)
+get_number (const GstClSettings *settings, guint index)
 {
-  gdouble number = gst_cl_base_filter_lock_settings (self)->of->numbers[index];
+  return (gint) settings->of->numbers[index];
+}
 
-  gst_cl_base_filter_unlock_settings (self, FALSE);
-  return (gint) number;
+static gboolean
+follows_tag (const GstClSettings *settings)
+{
+  return get_number (settings, GST_CL_CONVERT_DIRECTION) ==
+      GST_VIDEO_ORIENTATION_AUTO;
 }
 
 static GstVideoOrientationMethod
-get_direction (GstClConvertScale *self)
+get_direction (const GstClConvertScale *self, const GstClSettings *settings)
 {
-  GstVideoOrientationMethod direction = g_atomic_int_get (&self->direction);
-
-  if (direction != GST_VIDEO_ORIENTATION_AUTO)
-    return direction;
+  if (!follows_tag (settings))
+    return get_number (settings, GST_CL_CONVERT_DIRECTION);
   return self->tagged[GST_TAG_SCOPE_STREAM] != GST_VIDEO_ORIENTATION_CUSTOM
       ? self->tagged[GST_TAG_SCOPE_STREAM]
       : self->tagged[GST_TAG_SCOPE_GLOBAL];
 }
 
-/* Sets the crop and the direction from the properties, unless that fails. */
+/* Both leave the geometry as it is if they fail. */
 static gboolean
-read_geometry (
-    GstClConvertScale *self, const GstVideoInfo *source, GError **error)
+read_crop (GstClGeometry *geometry, const GstClSettings *settings,
+    const GstVideoInfo *source, GError **error)
 {
-  GstClGeometry geometry = self->conversion.geometry;
-  const gdouble *numbers = gst_cl_base_filter_lock_settings (self)->of->numbers;
-  gint left = (gint) numbers[GST_CL_CONVERT_CROP_LEFT];
-  gint right = (gint) numbers[GST_CL_CONVERT_CROP_RIGHT];
-  gint top = (gint) numbers[GST_CL_CONVERT_CROP_TOP];
-  gint bottom = (gint) numbers[GST_CL_CONVERT_CROP_BOTTOM];
+  gint left = get_number (settings, GST_CL_CONVERT_CROP_LEFT);
+  gint right = get_number (settings, GST_CL_CONVERT_CROP_RIGHT);
+  gint top = get_number (settings, GST_CL_CONVERT_CROP_TOP);
+  gint bottom = get_number (settings, GST_CL_CONVERT_CROP_BOTTOM);
 
-  gst_cl_base_filter_unlock_settings (self, FALSE);
-  gst_cl_geometry_set_direction (&geometry, get_direction (self));
   if (left >= source->width - right || top >= source->height - bottom) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "A crop of %d left, %d right, %d top and %d bottom leaves nothing of a "
@@ -100,15 +89,43 @@ read_geometry (
         left, right, top, bottom, source->width, source->height);
     return FALSE;
   }
-  if (geometry.is_transposed && GST_VIDEO_INFO_IS_INTERLACED (source)) {
+  geometry->crop = (GstVideoRectangle){ left, top, source->width - left - right,
+    source->height - top - bottom };
+  return TRUE;
+}
+
+static gboolean
+set_turn (GstClGeometry *geometry, GstVideoOrientationMethod direction,
+    const GstVideoInfo *source, GError **error)
+{
+  GstClGeometry turned = *geometry;
+
+  gst_cl_geometry_set_direction (&turned, direction);
+  /* Most mixed streams have no interlaced frame at all. */
+  if (turned.is_transposed && GST_VIDEO_INFO_IS_INTERLACED (source) &&
+      source->interlace_mode != GST_VIDEO_INTERLACE_MODE_MIXED) {
     g_set_error_literal (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
         "A quarter turn needs progressive frames; deinterlace first");
     return FALSE;
   }
-  geometry.crop = (GstVideoRectangle){ left, top, source->width - left - right,
-    source->height - top - bottom };
-  self->conversion.geometry = geometry;
+  *geometry = turned;
   return TRUE;
+}
+
+/* What cannot be done stays as it is in the geometry. The exception is a tag's
+ * turn: that is left to downstream, and so is no failure. */
+static gboolean
+read_geometry (const GstClConvertScale *self, GstClGeometry *geometry,
+    const GstClSettings *settings, const GstVideoInfo *source, GError **error)
+{
+  gboolean has_crop = read_crop (geometry, settings, source, error);
+
+  if (follows_tag (settings))
+    gst_cl_geometry_set_direction (geometry, GST_VIDEO_ORIENTATION_IDENTITY);
+  return (set_turn (geometry, get_direction (self, settings), source,
+              has_crop ? error : NULL) ||
+             follows_tag (settings)) &&
+      has_crop;
 }
 
 static gboolean
@@ -122,44 +139,132 @@ changes_samples (const GstVideoInfo *source, const GstVideoInfo *target)
       (source->chroma_site ^ target->chroma_site) & sites;
 }
 
-/* Gives the step its data. A zoom from the whole frame needs its program from
- * the start, so a controller keeps the step on. */
-static void
-update_step (GstClConvertScale *self)
+/* Tags */
+
+/* Takes the event, and returns the one to send on. */
+static GstEvent *
+rewrite_orientation (const GstClConvertScale *self, GstEvent *event)
 {
+  GstVideoOrientationMethod direction;
+  GstTagList *tags;
+
+  gst_event_parse_tag (event, &tags);
+  if (!self->rewrites_tags ||
+      !gst_video_orientation_from_tag (tags, &direction))
+    return event;
+
+  tags = gst_tag_list_copy (tags);
+  gst_tag_list_add (
+      tags, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, "rotate-0", NULL);
+
+  GstEvent *upright = gst_event_new_tag (tags);
+
+  gst_event_set_seqnum (upright, gst_event_get_seqnum (event));
+  gst_event_unref (event);
+  return upright;
+}
+
+/* Downstream turns by the tag whatever this element does not. */
+static gboolean
+applies_tag (const GstClConvertScale *self, const GstClSettings *settings)
+{
+  return follows_tag (settings) &&
+      (!self->is_negotiated ||
+          set_turn (&(GstClGeometry){ 0 }, get_direction (self, settings),
+              &self->source, NULL));
+}
+
+/* Sends the stream's tags again if they no longer tell what is left to do. */
+static void
+update_tags (GstClConvertScale *self, const GstClSettings *settings)
+{
+  GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
+  GstEvent *event;
+
+  if (self->rewrites_tags == applies_tag (self, settings))
+    return;
+  self->rewrites_tags = !self->rewrites_tags;
+  for (guint i = 0;
+       (event = gst_pad_get_sticky_event (trans->sinkpad, GST_EVENT_TAG, i));
+       i++)
+    PARENT_CLASS->sink_event (trans, rewrite_orientation (self, event));
+}
+
+/* The step's data */
+
+static void
+update_geometry (GstClConvertScale *self, const GstClSettings *settings)
+{
+  GstClGeometry *geometry = &self->conversion.geometry;
+  const GstClGeometry *old = &self->negotiated;
+  g_autoptr (GError) error = NULL;
+
+  read_geometry (self, geometry, settings, &self->source, &error);
+  if (error && !self->has_warned)
+    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
+        ("%s. %s", error->message,
+            error->domain == GST_STREAM_ERROR && follows_tag (settings)
+                ? "The orientation tag stays."
+                : "The previous one stays."),
+        (NULL));
+  self->has_warned = error != NULL;
+
+  /* A zoom within a fixed size leaves the caps and the pool alone. */
+  if (geometry->is_transposed != old->is_transposed ||
+      (self->is_size_free &&
+          (geometry->crop.w != old->crop.w || geometry->crop.h != old->crop.h)))
+    gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (self));
+  gst_cl_geometry_place (geometry, &self->source, &self->target,
+      get_number (settings, GST_CL_CONVERT_ADD_BORDERS));
+}
+
+/* A zoom from the whole frame needs its program from the start, so a controller
+ * keeps the step on. */
+static void
+complete_settings (GstClBaseFilter *filter, GstClSettings *settings)
+{
+  GstClConvertScale *self = GST_CL_CONVERT_SCALE (filter);
   GstClConversion *conversion = &self->conversion;
+  const GstClGeometry *geometry = &conversion->geometry;
 
-  gst_cl_geometry_place (&conversion->geometry, &self->source, &self->target,
-      get_number (self, GST_CL_CONVERT_ADD_BORDERS));
+  if (!self->is_negotiated)
+    return;
+  update_geometry (self, settings);
+  conversion->is_urgent = follows_tag (settings) ||
+      geometry->crop.w < self->source.width ||
+      geometry->crop.h < self->source.height;
 
-  gboolean is_on = gst_cl_geometry_moves (
-                       &conversion->geometry, &self->source, &self->target) ||
-      changes_samples (&self->source, &self->target) ||
-      gst_object_has_active_control_bindings (GST_OBJECT (self));
-  GstClStepSettings *settings = gst_cl_base_filter_lock_settings (self)->of;
-  gconstpointer old = gst_cl_step_get_data (settings);
-  gboolean has_changed = old
-      ? !is_on || memcmp (old, conversion, sizeof (*conversion)) != 0
-      : is_on;
-
-  if (has_changed) {
-    g_clear_pointer (&settings->data, g_bytes_unref);
-    if (is_on)
-      settings->data = g_bytes_new (conversion, sizeof (*conversion));
+  /* The plan works out its taps again only for other data. */
+  if (!self->data ||
+      memcmp (g_bytes_get_data (self->data, NULL), conversion,
+          sizeof (*conversion)) != 0) {
+    g_clear_pointer (&self->data, g_bytes_unref);
+    self->data = g_bytes_new (conversion, sizeof (*conversion));
+    GST_OBJECT_LOCK (self);
+    self->way_back =
+        gst_cl_mapping_invert (gst_cl_geometry_get_mapping (geometry));
+    GST_OBJECT_UNLOCK (self);
   }
-  gst_cl_base_filter_unlock_settings (self, has_changed);
+  g_clear_pointer (&settings->of->data, g_bytes_unref);
+  if (gst_cl_geometry_moves (geometry, &self->source, &self->target) ||
+      changes_samples (&self->source, &self->target) ||
+      gst_object_has_active_control_bindings (GST_OBJECT (self)))
+    settings->of->data = g_bytes_ref (self->data);
 }
 
 /* Caps */
 
+/* By the properties, since it answers queries from any thread. */
 static gboolean
 crops_or_turns (GstClConvertScale *self)
 {
-  gboolean is_set =
-      g_atomic_int_get (&self->direction) != GST_VIDEO_ORIENTATION_IDENTITY;
+  const GstClSettings *settings = gst_cl_base_filter_lock_settings (self);
+  gboolean is_set = get_number (settings, GST_CL_CONVERT_DIRECTION) !=
+      GST_VIDEO_ORIENTATION_IDENTITY;
 
   for (guint i = GST_CL_CONVERT_CROP_LEFT; i <= GST_CL_CONVERT_CROP_BOTTOM; i++)
-    is_set |= get_number (self, i) > 0;
+    is_set |= get_number (settings, i) > 0;
+  gst_cl_base_filter_unlock_settings (self);
   return is_set;
 }
 
@@ -186,7 +291,7 @@ transform_caps (GstBaseTransform *trans, GstPadDirection direction,
     if (!crops_or_turns (GST_CL_CONVERT_SCALE (trans)))
       result = gst_caps_merge (g_steal_pointer (&same), result);
   }
-  return gst_cl_caps_filter (result, filter);
+  return gst_cl_caps_filter (gst_cl_caps_restrict_device (result), filter);
 }
 
 static GstCaps *
@@ -196,11 +301,35 @@ fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
   GstClConvertScale *self = GST_CL_CONVERT_SCALE (trans);
   g_autoptr (GstCaps) frames = gst_cl_convert_caps_widen (caps);
   g_autoptr (GstCaps) previous = gst_pad_get_current_caps (trans->srcpad);
+  GstVideoInfo source;
 
+  /* If the geometry cannot be had, set_caps() says why. */
+  self->negotiated = self->conversion.geometry;
+  if (gst_cl_caps_read (caps, &source))
+    read_geometry (self, &self->negotiated,
+        gst_cl_base_filter_get_settings (self), &source, NULL);
   return gst_cl_convert_caps_fixate (caps, previous, &self->negotiated,
       gst_cl_caps_choose_place (
           trans->srcpad, caps, frames, choices, GST_TYPE_CL_BASE_FILTER),
       &self->is_size_free);
+}
+
+/* The last good geometry can stay only while the input does. */
+static gboolean
+check_caps (GstClConvertScale *self, const GstVideoInfo *source,
+    const GstVideoInfo *target, GError **error)
+{
+  gboolean has_same_input =
+      self->is_negotiated && gst_video_info_is_equal (source, &self->source);
+  g_autoptr (GError) cause = NULL;
+
+  if (has_same_input ||
+      read_geometry (self, &(GstClGeometry){ 0 },
+          gst_cl_base_filter_get_settings (self), source, &cause))
+    return gst_cl_convert_caps_check_light (
+        &source->colorimetry, &target->colorimetry, error);
+  g_propagate_error (error, g_steal_pointer (&cause));
+  return FALSE;
 }
 
 static gboolean
@@ -208,100 +337,54 @@ set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
 {
   GstClConvertScale *self = GST_CL_CONVERT_SCALE (trans);
   g_autoptr (GError) error = NULL;
+  GstVideoInfo source, target;
 
-  self->is_negotiated = gst_cl_caps_read (incaps, &self->source) &&
-      gst_cl_caps_read (outcaps, &self->target) &&
-      gst_cl_convert_caps_check_light (
-          &self->source.colorimetry, &self->target.colorimetry, &error);
-  if (error)
-    refuse_caps (self, error);
-  if (!self->is_negotiated)
+  if (!gst_cl_caps_read (incaps, &source) ||
+      !gst_cl_caps_read (outcaps, &target))
     return FALSE;
+  if (!check_caps (self, &source, &target, &error)) {
+    /* Caps are sticky, so those that are refused come again and again. */
+    if (!self->has_refused)
+      gst_cl_post_error (GST_ELEMENT (self), error);
+    self->has_refused = TRUE;
+    return FALSE;
+  }
 
+  self->source = source;
+  self->target = target;
+  self->is_negotiated = TRUE;
   self->has_refused = FALSE;
   self->conversion.peaks = gst_cl_peaks_from_caps (incaps);
-  self->conversion.keeps_alpha = gst_cl_has_alpha (self->source.finfo) &&
-      gst_cl_has_alpha (self->target.finfo);
-  update_step (self);
+  self->conversion.keeps_alpha =
+      gst_cl_has_alpha (source.finfo) && gst_cl_has_alpha (target.finfo);
   return PARENT_CLASS->set_caps (trans, incaps, outcaps);
 }
 
-/* Events */
+/* Events and frames */
 
-/* Takes the event, and returns the one to send on. */
-static GstEvent *
-read_orientation (GstClConvertScale *self, GstEvent *event)
-{
-  GstVideoOrientationMethod direction;
-  GstTagList *tags;
-
-  gst_event_parse_tag (event, &tags);
-  if (!gst_video_orientation_from_tag (tags, &direction))
-    return event;
-  self->tagged[gst_tag_list_get_scope (tags)] = direction;
-  if (!self->rewrites_tags)
-    return event;
-
-  tags = gst_tag_list_copy (tags);
-  gst_tag_list_add (
-      tags, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, "rotate-0", NULL);
-
-  GstEvent *upright = gst_event_new_tag (tags);
-
-  gst_event_set_seqnum (upright, gst_event_get_seqnum (event));
-  gst_event_unref (event);
-  return upright;
-}
-
-/* Downstream turns by the tag whatever this element does not. */
 static void
-update_tags (GstClConvertScale *self)
+forget_tags (GstClConvertScale *self)
 {
-  GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
-  gboolean is_auto =
-      g_atomic_int_get (&self->direction) == GST_VIDEO_ORIENTATION_AUTO;
-  GstEvent *event;
-
-  if (self->rewrites_tags == is_auto)
-    return;
-  self->rewrites_tags = is_auto;
-  for (guint i = 0;
-       (event = gst_pad_get_sticky_event (trans->sinkpad, GST_EVENT_TAG, i));
-       i++)
-    PARENT_CLASS->sink_event (trans, read_orientation (self, event));
-}
-
-static gboolean
-check_caps (GstClConvertScale *self, GstEvent *event)
-{
-  g_autoptr (GError) error = NULL;
-  GstVideoInfo source;
-  GstCaps *caps;
-
-  gst_event_parse_caps (event, &caps);
-  if (gst_cl_caps_read (caps, &source) &&
-      !read_geometry (self, &source, &error))
-    refuse_caps (self, error);
-  self->negotiated = self->conversion.geometry;
-  return error == NULL;
+  self->tagged[GST_TAG_SCOPE_STREAM] = GST_VIDEO_ORIENTATION_CUSTOM;
+  self->tagged[GST_TAG_SCOPE_GLOBAL] = GST_VIDEO_ORIENTATION_CUSTOM;
 }
 
 static gboolean
 handle_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
   GstClConvertScale *self = GST_CL_CONVERT_SCALE (trans);
+  GstVideoOrientationMethod direction;
+  GstTagList *tags;
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START) {
-    self->tagged[GST_TAG_SCOPE_STREAM] = GST_VIDEO_ORIENTATION_CUSTOM;
-    self->tagged[GST_TAG_SCOPE_GLOBAL] = GST_VIDEO_ORIENTATION_CUSTOM;
+    forget_tags (self);
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_TAG) {
-    update_tags (self);
-    event = read_orientation (self, event);
-  } else if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS &&
-      !check_caps (self, event)) {
-    self->is_negotiated = FALSE;
-    gst_event_unref (event);
-    return FALSE;
+    gst_event_parse_tag (event, &tags);
+    if (gst_video_orientation_from_tag (tags, &direction))
+      self->tagged[gst_tag_list_get_scope (tags)] = direction;
+    gst_cl_base_filter_renew_settings (self);
+    update_tags (self, gst_cl_base_filter_get_settings (self));
+    event = rewrite_orientation (self, event);
   }
   return PARENT_CLASS->sink_event (trans, event);
 }
@@ -310,89 +393,49 @@ static gboolean
 handle_src_event (GstBaseTransform *trans, GstEvent *event)
 {
   gdouble point[2];
-  const GstClConversion *conversion =
-      gst_cl_step_get_data (gst_cl_base_filter_lock_settings (trans)->of);
 
-  if (conversion && GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION &&
+  if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION &&
       gst_navigation_event_get_coordinates (event, &point[0], &point[1])) {
-    gst_cl_geometry_map_back (&conversion->geometry, point);
+    GST_OBJECT_LOCK (trans);
+    gst_cl_map_point (&GST_CL_CONVERT_SCALE (trans)->way_back, point);
+    GST_OBJECT_UNLOCK (trans);
     event = gst_event_make_writable (event);
     gst_navigation_event_set_coordinates (event, point[0], point[1]);
   }
-  gst_cl_base_filter_unlock_settings (trans, FALSE);
   return PARENT_CLASS->src_event (trans, event);
 }
 
-/* Frames */
-
 static void
-before_transform (GstBaseTransform *trans, GstBuffer *input)
+inspect (
+    GstClBaseFilter *filter, const GstClSettings *settings, GstBuffer *input)
 {
-  GstClConvertScale *self = GST_CL_CONVERT_SCALE (trans);
-  const GstClGeometry *old = &self->negotiated;
-  const GstClGeometry *now = &self->conversion.geometry;
-  g_autoptr (GError) error = NULL;
-
-  PARENT_CLASS->before_transform (trans, input);
-  if (!self->is_negotiated)
-    return;
-  update_tags (self);
-  if (!read_geometry (self, &self->source, &error) && !self->has_warned)
-    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
-        ("%s. The previous crop and direction stay.", error->message), (NULL));
-  self->has_warned = error != NULL;
-
-  /* A zoom within a fixed size leaves the caps and the pool alone. */
-  if (now->is_transposed != old->is_transposed ||
-      (self->is_size_free &&
-          (now->crop.w != old->crop.w || now->crop.h != old->crop.h))) {
-    self->negotiated = *now;
-    gst_base_transform_reconfigure_src (trans);
-  }
-  update_step (self);
-}
-
-static void
-update_metas (GstClBaseFilter *filter, GstBuffer *output)
-{
-  GstClConvertScale *self = GST_CL_CONVERT_SCALE (filter);
-  const GstClGeometry *geometry = &self->conversion.geometry;
-
-  if (gst_cl_geometry_moves (geometry, &self->source, &self->target))
-    gst_cl_boxes_map (output, geometry);
+  update_tags (GST_CL_CONVERT_SCALE (filter), settings);
 }
 
 /* The object */
 
-static gboolean
-stop (GstBaseTransform *trans)
+static void
+stop (GstClBaseFilter *filter)
 {
-  GstClConvertScale *self = GST_CL_CONVERT_SCALE (trans);
+  GstClConvertScale *self = GST_CL_CONVERT_SCALE (filter);
 
   self->is_negotiated = self->has_refused = self->has_warned = FALSE;
-  return PARENT_CLASS->stop (trans);
+  g_clear_pointer (&self->data, g_bytes_unref);
+  forget_tags (self);
 }
 
 static void
 gst_cl_convert_scale_set_property (
     GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  if (id == PROP_VIDEO_DIRECTION)
-    g_atomic_int_set (
-        &GST_CL_CONVERT_SCALE (object)->direction, g_value_get_enum (value));
-  else
-    gst_cl_property_set_number (object, id, value);
+  gst_cl_property_set_number (object, id, value);
 }
 
 static void
 gst_cl_convert_scale_get_property (
     GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  if (id == PROP_VIDEO_DIRECTION)
-    g_value_set_enum (
-        value, g_atomic_int_get (&GST_CL_CONVERT_SCALE (object)->direction));
-  else
-    gst_cl_property_get_number (object, id, value);
+  gst_cl_property_get_number (object, id, value);
 }
 
 static void
@@ -405,19 +448,17 @@ gst_cl_convert_scale_class_init (GstClConvertScaleClass *klass)
   object_class->set_property = gst_cl_convert_scale_set_property;
   object_class->get_property = gst_cl_convert_scale_get_property;
   gst_cl_properties_install (object_class, steps);
-  g_object_class_override_property (
-      object_class, PROP_VIDEO_DIRECTION, "video-direction");
 
-  trans_class->stop = stop;
   trans_class->transform_caps = transform_caps;
   trans_class->fixate_caps = fixate_caps;
   trans_class->set_caps = set_caps;
   trans_class->sink_event = handle_sink_event;
   trans_class->src_event = handle_src_event;
-  trans_class->before_transform = before_transform;
-  klass->parent_class.update_metas = update_metas;
+  klass->parent_class.stop = stop;
+  klass->parent_class.complete_settings = complete_settings;
+  klass->parent_class.inspect = inspect;
   gst_cl_base_filter_class_set_up (&klass->parent_class, "clconvertscale",
-      steps, GST_CL_ALL_FORMATS, GST_CL_ANYWHERE, GST_CL_ANYWHERE);
+      steps, NULL, GST_CL_ANYWHERE, GST_CL_ANYWHERE);
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL converter and scaler", "Filter/Converter/Video/Scaler/Colorspace",
       "Crops, turns, scales, converts and tone-maps video on a GPU or CPU",
@@ -427,7 +468,9 @@ gst_cl_convert_scale_class_init (GstClConvertScaleClass *klass)
 static void
 gst_cl_convert_scale_init (GstClConvertScale *self)
 {
-  self->tagged[GST_TAG_SCOPE_STREAM] = GST_VIDEO_ORIENTATION_CUSTOM;
+  forget_tags (self);
+  self->conversion.geometry.crop = (GstVideoRectangle){ 0, 0, 1, 1 };
+  self->way_back = gst_cl_placement_new (self->conversion.geometry.crop);
   /* Or a scaler upstream would shrink the frame before the crop. */
   gst_base_transform_set_prefer_passthrough (GST_BASE_TRANSFORM (self), FALSE);
 }

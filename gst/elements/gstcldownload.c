@@ -118,7 +118,7 @@ gst_cl_download_class_init (GstClDownloadClass *klass)
   trans_class->decide_allocation = decide_allocation;
 
   gst_cl_base_filter_class_set_up (GST_CL_BASE_FILTER_CLASS (klass),
-      "cldownload", NULL, GST_CL_ALL_FORMATS, GST_CL_ANYWHERE,
+      "cldownload", NULL, GST_CL_DEVICE_FORMATS, GST_CL_ANYWHERE,
       GST_CL_IN_SYSTEM_MEMORY | GST_CL_FOREIGN_OUTPUT);
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL downloader", "Filter/Video/Downloader",

@@ -12,12 +12,12 @@
  * ]|
  */
 
-#include "engine/gstclboxes.h"
 #include "gstclbasefilter.h"
 #include "gstclcolorbalance.h"
 #include "gstclpreset.h"
 #include "gstclproperties.h"
 #include "opencl/gstclcommon.h"
+#include "steps/gstclregions.h"
 
 /* In the order in which they run. Each is gst_cl_NAME_step. */
 #define STEPS(DO) \
@@ -35,6 +35,14 @@
   DO (fill)       \
   DO (regions)
 
+static const gchar presets[] =
+    "[camera]\n"
+    "_meta/comment=Cleans up a noisy, dark or tinted camera\n"
+    "auto-denoise=true\n"
+    "auto-exposure=true\n"
+    "auto-white-balance=true\n"
+    "denoise-temporal=1\n";
+
 enum { PROP_MEASURED = 1 };
 
 #define DECLARE_STEP(name) extern const GstClStep gst_cl_##name##_step;
@@ -43,6 +51,8 @@ enum { PROP_MEASURED = 1 };
 STEPS (DECLARE_STEP)
 
 static const GstClStep *const steps[] = { STEPS (LIST_STEP) NULL };
+
+enum { REGIONS = G_N_ELEMENTS (steps) - 2 };
 
 G_DECLARE_FINAL_TYPE (
     GstClFilter, gst_cl_filter, GST, CL_FILTER, GstClBaseFilter)
@@ -55,7 +65,9 @@ struct _GstClFilter {
   gboolean is_started; /* until then, texts are only kept */
 
   gchar *texts[GST_CL_MAX_STEPS]; /* written under both locks */
-  gboolean has_warned_of_boxes;   /* the streaming thread's own */
+
+  /* The streaming thread's own. */
+  gboolean has_had_picture, has_warned_of_picture, has_warned_of_boxes;
 };
 
 G_DEFINE_TYPE_WITH_CODE (
@@ -66,24 +78,48 @@ G_DEFINE_TYPE_WITH_CODE (
 GST_ELEMENT_REGISTER_DEFINE (
     clfilter, "clfilter", GST_RANK_NONE, gst_cl_filter_get_type ());
 
-#define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_cl_filter_parent_class)
-
+/* A frame that changes whole for want of its regions looks like a fault, so
+ * this says why. That the first picture has yet to come is no fault. */
 static void
-gst_cl_filter_before_transform (GstBaseTransform *trans, GstBuffer *input)
+inspect (
+    GstClBaseFilter *filter, const GstClSettings *settings, GstBuffer *input)
 {
-  GstClFilter *self = GST_CL_FILTER (trans);
-  g_autofree gchar *labels = NULL;
+  GstClFilter *self = GST_CL_FILTER (filter);
+  const GstClSecond *second = gst_cl_second_meta_get (input);
 
-  PARENT_CLASS->before_transform (trans, input);
-  if (!self->has_warned_of_boxes && gst_cl_boxes_are_unreadable (input))
-    g_object_get (self, "roi-type", &labels, NULL);
-  if (labels && *labels) {
+  self->has_had_picture |= second && second->picture;
+  if (!(gst_cl_settings_get_steps (settings) & 1 << REGIONS))
+    return;
+
+  GstClRegionsDoubt doubt = gst_cl_regions_find_doubt (&settings->of[REGIONS],
+      gst_cl_settings_get_hiding_steps (settings) != 0, input);
+  gboolean is_unlinked = doubt == GST_CL_REGIONS_NO_PICTURE && second &&
+      second->is_unlinked && self->has_had_picture;
+
+  if (doubt == GST_CL_REGIONS_UNREADABLE && !self->has_warned_of_boxes) {
     GST_ELEMENT_WARNING (self, CORE, NOT_IMPLEMENTED,
-        ("roi-type misses the detections in GstAnalyticsRelationMeta: the "
-         "plugin was built without gstreamer-analytics-1.0"),
+        ("Frames with a GstAnalyticsRelationMeta change whole: the plugin was "
+         "built without gstreamer-analytics-1.0, and cannot read their boxes"),
         (NULL));
     self->has_warned_of_boxes = TRUE;
   }
+  if ((doubt == GST_CL_REGIONS_OLD_PICTURE || is_unlinked) &&
+      !self->has_warned_of_picture) {
+    GST_ELEMENT_WARNING (self, STREAM, FAILED,
+        ("The whole frame changes, since the second %s",
+            is_unlinked ? "stream has been unlinked"
+                        : "picture is older than roi-mask-age"),
+        (NULL));
+    self->has_warned_of_picture = TRUE;
+  }
+}
+
+/* A late frame may be the only one with a detection. */
+static gboolean
+needs_late_frames (const GstClSettings *settings)
+{
+  return gst_cl_regions_hold_boxes (&settings->of[REGIONS]) &&
+      gst_cl_settings_get_hiding_steps (settings);
 }
 
 /* With the reading lock. May give a warning and still succeed. */
@@ -102,7 +138,7 @@ read_text (GstClFilter *self, guint index, const gchar *text, gchar **warning,
   G_GNUC_UNUSED g_autoptr (GBytes) replaced = settings->data;
 
   settings->data = g_steal_pointer (&data);
-  gst_cl_base_filter_unlock_settings (self, TRUE);
+  gst_cl_base_filter_unlock_settings (self);
   return TRUE;
 }
 
@@ -133,19 +169,34 @@ set_text (GstClFilter *self, guint index, const gchar *text)
   post_warning (self, warning);
 }
 
+/* Until the start, a file need not be there. */
 static gboolean
-gst_cl_filter_stop (GstBaseTransform *trans)
+check_value (GstClBaseFilter *filter, const GParamSpec *pspec,
+    const GValue *value, GError **error)
 {
-  GstClFilter *self = GST_CL_FILTER (trans);
+  GstClFilter *self = GST_CL_FILTER (filter);
+  const GstClTextProperty *property =
+      &steps[gst_cl_property_get_step (pspec->param_id)]->text;
+  const gchar *text = g_value_get_string (value);
+  g_autofree gchar *warning = NULL;
+  GST_CL_LOCK_FOR_SCOPE (&self->reading_lock);
 
-  g_mutex_lock (&self->reading_lock);
+  if (text && *text && (self->is_started || !property->is_path))
+    g_bytes_unref (property->parse (text, &warning, error));
+  return *error == NULL;
+}
+
+static void
+gst_cl_filter_stop (GstClBaseFilter *filter)
+{
+  GstClFilter *self = GST_CL_FILTER (filter);
+  GST_CL_LOCK_FOR_SCOPE (&self->reading_lock);
+
   self->is_started = FALSE;
   gst_cl_settings_clear (gst_cl_base_filter_lock_settings (self));
-  gst_cl_base_filter_unlock_settings (self, FALSE);
-  g_mutex_unlock (&self->reading_lock);
-
+  gst_cl_base_filter_unlock_settings (self);
+  self->has_had_picture = self->has_warned_of_picture = FALSE;
   self->has_warned_of_boxes = FALSE;
-  return PARENT_CLASS->stop (trans);
 }
 
 static gboolean
@@ -216,7 +267,7 @@ gst_cl_filter_finalize (GObject *object)
     g_free (self->texts[i]);
   g_mutex_clear (&self->reading_lock);
 
-  G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
+  G_OBJECT_CLASS (gst_cl_filter_parent_class)->finalize (object);
 }
 
 static void
@@ -234,10 +285,12 @@ gst_cl_filter_class_init (GstClFilterClass *klass)
           "automatically",
           GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 
-  GST_CL_BASE_FILTER_CLASS (klass)->start = gst_cl_filter_start;
-  GST_BASE_TRANSFORM_CLASS (klass)->stop = gst_cl_filter_stop;
-  GST_BASE_TRANSFORM_CLASS (klass)->before_transform =
-      gst_cl_filter_before_transform;
+  klass->parent_class.start = gst_cl_filter_start;
+  klass->parent_class.stop = gst_cl_filter_stop;
+  klass->parent_class.inspect = inspect;
+  klass->parent_class.needs_late_frames = needs_late_frames;
+  klass->parent_class.check_value = check_value;
+  klass->parent_class.presets = presets;
   gst_cl_base_filter_class_set_up (&klass->parent_class, "clfilter", steps,
       GST_CL_FILTER_FORMATS, GST_CL_ANYWHERE, GST_CL_ANYWHERE);
 

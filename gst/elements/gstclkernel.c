@@ -37,14 +37,14 @@ struct _GstClKernel {
   /* Written under both locks. */
   gchar *location, *source;
   GstStructure *params;
+
+  gchar *unused_names; /* that it last warned of; the streaming thread's own */
 };
 
 G_DEFINE_TYPE_WITH_CODE (GstClKernel, gst_cl_kernel, GST_TYPE_CL_BASE_FILTER,
     G_IMPLEMENT_INTERFACE (GST_TYPE_PRESET, gst_cl_preset_interface_init))
 GST_ELEMENT_REGISTER_DEFINE (
     clkernel, "clkernel", GST_RANK_NONE, gst_cl_kernel_get_type ());
-
-#define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_cl_kernel_parent_class)
 
 /* With the reading lock. Takes the data, and returns whether there is any. */
 static gboolean
@@ -59,7 +59,7 @@ apply (GstClKernel *self, GBytes *data)
   self->data = data;
   gst_cl_step_settings_copy (
       gst_cl_base_filter_lock_settings (self)->of, &settings);
-  gst_cl_base_filter_unlock_settings (self, TRUE);
+  gst_cl_base_filter_unlock_settings (self);
   return TRUE;
 }
 
@@ -76,15 +76,67 @@ gst_cl_kernel_start (GstClBaseFilter *filter, GError **error)
       apply (self, gst_cl_user_kernel_with_params (code, self->params, error));
 }
 
-static gboolean
-gst_cl_kernel_stop (GstBaseTransform *trans)
+static void
+gst_cl_kernel_stop (GstClBaseFilter *filter)
 {
-  GstClKernel *self = GST_CL_KERNEL (trans);
+  GstClKernel *self = GST_CL_KERNEL (filter);
+  GST_CL_LOCK_FOR_SCOPE (&self->reading_lock);
 
-  g_mutex_lock (&self->reading_lock);
   self->is_started = FALSE;
-  g_mutex_unlock (&self->reading_lock);
-  return PARENT_CLASS->stop (trans);
+  g_clear_pointer (&self->unused_names, g_free);
+}
+
+/* Not when a property is set, since a new kernel may follow its params. */
+static void
+inspect (
+    GstClBaseFilter *filter, const GstClSettings *settings, GstBuffer *input)
+{
+  GstClKernel *self = GST_CL_KERNEL (filter);
+  const gchar *names = gst_cl_user_kernel_get_unused_names (settings->of->data);
+
+  if (g_strcmp0 (names, self->unused_names) == 0)
+    return;
+  g_free (self->unused_names);
+  self->unused_names = g_strdup (names);
+  if (names)
+    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
+        ("The kernel never mentions these params: %s", names), (NULL));
+}
+
+/* Until the start, a file need not be there. */
+static gboolean
+check_value (GstClBaseFilter *filter, const GParamSpec *pspec,
+    const GValue *value, GError **error)
+{
+  GstClKernel *self = GST_CL_KERNEL (filter);
+  gconstpointer contents = g_value_peek_pointer (value);
+  GST_CL_LOCK_FOR_SCOPE (&self->reading_lock);
+
+  if (pspec->param_id == PROP_PARAMS)
+    g_bytes_unref (gst_cl_user_kernel_with_params (NULL, contents, error));
+  else if (pspec->param_id == PROP_SOURCE)
+    g_bytes_unref (gst_cl_user_kernel_with_code (NULL, NULL, contents, error));
+  else if (self->is_started)
+    g_bytes_unref (gst_cl_user_kernel_with_code (NULL, contents, NULL, error));
+  return *error == NULL;
+}
+
+/* Returns whether the properties are to take the code. Code that cannot be read
+ * is refused here only where the previous kernel may go on in its place. */
+static gboolean
+read_code (GstClKernel *self, const gchar *location, const gchar *source,
+    GError **error)
+{
+  if (apply (self,
+          gst_cl_user_kernel_with_code (self->data, location, source, error)))
+    return TRUE;
+  if (gst_cl_user_kernel_has_code (self->data) &&
+      gst_cl_base_filter_get_while_building (self) ==
+          GST_CL_WHILE_BUILDING_AUTO)
+    return FALSE;
+  apply (self, gst_cl_user_kernel_with_fault (self->data, *error));
+  g_clear_error (error);
+  return TRUE;
 }
 
 /* Whichever of the two is set last holds; clearing one leaves the other. */
@@ -96,9 +148,7 @@ set_code (GstClKernel *self, guint id, const gchar *text, GError **error)
   g_autofree gchar *location = g_strdup (id == PROP_LOCATION ? text : other);
   g_autofree gchar *source = g_strdup (id == PROP_SOURCE ? text : other);
 
-  if (!self->is_started ||
-      apply (self,
-          gst_cl_user_kernel_with_code (self->data, location, source, error))) {
+  if (!self->is_started || read_code (self, location, source, error)) {
     GST_OBJECT_LOCK (self);
     g_free (self->location);
     g_free (self->source);
@@ -165,7 +215,7 @@ gst_cl_kernel_finalize (GObject *object)
   g_free (self->source);
   g_mutex_clear (&self->reading_lock);
 
-  G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
+  G_OBJECT_CLASS (gst_cl_kernel_parent_class)->finalize (object);
 }
 
 static void
@@ -196,7 +246,9 @@ gst_cl_kernel_class_init (GstClKernelClass *klass)
           GST_TYPE_STRUCTURE, flags));
 
   klass->parent_class.start = gst_cl_kernel_start;
-  GST_BASE_TRANSFORM_CLASS (klass)->stop = gst_cl_kernel_stop;
+  klass->parent_class.stop = gst_cl_kernel_stop;
+  klass->parent_class.inspect = inspect;
+  klass->parent_class.check_value = check_value;
   gst_cl_base_filter_class_set_up (&klass->parent_class, "clkernel", steps,
       GST_CL_FILTER_FORMATS, GST_CL_ANYWHERE, GST_CL_ANYWHERE);
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),

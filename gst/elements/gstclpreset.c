@@ -1,21 +1,48 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* GStreamer escapes a value twice when it saves it, and undoes that once, which
- * spoils any text with a space. So texts and structures are kept as a preset's
- * meta tags instead, escaped once and between quotes. */
-
 #include "gstclpreset.h"
 
 #include <string.h>
 
 #include "gstclbasefilter.h"
+#include "gstclpresetfile.h"
+#include "gstclpresetvalue.h"
 
-#define NO_VALUE "NULL"
+#define TAG_PREFIX "_meta/"
 
-static GstPresetInterface defaults;
+/* Held from reading the user's file until it is written again. */
+static GMutex edit_lock;
 
-/* While GStreamer's own code runs: the GPtrArray of names that are left to it.
- */
-static GPrivate plain_names;
+/* gst-launch-1.0 loads a preset before the element has a bus. */
+static void
+warn (GstPreset *preset, const gchar *name, const gchar *outcome,
+    const GError *error)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (GST_ELEMENT (preset));
+  g_autofree gchar *raw =
+      g_strdup_printf ("Preset \"%s\" %s: %s", name, outcome, error->message);
+  g_autofree gchar *text = g_utf8_make_valid (raw, -1);
+
+  if (bus)
+    GST_ELEMENT_WARNING (preset, RESOURCE, SETTINGS, ("%s", text), (NULL));
+  else
+    g_message ("%s", text);
+}
+
+static GstClPresetFile *
+find_file (GstPreset *preset, const gchar *name, GError **error)
+{
+  return gst_cl_preset_files_find (G_OBJECT_TYPE (preset),
+      GST_CL_BASE_FILTER_GET_CLASS (preset)->presets, name, error);
+}
+
+static gchar **
+get_preset_names (GstPreset *preset)
+{
+  return gst_cl_preset_files_list (
+      G_OBJECT_TYPE (preset), GST_CL_BASE_FILTER_GET_CLASS (preset)->presets);
+}
+
+/* Properties */
 
 static GPtrArray *
 list_properties (GstPreset *preset)
@@ -37,126 +64,315 @@ list_properties (GstPreset *preset)
 static gchar **
 get_property_names (GstPreset *preset)
 {
-  GPtrArray *plain = g_private_get (&plain_names);
-  g_autoptr (GPtrArray) pspecs =
-      plain ? g_ptr_array_ref (plain) : list_properties (preset);
+  g_autoptr (GPtrArray) pspecs = list_properties (preset);
   gchar **names = g_new0 (gchar *, pspecs->len + 1);
 
-  g_private_set (&plain_names, NULL);
   for (guint i = 0; i < pspecs->len; i++)
     names[i] = g_strdup (G_PARAM_SPEC (pspecs->pdata[i])->name);
   return names;
 }
 
 static gboolean
-call_default (gboolean (*function) (GstPreset *, const gchar *),
-    GstPreset *preset, const gchar *name, GPtrArray *plain)
+is_tag (const gchar *key)
 {
-  g_private_set (&plain_names, plain);
+  return g_str_has_prefix (key, TAG_PREFIX);
+}
 
-  gboolean ok = function (preset, name);
+static const gchar *
+get_bare_name (const gchar *key)
+{
+  return is_tag (key) ? key + strlen (TAG_PREFIX) : key;
+}
 
-  g_private_set (&plain_names, NULL);
+static GParamSpec *
+find_property (const GPtrArray *pspecs, const gchar *key)
+{
+  g_autofree gchar *name =
+      g_strdelimit (g_strdup (get_bare_name (key)), "_", '-');
+
+  for (guint i = 0; i < pspecs->len; i++) {
+    if (g_str_equal (G_PARAM_SPEC (pspecs->pdata[i])->name, name))
+      return pspecs->pdata[i];
+  }
+  return NULL;
+}
+
+/* Whether they start alike, and have the same letters but for two. */
+static gboolean
+are_alike (const gchar *a, const gchar *b)
+{
+  gint counts[256] = { 0 }, n_different = 0;
+
+  for (const gchar *letter = a; *letter; letter++)
+    counts[(guint8) g_ascii_tolower (*letter)]++;
+  for (const gchar *letter = b; *letter; letter++)
+    counts[(guint8) g_ascii_tolower (*letter)]--;
+  for (guint i = 0; i < G_N_ELEMENTS (counts); i++)
+    n_different += ABS (counts[i]);
+  return g_ascii_tolower (*a) == g_ascii_tolower (*b) && n_different <= 2;
+}
+
+/* An application may add any tag, such as "comment". One in quotes that is
+ * nearly a property's name is taken for a mistake. */
+static gboolean
+is_free_tag (const GPtrArray *pspecs, const gchar *key, const gchar *stored)
+{
+  for (guint i = 0; i < pspecs->len && *stored == '"'; i++) {
+    if (gst_cl_preset_value_is_text (pspecs->pdata[i]) &&
+        are_alike (G_PARAM_SPEC (pspecs->pdata[i])->name, get_bare_name (key)))
+      return FALSE;
+  }
+  return is_tag (key) && !find_property (pspecs, key);
+}
+
+/* Loading */
+
+/* Of two keys for one property, as "lut" and "_meta/lut", the later holds. */
+static gboolean
+is_overridden (const GPtrArray *pspecs, gchar **key)
+{
+  GParamSpec *pspec = find_property (pspecs, *key);
+
+  while (pspec && *++key) {
+    if (find_property (pspecs, *key) == pspec)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+read_value (GstPreset *preset, GParamSpec *pspec, const gchar *key,
+    const gchar *stored, GValue *value, GError **error)
+{
+  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (preset);
+
+  if (!pspec) {
+    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "a preset of this element has no such property");
+    return FALSE;
+  }
+  return gst_cl_preset_value_read (pspec, stored, is_tag (key), value, error) &&
+      (!gst_cl_preset_value_is_text (pspec) ||
+          klass->check_value (
+              GST_CL_BASE_FILTER (preset), pspec, value, error));
+}
+
+/* Sets nothing unless every key is good. No frame sees half of them. */
+static gboolean
+apply (GstPreset *preset, const GstClPresetFile *file, const gchar *name,
+    GError **error)
+{
+  g_autoptr (GPtrArray) pspecs = list_properties (preset);
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  g_autoptr (GArray) values = g_array_new (FALSE, TRUE, sizeof (GValue));
+  g_auto (GStrv) keys = g_key_file_get_keys (file->keys, name, NULL, NULL);
+
+  g_array_set_clear_func (values, (GDestroyNotify) g_value_unset);
+  for (gchar **key = keys; *key; key++) {
+    g_autofree gchar *stored =
+        g_key_file_get_value (file->keys, name, *key, NULL);
+    GParamSpec *pspec = find_property (pspecs, *key);
+
+    if (is_free_tag (pspecs, *key, stored) || is_overridden (pspecs, key))
+      continue;
+    g_array_set_size (values, values->len + 1);
+    if (!read_value (preset, pspec, *key, stored,
+            &g_array_index (values, GValue, values->len - 1), error)) {
+      g_prefix_error (
+          error, "%s: %s=%.60s: ", file->path ?: "built in", *key, stored);
+      return FALSE;
+    }
+    g_ptr_array_add (names, (gpointer) pspec->name);
+  }
+
+  gst_cl_base_filter_freeze_settings (preset);
+  g_object_setv (G_OBJECT (preset), names->len, (const gchar **) names->pdata,
+      (const GValue *) values->data);
+  gst_cl_base_filter_thaw_settings (preset);
+  return TRUE;
+}
+
+static gboolean
+load_preset (GstPreset *preset, const gchar *name)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstClPresetFile) file = find_file (preset, name, &error);
+
+  if (file && error)
+    warn (preset, name, "is the built-in one", error);
+  if (file)
+    g_clear_error (&error);
+  if (file && apply (preset, file, name, &error))
+    return TRUE;
+  if (error)
+    warn (preset, name, "was not loaded", error);
+  return FALSE;
+}
+
+static gboolean
+get_meta (GstPreset *preset, const gchar *name, const gchar *tag, gchar **value)
+{
+  g_autoptr (GstClPresetFile) file = find_file (preset, name, NULL);
+  g_autofree gchar *key = g_strconcat (TAG_PREFIX, tag, NULL);
+
+  *value = file ? g_key_file_get_value (file->keys, name, key, NULL) : NULL;
+  return TRUE;
+}
+
+/* Changing the user's file */
+
+typedef struct {
+  GstPreset *preset;
+  const gchar *name;
+  const gchar *new_name;    /* for a renaming */
+  const gchar *tag, *value; /* for a meta tag */
+} Edit;
+
+/* Returns whether there is a change to save. */
+typedef gboolean (*EditFunc) (GstClPresetFile *file, const Edit *edit);
+
+/* Any other would spoil the file, or be left out of its list. */
+static gboolean
+check_name (const gchar *name, GError **error)
+{
+  gboolean is_good = *name && *name != '_' && !strpbrk (name, "[]");
+
+  for (const gchar *next = name; *next; next++)
+    is_good &= !g_ascii_iscntrl (*next);
+  if (!is_good)
+    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "a name is one line, with no square bracket and no _ at its start");
+  return is_good;
+}
+
+static gboolean
+run_edit (EditFunc function, const Edit *edit)
+{
+  g_autoptr (GstClPresetFile) file = NULL;
+  g_autoptr (GError) error = NULL;
+
+  g_mutex_lock (&edit_lock);
+  if (check_name (edit->new_name ?: edit->name, &error))
+    file = gst_cl_preset_file_open_own (G_OBJECT_TYPE (edit->preset), &error);
+
+  gboolean ok =
+      file && function (file, edit) && gst_cl_preset_file_save (file, &error);
+
+  g_mutex_unlock (&edit_lock);
+  if (error)
+    warn (edit->preset, edit->name, "was not stored", error);
   return ok;
 }
 
+/* Free tags and comments stay. */
 static gboolean
-is_text (const GParamSpec *pspec)
+write_properties (GstClPresetFile *file, const Edit *edit)
 {
-  return pspec->value_type == G_TYPE_STRING ||
-      pspec->value_type == GST_TYPE_STRUCTURE;
-}
+  g_autoptr (GPtrArray) pspecs = list_properties (edit->preset);
+  g_auto (GStrv) old = g_key_file_get_keys (file->keys, edit->name, NULL, NULL);
+  g_autoptr (GHashTable) written =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
-static gboolean
-save_text (GstPreset *preset, const gchar *name, GParamSpec *pspec)
-{
-  g_auto (GValue) value = G_VALUE_INIT;
+  for (guint i = 0; i < pspecs->len; i++) {
+    GParamSpec *pspec = pspecs->pdata[i];
+    g_auto (GValue) value = G_VALUE_INIT;
+    gchar *key =
+        g_strconcat (gst_cl_preset_value_is_text (pspec) ? TAG_PREFIX : "",
+            pspec->name, NULL);
 
-  g_object_get_property (G_OBJECT (preset), pspec->name, &value);
+    g_object_get_property (G_OBJECT (edit->preset), pspec->name, &value);
 
-  gconstpointer contents = g_value_peek_pointer (&value);
-  g_autofree gchar *text = contents && G_VALUE_HOLDS_BOXED (&value)
-      ? gst_structure_to_string (contents)
-      : g_strdup (contents);
-  g_autofree gchar *escaped = g_strescape (text ? text : "", NULL);
-  g_autofree gchar *quoted = g_strdup_printf ("\"%s\"", escaped);
+    g_autofree gchar *stored = gst_cl_preset_value_write (pspec, &value);
 
-  return gst_preset_set_meta (
-      preset, name, pspec->name, text ? quoted : NO_VALUE);
+    g_key_file_set_value (file->keys, edit->name, key, stored);
+    g_hash_table_add (written, key);
+  }
+  for (gchar **key = old; key && *key; key++) {
+    g_autofree gchar *stored =
+        g_key_file_get_value (file->keys, edit->name, *key, NULL);
+
+    if (stored && !g_hash_table_contains (written, *key) &&
+        !is_free_tag (pspecs, *key, stored))
+      g_key_file_remove_key (file->keys, edit->name, *key, NULL);
+  }
+  return TRUE;
 }
 
 static gboolean
 save_preset (GstPreset *preset, const gchar *name)
 {
-  g_autoptr (GPtrArray) pspecs = list_properties (preset);
-  g_autoptr (GPtrArray) plain = g_ptr_array_new ();
-  gboolean ok = TRUE;
-
-  for (guint i = 0; i < pspecs->len && ok; i++) {
-    if (is_text (pspecs->pdata[i]))
-      ok = save_text (preset, name, pspecs->pdata[i]);
-    else
-      g_ptr_array_add (plain, pspecs->pdata[i]);
-  }
-  return ok && call_default (defaults.save_preset, preset, name, plain);
+  return run_edit (write_properties, &(Edit){ preset, name });
 }
 
-/* Returns whether the preset has it as a tag. */
 static gboolean
-load_text (GstPreset *preset, const gchar *name, GParamSpec *pspec)
+remove_group (GstClPresetFile *file, const Edit *edit)
 {
-  g_autofree gchar *stored = NULL;
+  return g_key_file_remove_group (file->keys, edit->name, NULL);
+}
 
-  if (!gst_preset_get_meta (preset, name, pspec->name, &stored) || !stored)
+static gboolean
+delete_preset (GstPreset *preset, const gchar *name)
+{
+  return run_edit (remove_group, &(Edit){ preset, name });
+}
+
+static gboolean
+rename_group (GstClPresetFile *file, const Edit *edit)
+{
+  if (!g_key_file_has_group (file->keys, edit->name))
     return FALSE;
+  if (g_str_equal (edit->name, edit->new_name))
+    return TRUE;
+  gst_cl_preset_file_copy (file, edit->new_name, file, edit->name);
+  return remove_group (file, edit);
+}
 
-  gsize length = strlen (g_strstrip (stored));
-  gboolean is_quoted =
-      length > 1 && *stored == '"' && stored[length - 1] == '"';
-  g_autofree gchar *inner =
-      g_strndup (stored + is_quoted, length - (is_quoted ? 2 : 0));
-  g_autofree gchar *text =
-      g_str_equal (stored, NO_VALUE) ? NULL : g_strcompress (inner);
-  g_autoptr (GstStructure) structure = NULL;
+static gboolean
+rename_preset (GstPreset *preset, const gchar *name, const gchar *new_name)
+{
+  return run_edit (rename_group, &(Edit){ preset, name, new_name });
+}
 
-  if (pspec->value_type == G_TYPE_STRING)
-    g_object_set (preset, pspec->name, text, NULL);
-  else if (!text || (structure = gst_structure_from_string (text, NULL)))
-    g_object_set (preset, pspec->name, structure, NULL);
-  else
-    GST_ELEMENT_WARNING (preset, RESOURCE, SETTINGS,
-        ("Preset \"%s\": %s is not a structure. The previous one stays.", name,
-            pspec->name),
-        (NULL));
+static gboolean
+write_tag (GstClPresetFile *file, const Edit *edit)
+{
+  g_autofree gchar *key = g_strconcat (TAG_PREFIX, edit->tag, NULL);
+  g_autoptr (GstClPresetFile) other =
+      g_key_file_has_group (file->keys, edit->name)
+      ? NULL
+      : find_file (edit->preset, edit->name, NULL);
+
+  /* Or the tag alone would hide the preset that it is for. */
+  if (other)
+    gst_cl_preset_file_copy (file, edit->name, other, edit->name);
+  if (!edit->value || !*edit->value) {
+    g_key_file_remove_key (file->keys, edit->name, key, NULL);
+    return TRUE;
+  }
+
+  /* A second line would spoil the file. */
+  g_autofree gchar *line = g_strdelimit (g_strdup (edit->value), "\r\n", ' ');
+
+  g_key_file_set_value (file->keys, edit->name, key, line);
   return TRUE;
 }
 
-/* No frame sees half of it. */
 static gboolean
-load_preset (GstPreset *preset, const gchar *name)
+set_meta (
+    GstPreset *preset, const gchar *name, const gchar *tag, const gchar *value)
 {
-  g_autoptr (GPtrArray) pspecs = list_properties (preset);
-  g_autoptr (GPtrArray) plain = g_ptr_array_new ();
-
-  gst_cl_base_filter_freeze_settings (preset);
-  for (guint i = 0; i < pspecs->len; i++) {
-    if (!is_text (pspecs->pdata[i]) ||
-        !load_text (preset, name, pspecs->pdata[i]))
-      g_ptr_array_add (plain, pspecs->pdata[i]);
-  }
-
-  gboolean ok = call_default (defaults.load_preset, preset, name, plain);
-
-  gst_cl_base_filter_thaw_settings (preset);
-  return ok;
+  return run_edit (write_tag, &(Edit){ preset, name, NULL, tag, value });
 }
 
 void
 gst_cl_preset_interface_init (GstPresetInterface *interface)
 {
-  if (!defaults.load_preset)
-    defaults = *interface;
+  interface->get_preset_names = get_preset_names;
   interface->get_property_names = get_property_names;
   interface->load_preset = load_preset;
   interface->save_preset = save_preset;
+  interface->rename_preset = rename_preset;
+  interface->delete_preset = delete_preset;
+  interface->set_meta = set_meta;
+  interface->get_meta = get_meta;
 }

@@ -52,7 +52,7 @@ gst_cl_property_set_number (GObject *filter, guint id, const GValue *value)
   gboolean is_new = *number != wanted;
 
   *number = wanted;
-  gst_cl_base_filter_unlock_settings (filter, is_new);
+  gst_cl_base_filter_unlock_settings (filter);
   return is_new;
 }
 
@@ -61,7 +61,7 @@ gst_cl_property_get_number (GObject *filter, guint id, GValue *value)
 {
   gdouble number = *lock_number (filter, id);
 
-  gst_cl_base_filter_unlock_settings (filter, FALSE);
+  gst_cl_base_filter_unlock_settings (filter);
   if (G_VALUE_HOLDS_DOUBLE (value))
     g_value_set_double (value, number);
   else if (G_VALUE_HOLDS_INT (value))
@@ -110,9 +110,14 @@ gst_cl_properties_install (GObjectClass *klass, const GstClStep *const *steps)
     const GstClProperty *properties = steps[step]->properties;
     const GstClTextProperty *text = &steps[step]->text;
 
-    for (guint i = 0; properties && properties[i].name; i++)
-      g_object_class_install_property (klass, MAKE_ID (step, i),
-          describe_number (&properties[i], flags | GST_PARAM_CONTROLLABLE));
+    for (guint i = 0; properties && properties[i].name; i++) {
+      if (properties[i].is_inherited)
+        g_object_class_override_property (
+            klass, MAKE_ID (step, i), properties[i].name);
+      else
+        g_object_class_install_property (klass, MAKE_ID (step, i),
+            describe_number (&properties[i], flags | GST_PARAM_CONTROLLABLE));
+    }
     if (text->name)
       g_object_class_install_property (klass, MAKE_ID (step, TEXT),
           g_param_spec_string (

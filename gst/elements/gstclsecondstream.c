@@ -3,91 +3,245 @@
 
 #include "gstclcaps.h"
 
-/* Containers round times, so the next frame may start before this one's end. */
-#define ROUNDING (2 * GST_MSECOND)
+#define UNSET G_MININT64
+
+typedef struct _GstClTimedPicture {
+  GstClPicture *picture; /* NULL if it had to be dropped */
+  GstClTimes times;
+  gboolean is_still;
+} TimedPicture;
 
 typedef struct {
-  GstClPicture *picture;
-  GstClockTime start;
-} Frame;
+  guint32 seqnum;
+  GstClSeekState state;
+  /* Of the first segment that each stream had after it, or UNSET. */
+  GstClockTimeDiff main_origin, second_origin;
+  guint32 main_seqnum; /* of that segment */
+} Seek;
 
-GstClockTime
-gst_cl_get_start_time (
-    const GstSegment *segment, GstClockTime time, GstClockTime duration)
+/* Times */
+
+static guint32
+get_later_seqnum (guint32 a, guint32 b)
 {
-  guint64 running_time;
+  return gst_util_seqnum_compare (a, b) > 0 ? a : b;
+}
 
-  if (segment->format != GST_FORMAT_TIME || !GST_CLOCK_TIME_IS_VALID (time))
-    return GST_CLOCK_TIME_NONE;
-  if (segment->rate < 0 && GST_CLOCK_TIME_IS_VALID (duration))
-    time += duration;
-  return gst_segment_to_running_time_full (
-             segment, GST_FORMAT_TIME, time, &running_time) > 0
-      ? running_time
-      : 0;
+void
+gst_cl_timeline_note_event (GstClTimeline *timeline, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
+    gst_event_copy_segment (event, &timeline->segment);
+    timeline->seqnum =
+        get_later_seqnum (timeline->seqnum, gst_event_get_seqnum (event));
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
+    gst_segment_init (&timeline->segment, GST_FORMAT_TIME);
+    timeline->seqnum = gst_util_seqnum_next ();
+  }
+}
+
+static GstClockTimeDiff
+get_running_time (const GstSegment *segment, GstClockTime time)
+{
+  guint64 size = 0;
+  gint sign =
+      gst_segment_to_running_time_full (segment, GST_FORMAT_TIME, time, &size);
+
+  return sign * (GstClockTimeDiff) size;
+}
+
+static GstClockTimeDiff
+get_origin (const GstSegment *segment)
+{
+  guint64 size = 0;
+  gint sign = gst_segment_to_stream_time_full (
+      segment, GST_FORMAT_TIME, segment->start, &size);
+
+  return get_running_time (segment, segment->start) -
+      (GstClockTimeDiff) (sign * (gdouble) size /
+          (segment->rate * segment->applied_rate));
+}
+
+GstClTimes
+gst_cl_timeline_get_times (
+    const GstClTimeline *timeline, GstClockTime time, GstClockTime duration)
+{
+  const GstSegment *segment = &timeline->segment;
+  GstClTimes times = { .seqnum = timeline->seqnum };
+
+  if (segment->format != GST_FORMAT_TIME || !GST_CLOCK_TIME_IS_VALID (time) ||
+      (segment->rate < 0 && !GST_CLOCK_TIME_IS_VALID (segment->stop)))
+    return times;
+
+  GstClockTime end = time + (GST_CLOCK_TIME_IS_VALID (duration) ? duration : 0);
+  GstClockTime first, last;
+
+  /* Some decoders clip times to the segment, so all are. */
+  if (!gst_segment_clip (segment, GST_FORMAT_TIME, time, end, &first, &last)) {
+    first = time;
+    last = end;
+  }
+  times.is_known = TRUE;
+  times.start = get_running_time (segment, segment->rate > 0 ? first : last);
+  times.end = get_running_time (segment, segment->rate > 0 ? last : first);
+  times.origin = get_origin (segment);
+  /* Matroska stores whole milliseconds. */
+  times.tolerance =
+      (GstClockTimeDiff) ((gdouble) GST_MSECOND / MIN (ABS (segment->rate), 1));
+  /* What clipping leaves of a frame may be too short to tell it from the next.
+   */
+  if (segment->rate > 0 && first == segment->start && first > 0 &&
+      last > first && last - first <= GST_MSECOND)
+    times.start -= 2 * times.tolerance;
+  return times;
+}
+
+/* Seeks */
+
+/* The latest seek before a timeline, or NULL. Later seeks lie higher. */
+static Seek *
+find_seek (const GstClSecondStream *self, guint32 seqnum)
+{
+  for (guint i = self->seeks->len; i-- > 0;) {
+    Seek *seek = &g_array_index (self->seeks, Seek, i);
+
+    if (gst_util_seqnum_compare (seek->seqnum, seqnum) <= 0)
+      return seek;
+  }
+  return NULL;
+}
+
+static Seek *
+get_last_seek (const GstClSecondStream *self)
+{
+  return self->seeks->len > 0
+      ? &g_array_index (self->seeks, Seek, self->seeks->len - 1)
+      : NULL;
+}
+
+/* Negative if a follows an earlier seek than b, and 0 if the same. */
+static gint
+compare_seeks (const GstClSecondStream *self, guint32 a, guint32 b)
+{
+  guintptr first = (guintptr) find_seek (self, a);
+  guintptr second = (guintptr) find_seek (self, b);
+
+  return (first > second) - (first < second);
+}
+
+void
+gst_cl_second_stream_note_seek (
+    GstClSecondStream *stream, guint32 seqnum, GstClSeekState state)
+{
+  Seek *seek = find_seek (stream, seqnum);
+  guint index = seek ? seek - (Seek *) stream->seeks->data + 1 : 0;
+
+  if (seek && seek->seqnum == seqnum)
+    index--;
+  else
+    g_array_insert_vals (
+        stream->seeks, index, &(Seek){ seqnum, state, UNSET, UNSET }, 1);
+  g_array_index (stream->seeks, Seek, index).state = state;
+
+  if (state == GST_CL_SEEK_IGNORED)
+    g_array_remove_index (stream->seeks, index);
+  else if (state != GST_CL_SEEK_PENDING)
+    stream->n_unmatched_flushes = 0;
+}
+
+void
+gst_cl_second_stream_note_main_flush (
+    GstClSecondStream *stream, guint32 seqnum, gboolean must_follow)
+{
+  Seek *last = get_last_seek (stream);
+
+  stream->upcoming.is_known = FALSE;
+  /* A demuxer may flush again for each sink that passes one seek on. */
+  if (last &&
+      (last->seqnum == seqnum || last->state == GST_CL_SEEK_PENDING ||
+          last->main_origin == UNSET)) {
+    last->main_origin = UNSET;
+    return;
+  }
+  g_array_set_size (stream->seeks, 0);
+  stream->n_unmatched_flushes =
+      must_follow ? MIN (stream->n_unmatched_flushes + 1, 1) : 0;
+}
+
+/* Pictures */
+
+static void
+free_picture (gpointer data)
+{
+  g_clear_pointer (&((TimedPicture *) data)->picture, gst_cl_picture_unref);
+  g_free (data);
+}
+
+void
+gst_cl_second_stream_drop_all (GstClSecondStream *stream)
+{
+  g_queue_clear_full (&stream->waiting, free_picture);
+  g_clear_pointer (&stream->current, free_picture);
+}
+
+void
+gst_cl_second_stream_init (GstClSecondStream *stream)
+{
+  *stream =
+      (GstClSecondStream){ .seeks = g_array_new (FALSE, FALSE, sizeof (Seek)) };
+  gst_segment_init (&stream->timeline.segment, GST_FORMAT_TIME);
+}
+
+void
+gst_cl_second_stream_clear (GstClSecondStream *stream)
+{
+  gst_cl_second_stream_drop_all (stream);
+  g_clear_pointer (&stream->seeks, g_array_unref);
+}
+
+static TimedPicture *
+get_newest_picture (const GstClSecondStream *self)
+{
+  return self->waiting.tail ? self->waiting.tail->data : self->current;
 }
 
 gboolean
 gst_cl_second_stream_is_still (const GstClSecondStream *stream)
 {
-  return stream->has_ended && stream->n_frames <= 1;
+  return get_newest_picture (stream) && get_newest_picture (stream)->is_still;
 }
 
+/* A still image may not be sent again, so it stays until it is. */
 static void
-free_frame (gpointer data)
+flush (GstClSecondStream *self, guint32 seqnum)
 {
-  g_clear_pointer (&((Frame *) data)->picture, gst_cl_picture_unref);
-  g_free (data);
-}
+  Seek *last = get_last_seek (self);
+  TimedPicture *still = NULL;
 
-/* A still image may not be sent again after a seek, so it stays until it is. */
-static void
-flush (GstClSecondStream *self)
-{
-  gst_cl_second_stream_advance (self, GST_CLOCK_TIME_NONE);
-  self->is_current_old = gst_cl_second_stream_is_still (self);
-  if (!self->is_current_old)
-    g_clear_pointer (&self->current, gst_cl_picture_unref);
-  gst_segment_init (&self->segment, GST_FORMAT_TIME);
-  self->known_until = -1;
-  self->current_start = self->last_start = 0;
-  self->n_frames = 0;
-  self->has_ended = self->is_segment_done = FALSE;
-}
-
-void
-gst_cl_second_stream_reset (GstClSecondStream *stream)
-{
-  stream->has_ended = FALSE;
-  flush (stream);
-  gst_video_info_init (&stream->info);
-}
-
-/* Returns where it starts. */
-static GstClockTime
-note_stretch (GstClSecondStream *self, GstClockTime time, GstClockTime duration)
-{
-  GstClockTime start = gst_cl_get_start_time (&self->segment, time, duration);
-
-  /* With no time, it applies at once, and no frame waits for the next. */
-  if (!GST_CLOCK_TIME_IS_VALID (start)) {
-    self->known_until = G_MAXINT64;
-    return self->last_start;
+  if (gst_cl_second_stream_is_still (self)) {
+    still =
+        g_queue_pop_tail (&self->waiting) ?: g_steal_pointer (&self->current);
+    still->times.is_known = FALSE;
+    self->n_frames = 0;
   }
+  gst_cl_second_stream_drop_all (self);
+  self->current = still;
+  self->newest = (GstClTimes){ 0 };
+  self->has_ended = self->is_segment_done = FALSE;
+  if (last)
+    last->second_origin = UNSET;
+  if (!last || last->seqnum != seqnum)
+    self->n_unmatched_flushes = MAX (self->n_unmatched_flushes - 1, -1);
+}
 
-  GstClockTime end = GST_CLOCK_TIME_IS_VALID (duration)
-      ? gst_cl_get_start_time (
-            &self->segment, time + (self->segment.rate > 0 ? duration : 0), 0)
-      : start;
-
-  /* Of several frames before the segment, the last one counts. */
-  if (end == 0 && duration > 0 && time < self->segment.start)
-    self->known_until = -1;
-  else
-    self->known_until =
-        (GstClockTimeDiff) MAX (start + ROUNDING, end) - ROUNDING;
-  self->last_start = start;
-  return start;
+static void
+note_end (GstClSecondStream *self)
+{
+  self->has_ended = TRUE;
+  /* A seek to a video's last frame also gives just one. */
+  if (self->n_frames == 1 && self->timeline.segment.time == 0 &&
+      get_newest_picture (self))
+    get_newest_picture (self)->is_still = TRUE;
 }
 
 gboolean
@@ -96,27 +250,34 @@ gst_cl_second_stream_note_event (GstClSecondStream *stream, GstEvent *event)
   GstClockTime time, duration;
   GstCaps *caps;
 
+  gst_cl_timeline_note_event (&stream->timeline, event);
   switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_STREAM_START:
+      if (stream->stream != gst_event_get_seqnum (event))
+        stream->n_frames = 0;
+      stream->stream = gst_event_get_seqnum (event);
+      stream->has_ended = FALSE;
+      break;
     case GST_EVENT_CAPS:
       gst_event_parse_caps (event, &caps);
+      stream->peaks = gst_cl_peaks_from_caps (caps);
       return gst_cl_caps_read (caps, &stream->info);
     case GST_EVENT_SEGMENT:
-      gst_event_copy_segment (event, &stream->segment);
-      stream->has_ended = stream->is_segment_done = stream->awaits_segment =
-          FALSE;
+      stream->has_ended = stream->is_segment_done = FALSE;
       break;
     case GST_EVENT_GAP:
       gst_event_parse_gap (event, &time, &duration);
-      note_stretch (stream, time, duration);
+      stream->newest =
+          gst_cl_timeline_get_times (&stream->timeline, time, duration);
       break;
     case GST_EVENT_SEGMENT_DONE:
       stream->is_segment_done = TRUE;
       break;
     case GST_EVENT_EOS:
-      stream->has_ended = TRUE;
+      note_end (stream);
       break;
     case GST_EVENT_FLUSH_STOP:
-      flush (stream);
+      flush (stream, gst_event_get_seqnum (event));
       break;
     default:
       break;
@@ -124,80 +285,231 @@ gst_cl_second_stream_note_event (GstClSecondStream *stream, GstEvent *event)
   return TRUE;
 }
 
+/* As an application's source does after a seek, with no flush. */
+static gboolean
+goes_back (
+    const GstClSecondStream *self, const GstClTimes *from, const GstClTimes *to)
+{
+  return !to->is_known ||
+      (from->is_known && from->start > to->start &&
+          compare_seeks (self, from->seqnum, to->seqnum) == 0);
+}
+
 GstFlowReturn
 gst_cl_second_stream_add (GstClSecondStream *stream, GstBuffer *buffer)
 {
-  if (stream->info.width == 0) {
-    gst_buffer_unref (buffer);
+  g_autoptr (GstBuffer) taken = buffer;
+
+  if (stream->info.width == 0)
     return GST_FLOW_NOT_NEGOTIATED;
-  }
-
-  GstClockTime start = note_stretch (
-      stream, GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer));
-
+  stream->newest = gst_cl_timeline_get_times (
+      &stream->timeline, GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer));
   if (gst_buffer_get_size (buffer) == 0 &&
-      GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP)) {
-    gst_buffer_unref (buffer);
+      GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP))
     return GST_FLOW_OK;
-  }
-  if (stream->is_current_old)
-    g_clear_pointer (&stream->current, gst_cl_picture_unref);
-  stream->is_current_old = FALSE;
-  /* An application's source goes back with no flush after a seek. */
-  for (Frame *last;
-       (last = g_queue_peek_tail (&stream->waiting)) && last->start > start;)
-    free_frame (g_queue_pop_tail (&stream->waiting));
 
-  Frame *frame = g_new (Frame, 1);
+  for (TimedPicture *last; (last = g_queue_peek_tail (&stream->waiting)) &&
+       goes_back (stream, &last->times, &stream->newest);)
+    free_picture (g_queue_pop_tail (&stream->waiting));
 
-  *frame = (Frame){ gst_cl_picture_new (buffer, &stream->info), start };
-  g_queue_push_tail (&stream->waiting, frame);
-  stream->n_frames++;
+  TimedPicture *timed = g_new (TimedPicture, 1);
+
+  *timed = (TimedPicture){ gst_cl_picture_new (
+                               g_steal_pointer (&taken), &stream->info),
+    stream->newest, !stream->newest.is_known };
+  timed->picture->peaks = stream->peaks;
+  timed->picture->stream = stream->stream;
+  g_queue_push_tail (&stream->waiting, timed);
+  stream->n_frames = MIN (stream->n_frames + 1, 2);
   return GST_FLOW_OK;
 }
 
-gboolean
-gst_cl_second_stream_make_room (
-    GstClSecondStream *stream, guint limit, GstClockTime time)
+/* Pairing */
+
+/* What takes the second stream's running time to the frame's. */
+static GstClockTimeDiff
+get_offset (const GstClSecondStream *self, const GstClTimes *frame)
 {
-  if (stream->waiting.length >= limit &&
-      ((Frame *) g_queue_peek_nth (&stream->waiting, 1))->start <= time)
-    free_frame (g_queue_pop_head (&stream->waiting));
-  return stream->waiting.length < limit;
+  const Seek *seek = find_seek (self, frame->seqnum);
+
+  return seek && seek->state != GST_CL_SEEK_SHARED &&
+          seek->main_origin != UNSET && seek->second_origin != UNSET
+      ? seek->main_origin - seek->second_origin
+      : 0;
+}
+
+/* By how much a picture starts after a frame; G_MININT64 if it is from before
+ * the frame's seek or has no time, and G_MAXINT64 if from after the next. */
+static GstClockTimeDiff
+get_lead (const GstClSecondStream *self, const TimedPicture *timed,
+    const GstClTimes *frame)
+{
+  gint order = compare_seeks (self, timed->times.seqnum, frame->seqnum);
+
+  if (!timed->times.is_known || (timed->is_still && order < 0))
+    return G_MININT64;
+  if (order != 0)
+    return order < 0 ? G_MININT64 : G_MAXINT64;
+  return frame->is_known
+      ? timed->times.start + get_offset (self, frame) - frame->start
+      : G_MININT64;
+}
+
+/* Of two pictures that both start with the frame, the nearer one is its own. */
+static gboolean
+is_due (const GstClSecondStream *self, const TimedPicture *next,
+    const TimedPicture *before, const GstClTimes *frame)
+{
+  GstClockTimeDiff lead = get_lead (self, next, frame);
+
+  return lead <= 0 ||
+      (lead <= frame->tolerance &&
+          (!before || get_lead (self, before, frame) < -lead));
+}
+
+gboolean
+gst_cl_second_stream_make_room (GstClSecondStream *stream, guint limit)
+{
+  GQueue *waiting = &stream->waiting;
+
+  if (waiting->length >= MAX (limit, 2) && stream->upcoming.is_known &&
+      get_lead (stream, g_queue_peek_nth (waiting, 1), &stream->upcoming) <= 0)
+    free_picture (g_queue_pop_head (waiting));
+  return waiting->length < limit;
 }
 
 void
 gst_cl_second_stream_drop_oldest (GstClSecondStream *stream)
 {
-  Frame *oldest = g_queue_peek_head (&stream->waiting);
+  TimedPicture *oldest = g_queue_peek_head (&stream->waiting);
 
   g_clear_pointer (&oldest->picture, gst_cl_picture_unref);
-  free_frame (g_queue_pop_nth (&stream->waiting, 1));
+  free_picture (g_queue_pop_nth (&stream->waiting, 1));
+}
+
+static void
+note_second_origin (
+    const GstClSecondStream *self, Seek *seek, const GstClTimes *times)
+{
+  if (seek->second_origin == UNSET && times->is_known &&
+      find_seek (self, times->seqnum) == seek)
+    seek->second_origin = times->origin;
+}
+
+/* Returns the frame's seek, or NULL, and forgets those before it. */
+static const Seek *
+enter_seek (GstClSecondStream *self, const GstClTimes *frame)
+{
+  Seek *seek = find_seek (self, frame->seqnum);
+
+  if (!seek)
+    return NULL;
+  g_array_remove_range (self->seeks, 0, seek - (Seek *) self->seeks->data);
+  seek = &g_array_index (self->seeks, Seek, 0);
+  if (seek->main_origin == UNSET && frame->is_known) {
+    seek->main_origin = frame->origin;
+    seek->main_seqnum = frame->seqnum;
+  }
+  if (self->current)
+    note_second_origin (self, seek, &self->current->times);
+  for (GList *link = self->waiting.head; link && seek->second_origin == UNSET;
+       link = link->next)
+    note_second_origin (self, seek, &((TimedPicture *) link->data)->times);
+  note_second_origin (self, seek, &self->newest);
+  return seek;
+}
+
+/* Containers round times, so the next picture may start before this one's end.
+ */
+static gboolean
+reaches (const GstClSecondStream *self, const GstClTimes *frame)
+{
+  const GstClTimes *newest = &self->newest;
+  GstClockTimeDiff time = frame->start - get_offset (self, frame);
+
+  return newest->is_known &&
+      compare_seeks (self, newest->seqnum, frame->seqnum) == 0 &&
+      (!frame->is_known || time <= newest->start + frame->tolerance ||
+          time < newest->end - 2 * frame->tolerance);
+}
+
+/* Another sink has passed a seek to the main stream's source, and that seek has
+ * not come through the combiner yet. */
+static gboolean
+is_left_behind (const GstClSecondStream *self, const GstClTimes *frame)
+{
+  const Seek *seek = find_seek (self, frame->seqnum);
+
+  if (gst_cl_second_stream_is_still (self))
+    return FALSE;
+  if (!seek)
+    return self->n_unmatched_flushes > 0;
+  return self->is_segment_done && frame->is_known &&
+      frame->seqnum != seek->main_seqnum;
 }
 
 gboolean
-gst_cl_second_stream_advance (GstClSecondStream *stream, GstClockTime time)
+gst_cl_second_stream_advance (
+    GstClSecondStream *stream, const GstClTimes *frame)
 {
-  Frame *next;
+  const Seek *seek = enter_seek (stream, frame);
+  gint order = compare_seeks (stream, stream->timeline.seqnum, frame->seqnum);
+  TimedPicture *next;
 
-  while ((next = g_queue_peek_head (&stream->waiting)) && next->start <= time) {
-    g_clear_pointer (&stream->current, gst_cl_picture_unref);
-    stream->current = g_steal_pointer (&next->picture);
-    stream->current_start = next->start;
-    free_frame (g_queue_pop_head (&stream->waiting));
-  }
-  if (next || stream->has_ended ||
-      (stream->is_segment_done && !stream->awaits_segment))
+  if (is_left_behind (stream, frame))
     return TRUE;
-  return stream->known_until >=
-      (GST_CLOCK_TIME_IS_VALID (time) ? (GstClockTimeDiff) time : 0);
+  while ((next = g_queue_peek_head (&stream->waiting)) &&
+      is_due (stream, next, stream->current, frame)) {
+    g_clear_pointer (&stream->current, free_picture);
+    stream->current = g_queue_pop_head (&stream->waiting);
+  }
+  stream->upcoming = *frame;
+
+  if (next || order > 0 || gst_cl_second_stream_is_still (stream))
+    return TRUE;
+  if (order < 0)
+    return seek->state == GST_CL_SEEK_MISSED ||
+        (stream->has_ended && seek->state != GST_CL_SEEK_PENDING);
+  return stream->has_ended || stream->is_segment_done ||
+      reaches (stream, frame);
+}
+
+/* A seek that does not flush has taken the second stream away from this frame's
+ * place before it got that far. */
+static gboolean
+is_cut_short (const GstClSecondStream *self, const GstClTimes *frame)
+{
+  const TimedPicture *next =
+      self->waiting.head ? self->waiting.head->data : NULL;
+  const GstClTimes *own = &self->current->times;
+  GstClockTimeDiff time = frame->start - get_offset (self, frame);
+
+  return frame->is_known && time > own->start + frame->tolerance &&
+      time >= own->end - 2 * frame->tolerance &&
+      compare_seeks (self, next ? next->times.seqnum : self->timeline.seqnum,
+          frame->seqnum) > 0;
 }
 
 GstClPicture *
 gst_cl_second_stream_get_picture (
-    const GstClSecondStream *stream, GstClockTime time)
+    GstClSecondStream *stream, const GstClTimes *frame, GstClockTime *age)
 {
-  return stream->current && stream->current_start <= time
-      ? g_atomic_rc_box_acquire (stream->current)
-      : NULL;
+  const TimedPicture *current = stream->current;
+  gboolean is_in_step = current &&
+      (current->is_still ||
+          (compare_seeks (stream, current->times.seqnum, frame->seqnum) == 0 &&
+              !is_left_behind (stream, frame) &&
+              !is_cut_short (stream, frame)));
+
+  stream->upcoming.start = frame->end;
+  *age = GST_CLOCK_TIME_NONE;
+  if (!is_in_step || !current->picture ||
+      get_lead (stream, current, frame) > frame->tolerance)
+    return NULL;
+
+  GstClockTimeDiff end = current->times.end + get_offset (stream, frame);
+
+  *age =
+      current->is_still || !frame->is_known ? 0 : MAX (frame->start - end, 0);
+  return g_atomic_rc_box_acquire (current->picture);
 }

@@ -1,34 +1,55 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The frames of clcombiner's second pad, and which is the latest at a running
- * time. It neither locks nor waits. */
+/* The pictures of clcombiner's second pad, and the one rule by which a frame
+ * gets one: the latest picture that is not after it in running time, among
+ * those that follow the same seek as the frame does.
+ *
+ * Two sources start their running times at different places after a seek, as
+ * when only one snaps to a key frame. So each seek has an offset between them,
+ * which makes their stream times agree. Nothing here locks or waits. */
 
 #pragma once
 
 #include "engine/gstclsecond.h"
 
+/* A stream's present segment. */
 typedef struct {
-  gboolean awaits_segment; /* set by whoever seeks it */
-
-  /*< private >*/
-  GstClPicture *current; /* or NULL */
-  GstClockTime current_start;
-  gboolean is_current_old; /* from before a flush */
-  guint64 n_frames;
-  GstVideoInfo info;
   GstSegment segment;
-  GQueue waiting;
-  /* No frame to come starts at or before this; negative if any may. */
-  GstClockTimeDiff known_until;
-  GstClockTime last_start;
+  guint32 seqnum; /* not before that of the seek which led to it */
+} GstClTimeline;
+
+/* When a frame or a picture plays, in running time. */
+typedef struct {
+  gboolean is_known;
+  guint32 seqnum; /* of its timeline */
+  GstClockTimeDiff start, end;
+  GstClockTimeDiff origin;    /* when stream time 0 would play */
+  GstClockTimeDiff tolerance; /* times that are this close are equal */
+} GstClTimes;
+
+typedef struct {
+  /*< private >*/
+  GstClTimeline timeline;
+  GstVideoInfo info;
+  GstClPeaks peaks;
+  guint32 stream;
+  guint n_frames; /* since the stream's start, up to 2 */
   gboolean has_ended, is_segment_done;
+
+  struct _GstClTimedPicture *current; /* or NULL */
+  GQueue waiting;
+  GstClTimes newest;   /* of the latest frame or gap */
+  GstClTimes upcoming; /* where the main stream's next frame should start */
+
+  GArray *seeks;
+  gint n_unmatched_flushes; /* the main stream's less this one's: -1, 0 or 1 */
 } GstClSecondStream;
 
-/* The running time at which a stretch of a segment begins, or none. */
-GstClockTime gst_cl_get_start_time (
-    const GstSegment *segment, GstClockTime time, GstClockTime duration);
+void gst_cl_timeline_note_event (GstClTimeline *timeline, GstEvent *event);
+GstClTimes gst_cl_timeline_get_times (
+    const GstClTimeline *timeline, GstClockTime time, GstClockTime duration);
 
-/* Forgets the caps and all frames. A zeroed stream needs this first. */
-void gst_cl_second_stream_reset (GstClSecondStream *stream);
+void gst_cl_second_stream_init (GstClSecondStream *stream);
+void gst_cl_second_stream_clear (GstClSecondStream *stream);
 
 /* Returns FALSE for caps that cannot be read. */
 gboolean gst_cl_second_stream_note_event (
@@ -38,23 +59,41 @@ gboolean gst_cl_second_stream_note_event (
 GstFlowReturn gst_cl_second_stream_add (
     GstClSecondStream *stream, GstBuffer *buffer);
 
-/* Whether fewer frames than the limit are waiting, if need be once the oldest
- * is dropped because the next one starts by this time. */
+/* Whether fewer pictures than the limit are waiting, if need be once one is
+ * dropped that no frame will get. */
 gboolean gst_cl_second_stream_make_room (
-    GstClSecondStream *stream, guint limit, GstClockTime time);
+    GstClSecondStream *stream, guint limit);
 
 /* Makes room for one more: the times of the two oldest get no picture. */
 void gst_cl_second_stream_drop_oldest (GstClSecondStream *stream);
 
-/* Whether it has ended after one frame at most. */
+void gst_cl_second_stream_drop_all (GstClSecondStream *stream);
+
+/* Whether it has ended after one frame. */
 gboolean gst_cl_second_stream_is_still (const GstClSecondStream *stream);
 
-/* Makes the latest frame at this time current; with no time, the latest of all.
- * Returns whether it is certain to be the one. */
-gboolean gst_cl_second_stream_advance (
-    GstClSecondStream *stream, GstClockTime time);
+typedef enum {
+  GST_CL_SEEK_PENDING,
+  GST_CL_SEEK_SHARED,   /* one source feeds both streams */
+  GST_CL_SEEK_FOLLOWED, /* the second stream has gone to the same place */
+  GST_CL_SEEK_MISSED,   /* it should have, and has not */
+  GST_CL_SEEK_IGNORED,  /* it failed, or the second stream has no places */
+} GstClSeekState;
 
-/* Returns a reference to the current picture, unless it starts later; or NULL.
- */
+/* Before a seek is sent, and again with its outcome. */
+void gst_cl_second_stream_note_seek (
+    GstClSecondStream *stream, guint32 seqnum, GstClSeekState state);
+
+/* The main stream's running time starts again. must_follow tells that pictures
+ * are then out of step until the second stream's does too. */
+void gst_cl_second_stream_note_main_flush (
+    GstClSecondStream *stream, guint32 seqnum, gboolean must_follow);
+
+/* Moves on to a frame, or with no time to the latest picture of all. Returns
+ * whether no picture that is still to come could be the frame's. */
+gboolean gst_cl_second_stream_advance (
+    GstClSecondStream *stream, const GstClTimes *frame);
+
+/* After that: a reference to the frame's picture, or NULL, and its age. */
 GstClPicture *gst_cl_second_stream_get_picture (
-    const GstClSecondStream *stream, GstClockTime time);
+    GstClSecondStream *stream, const GstClTimes *frame, GstClockTime *age);

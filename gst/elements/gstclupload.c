@@ -108,7 +108,7 @@ gst_cl_upload_class_init (GstClUploadClass *klass)
   trans_class->submit_input_buffer = submit_input_buffer;
 
   gst_cl_base_filter_class_set_up (GST_CL_BASE_FILTER_CLASS (klass), "clupload",
-      NULL, GST_CL_ALL_FORMATS, GST_CL_ANYWHERE | GST_CL_FOREIGN_INPUT,
+      NULL, GST_CL_DEVICE_FORMATS, GST_CL_ANYWHERE | GST_CL_FOREIGN_INPUT,
       GST_CL_ON_DEVICE);
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL uploader", "Filter/Video/Uploader",

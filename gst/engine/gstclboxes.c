@@ -1,14 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclboxes.h"
 
-#include <math.h>
-
-#ifdef HAVE_ANALYTICS
-#include <gst/analytics/analytics.h>
-#endif
-
-#include "gstclsecond.h"
-
 typedef struct {
   GQuark list;
   GStrv wanted;
@@ -18,40 +10,50 @@ typedef struct {
   GArray *found;
 } Search;
 
-GstClBox
-gst_cl_box_grow (GstClBox box, gdouble margin)
-{
-  /* Or 0.1 of 30 would round up to 4. */
-  const gdouble slack = 1e-6;
-  gint64 across = (gint64) ceil ((gdouble) box.width * margin - slack);
-  gint64 down = (gint64) ceil ((gdouble) box.height * margin - slack);
+typedef struct {
+  GstBuffer *buffer;
+  const GstVideoInfo *info;
+  const GstClMapping *mapping;
+} Target;
 
-  return (GstClBox){ box.x - across, box.y - down, box.width + 2 * across,
-    box.height + 2 * down };
+static GstVideoRegionOfInterestMeta *
+find_next_region (GstBuffer *buffer, gpointer *state)
+{
+  return (gpointer) gst_buffer_iterate_meta_filtered (
+      buffer, state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
 }
 
-const GstVideoCropMeta *
-gst_cl_get_outer_crop (GstBuffer *buffer, const GstVideoInfo *info)
+/* Detectors store a corner that is left of or above the frame unsigned. */
+static GstClBox
+read_region (const GstVideoRegionOfInterestMeta *region)
 {
-  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
-  const GstVideoCropMeta *crop =
-      meta ? gst_buffer_get_video_crop_meta (buffer) : NULL;
-
-  if (!crop || crop->width != (guint) info->width ||
-      crop->height != (guint) info->height ||
-      crop->x > meta->width - crop->width ||
-      crop->y > meta->height - crop->height)
-    return NULL;
-  return meta->width > crop->width || meta->height > crop->height ? crop : NULL;
+  return (GstClBox){ (gint) region->x, (gint) region->y, region->w, region->h };
 }
 
-GstVideoRectangle
-gst_cl_get_picture_area (GstBuffer *buffer, const GstVideoInfo *info)
+static void
+for_each_box (GstBuffer *buffer, const GstVideoInfo *info, GstClBoxFunc func,
+    gpointer data)
 {
-  const GstVideoCropMeta *crop = gst_cl_get_outer_crop (buffer, info);
+  const GArray *cut_boxes = gst_cl_origin_get_cut_boxes (buffer, info);
+  GstVideoRegionOfInterestMeta *region;
+  gpointer state = NULL;
 
-  return (GstVideoRectangle){ crop ? (gint) crop->x : 0,
-    crop ? (gint) crop->y : 0, info->width, info->height };
+  while ((region = find_next_region (buffer, &state)))
+    func (region->roi_type, read_region (region), data);
+  gst_cl_detections_for_each (buffer, func, data);
+  if (!cut_boxes)
+    return;
+
+  GstClOrigin origin = gst_cl_origin_get (buffer, info);
+
+  for (guint i = 0; i < cut_boxes->len; i++) {
+    const GstClCutBox *cut = &g_array_index (cut_boxes, GstClCutBox, i);
+    GstClBox box =
+        gst_cl_box_around (gst_cl_map_bounds (&origin.placement, cut->bounds));
+
+    box.is_cut = TRUE;
+    func (cut->label, box, data);
+  }
 }
 
 static gchar *
@@ -75,8 +77,10 @@ is_wanted (const Search *search, GQuark label)
 }
 
 static void
-note_if_wanted (Search *search, GQuark label, GstClBox box)
+note_if_wanted (GQuark label, GstClBox box, gpointer data)
 {
+  Search *search = data;
+
   if (label != search->last_label)
     search->is_last_wanted = is_wanted (search, label);
   search->last_label = label;
@@ -86,233 +90,63 @@ note_if_wanted (Search *search, GQuark label, GstClBox box)
     g_array_append_val (search->found, box);
 }
 
-/* Detectors store a corner that is left of or above the frame unsigned. */
-static GstClBox
-read_region (const GstVideoRegionOfInterestMeta *region)
-{
-  return (GstClBox){ (gint) region->x, (gint) region->y, region->w, region->h };
-}
-
-/* Rounded outward, and clipped to the picture; empty if nothing is left. */
-static GstClBox
-map_box (const GstClGeometry *geometry, GstClBox box)
-{
-  const GstVideoRectangle *crop = &geometry->crop;
-  gdouble a[] = { (gdouble) MAX (box.x, crop->x),
-    (gdouble) MAX (box.y, crop->y) };
-  gdouble b[] = { (gdouble) MIN (box.x + box.width, crop->x + crop->w),
-    (gdouble) MIN (box.y + box.height, crop->y + crop->h) };
-
-  if (a[0] >= b[0] || a[1] >= b[1])
-    return (GstClBox){ 0 };
-  gst_cl_geometry_map (geometry, a);
-  gst_cl_geometry_map (geometry, b);
-  box.x = (gint64) floor (MIN (a[0], b[0]));
-  box.y = (gint64) floor (MIN (a[1], b[1]));
-  box.width = (gint64) ceil (MAX (a[0], b[0])) - box.x;
-  box.height = (gint64) ceil (MAX (a[1], b[1])) - box.y;
-  return box;
-}
-
-#ifdef HAVE_ANALYTICS
-
-static void
-for_each_detection (GstBuffer *buffer, GFunc func, gpointer data)
-{
-  gpointer state = NULL;
-  GstMeta *meta;
-
-  while ((meta = gst_buffer_iterate_meta_filtered (
-              buffer, &state, GST_ANALYTICS_RELATION_META_API_TYPE))) {
-    GstAnalyticsODMtd detection;
-    gpointer place = NULL;
-
-    while (gst_analytics_relation_meta_iterate ((gpointer) meta, &place,
-        gst_analytics_od_mtd_get_mtd_type (), &detection))
-      func (&detection, data);
-  }
-}
-
-static void
-note_detection (gpointer detection, gpointer search)
-{
-  gint x, y, width, height;
-  gfloat confidence;
-
-  if (gst_analytics_od_mtd_get_location (
-          detection, &x, &y, &width, &height, &confidence))
-    note_if_wanted (search, gst_analytics_od_mtd_get_obj_type (detection),
-        (GstClBox){ x, y, width, height });
-}
-
-/* The library has no setter, so this relies on how a detection's data starts.
- */
-typedef struct {
-  GQuark label;
-  guint x, y, width, height;
-} StoredDetection;
-
-static StoredDetection *
-get_stored (GstAnalyticsODMtd *detection)
-{
-  StoredDetection *stored =
-      gst_analytics_relation_meta_get_mtd_data (detection->meta, detection->id);
-
-  g_return_val_if_fail (
-      stored->label == gst_analytics_od_mtd_get_obj_type (detection), NULL);
-  return stored;
-}
-
-static void
-move_detection (gpointer detection, gpointer data)
-{
-  const GstVideoCropMeta *crop = data;
-  StoredDetection *stored = get_stored (detection);
-
-  if (stored) {
-    stored->x -= crop->x;
-    stored->y -= crop->y;
-  }
-}
-
-static void
-map_detection (gpointer detection, gpointer geometry)
-{
-  StoredDetection *stored = get_stored (detection);
-
-  if (stored) {
-    GstClBox box = map_box (geometry,
-        (GstClBox){ (gint) stored->x, (gint) stored->y, (gint) stored->width,
-            (gint) stored->height });
-
-    *stored =
-        (StoredDetection){ stored->label, box.x, box.y, box.width, box.height };
-  }
-}
-
-#endif
-
 GArray *
 gst_cl_boxes_find (GstBuffer *buffer, const GstVideoInfo *info, GQuark labels)
 {
   GstVideoRectangle area = gst_cl_get_picture_area (buffer, info);
   g_autofree gchar *list = fold_case (labels);
-  g_auto (GStrv) wanted = g_strsplit (list, ",", -1);
+  /* Lists in preset files are often split by semicolons, and a list that
+   * matched nothing would hide nothing. */
+  g_autofree gchar *twice = g_strjoin (",", list, list, NULL);
+
+  g_strdelimit (twice + strlen (list), ";", ',');
+
+  g_auto (GStrv) wanted = g_strsplit (twice, ",", -1);
   Search search = { labels, wanted, labels, TRUE, area.x, area.y,
     g_array_new (FALSE, FALSE, sizeof (GstClBox)) };
-  GstVideoRegionOfInterestMeta *region;
-  gpointer state = NULL;
 
   for (gchar **label = wanted; *label; label++)
     g_strstrip (*label);
-  while ((region = (gpointer) gst_buffer_iterate_meta_filtered (
-              buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)))
-    note_if_wanted (&search, region->roi_type, read_region (region));
-#ifdef HAVE_ANALYTICS
-  for_each_detection (buffer, note_detection, &search);
-#endif
+  for_each_box (buffer, info, note_if_wanted, &search);
   return search.found;
 }
 
-gboolean
-gst_cl_boxes_are_unreadable (GstBuffer *buffer)
-{
-#ifdef HAVE_ANALYTICS
-  return FALSE;
-#else
-  GType api = g_type_from_name ("GstAnalyticsRelationMetaAPI");
-
-  return api && gst_buffer_get_meta (buffer, api);
-#endif
-}
-
-static gboolean
-map_region (GstBuffer *buffer, GstMeta **meta, gpointer geometry)
-{
-  if ((*meta)->info->api != GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
-    return TRUE;
-
-  GstVideoRegionOfInterestMeta *region = (gpointer) *meta;
-  GstClBox box = map_box (geometry, read_region (region));
-
-  region->x = box.x;
-  region->y = box.y;
-  region->w = box.width;
-  region->h = box.height;
-  if (box.width == 0)
-    *meta = NULL;
-  return TRUE;
-}
-
-void
-gst_cl_boxes_crop (GstBuffer *buffer, const GstVideoCropMeta *crop)
-{
-  gint width = (gint) crop->width, height = (gint) crop->height;
-  GstClGeometry geometry = { { (gint) crop->x, (gint) crop->y, width, height },
-    { 0, 0, width, height } };
-
-  gst_buffer_foreach_meta (buffer, map_region, &geometry);
-  gst_cl_second_meta_map (buffer, &geometry);
-#ifdef HAVE_ANALYTICS
-  for_each_detection (buffer, move_detection, (gpointer) crop);
-#endif
-}
-
-/* Each rectangle stays upright, and keeps its centre. */
 static void
-map_overlay (
-    GstVideoOverlayCompositionMeta *meta, const GstClGeometry *geometry)
+note_if_cut (GQuark label, GstClBox box, gpointer data)
 {
-  GstVideoOverlayComposition *overlay =
-      gst_video_overlay_composition_copy (meta->overlay);
+  const Target *target = data;
+  GstClBounds bounds =
+      gst_cl_map_bounds (target->mapping, gst_cl_box_get_bounds (box));
 
-  for (guint i = 0; i < gst_video_overlay_composition_n_rectangles (overlay);
-       i++) {
-    GstVideoOverlayRectangle *rectangle =
-        gst_video_overlay_composition_get_rectangle (overlay, i);
-    guint width, height;
-    gint x, y;
-
-    gst_video_overlay_rectangle_get_render_rectangle (
-        rectangle, &x, &y, &width, &height);
-
-    gdouble centre[] = { x + width / 2.0, y + height / 2.0 };
-    gdouble across = (gdouble) width * geometry->picture.w /
-        gst_cl_geometry_get_size (geometry, 0);
-    gdouble down = (gdouble) height * geometry->picture.h /
-        gst_cl_geometry_get_size (geometry, 1);
-
-    gst_cl_geometry_map (geometry, centre);
-    gst_video_overlay_rectangle_set_render_rectangle (rectangle,
-        (gint) lround (centre[0] - across / 2),
-        (gint) lround (centre[1] - down / 2), (guint) ceil (across),
-        (guint) ceil (down));
-  }
-  gst_video_overlay_composition_unref (meta->overlay);
-  meta->overlay = overlay;
+  if (!gst_cl_bounds_are_empty (bounds) &&
+      (box.is_cut || !gst_cl_bounds_contain (target->mapping->visible, bounds)))
+    gst_cl_origin_add_cut_box (target->buffer, target->info, label, bounds);
 }
 
 void
-gst_cl_boxes_map (GstBuffer *buffer, const GstClGeometry *geometry)
+gst_cl_boxes_add_regions (GstBuffer *target, const GstVideoInfo *target_info,
+    GstBuffer *source, const GstVideoInfo *source_info,
+    const GstClMapping *mapping)
 {
-  GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
-  gpointer overlay, state = NULL;
+  GstVideoRegionOfInterestMeta *region;
+  gpointer state = NULL;
 
-  gst_buffer_foreach_meta (buffer, map_region, (gpointer) geometry);
-  gst_cl_second_meta_map (buffer, geometry);
-  while ((overlay = gst_buffer_iterate_meta_filtered (
-              buffer, &state, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE)))
-    map_overlay (overlay, geometry);
-#ifdef HAVE_ANALYTICS
-  for_each_detection (buffer, map_detection, (gpointer) geometry);
-#endif
-  if (!crop)
-    return;
+  while ((region = find_next_region (source, &state))) {
+    GstClBox box = gst_cl_box_map (read_region (region), mapping);
 
-  GstClBox box = map_box (
-      geometry, (GstClBox){ crop->x, crop->y, crop->width, crop->height });
+    if (box.width == 0)
+      continue;
 
-  *crop = (GstVideoCropMeta){ crop->meta, box.x, box.y, box.width, box.height };
-  if (box.width == 0)
-    gst_buffer_remove_meta (buffer, &crop->meta);
+    GstVideoRegionOfInterestMeta *copy =
+        gst_buffer_add_video_region_of_interest_meta_id (
+            target, region->roi_type, box.x, box.y, box.width, box.height);
+
+    copy->id = region->id;
+    copy->parent_id = region->parent_id;
+    for (const GList *link = region->params; link; link = link->next)
+      gst_video_region_of_interest_meta_add_param (
+          copy, gst_structure_copy (link->data));
+  }
+  for_each_box (source, source_info, note_if_cut,
+      &(Target){ target, target_info, mapping });
 }

@@ -6,10 +6,13 @@
 
 #include <glib/gstdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <utime.h>
 
 #define DIGEST_LENGTH 64
 #define MAX_BYTES ((gint64) 256 * 1024 * 1024)
+/* About the largest file that a driver writes while it compiles. */
+#define PROBE_BYTES ((gsize) 4 * 1024 * 1024)
 
 typedef struct {
   gchar *path;
@@ -94,6 +97,40 @@ prune (const gchar *folder)
   }
 }
 
+static gboolean
+write_file (const gchar *path, const gchar *data, gsize size, GError **error)
+{
+  g_autofree gchar *folder = g_path_get_dirname (path);
+  struct rlimit limit;
+
+  /* Writing past the limit would end the process. */
+  if (getrlimit (RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
+    g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_NOSPC,
+        "a file may have only %" G_GUINT64_FORMAT " bytes",
+        (guint64) limit.rlim_cur);
+    return FALSE;
+  }
+  g_mkdir_with_parents (folder, 0700);
+  return g_file_set_contents (path, data, (gssize) size, error);
+}
+
+void
+gst_cl_disk_cache_explain (GError **error)
+{
+  g_autofree gchar *name = g_uuid_string_random ();
+  g_autofree gchar *path =
+      g_build_filename (g_get_user_cache_dir (), name, NULL);
+  g_autofree gchar *zeros = g_malloc0 (PROBE_BYTES);
+  g_autoptr (GError) cause = NULL;
+
+  if (write_file (path, zeros, PROBE_BYTES, &cause))
+    g_unlink (path);
+  else if (cause->code == G_FILE_ERROR_NOSPC ||
+      cause->code == G_FILE_ERROR_FAILED)
+    g_prefix_error (error, "There is no room for a build's files in %s (%s). ",
+        g_get_user_cache_dir (), cause->message);
+}
+
 void
 gst_cl_disk_cache_store (GBytes *key, GBytes *contents)
 {
@@ -105,8 +142,7 @@ gst_cl_disk_cache_store (GBytes *key, GBytes *contents)
 
   g_string_append_len (file, g_bytes_get_data (contents, NULL),
       (gssize) g_bytes_get_size (contents));
-  g_mkdir_with_parents (folder, 0700);
-  if (!g_file_set_contents (path, file->str, (gssize) file->len, &error))
+  if (!write_file (path, file->str, file->len, &error))
     GST_INFO ("not cached: %s", error->message);
   prune (folder);
 }

@@ -8,3 +8,8 @@
 /* The key covers all that the contents depend on. */
 GBytes *gst_cl_disk_cache_load (GBytes *key);
 void gst_cl_disk_cache_store (GBytes *key, GBytes *contents);
+
+/* For a build that has failed. Drivers compile through files in the user's
+ * cache folder, and do not tell when that has no room; this adds it to the
+ * error. */
+void gst_cl_disk_cache_explain (GError **error);

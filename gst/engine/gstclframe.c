@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclframe.h"
 
-#include "gstclboxes.h"
+#include "gstclmetas.h"
+#include "gstclorigin.h"
 
 static gboolean
-refuse (const GstClFrame *self, const gchar *cause, GError **error)
+refuse (GstBuffer *buffer, const GstVideoInfo *info, const gchar *cause,
+    GError **error)
 {
-  const GstVideoInfo *info = self->info;
-
   g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
       "A buffer of %" G_GSIZE_FORMAT " bytes does not hold the %dx%d %s frame "
       "(%" G_GSIZE_FORMAT " bytes) that its caps announce: %s",
-      gst_buffer_get_size (self->buffer), info->width, info->height,
+      gst_buffer_get_size (buffer), info->width, info->height,
       GST_VIDEO_INFO_NAME (info), info->size, cause);
   return FALSE;
 }
@@ -60,8 +60,8 @@ find_planes (GstClFrame *self, GError **error)
   GstClHostFrame *host = &self->host;
 
   if (splits_unit (info, crop) && is_v210 (info))
-    return refuse (
-        self, "its crop meta starts inside a group of 6 pixels", error);
+    return refuse (self->buffer, info,
+        "its crop meta starts inside a group of 6 pixels", error);
   if (splits_unit (info, crop)) {
     host->n_shifted_luma = info->width;
     host->first_luma_byte = info->finfo->poffset[0];
@@ -83,50 +83,54 @@ find_planes (GstClFrame *self, GError **error)
     if (host->n_shifted_luma > 0 && info->width % 2 == 0)
       span.size += host->first_luma_byte + host->layout.sample_size;
     if ((gsize) ABS (host->planes[i].stride) < host->layout.row_bytes[i])
-      return refuse (self, "a stride is shorter than a row", error);
+      return refuse (
+          self->buffer, info, "a stride is shorter than a row", error);
     if (map->data &&
         (span.data < map->data ||
             span.data + span.size > map->data + map->size))
-      return refuse (self, "a plane runs past its memory", error);
+      return refuse (self->buffer, info, "a plane runs past its memory", error);
   }
   return TRUE;
 }
 
 gboolean
-gst_cl_frame_is_described_by (const GstClFrame *frame, const GstVideoMeta *meta)
+gst_cl_video_meta_describes (const GstVideoMeta *meta, const GstVideoInfo *info)
 {
-  const GstVideoInfo *info = frame->info;
-
   return meta->format == GST_VIDEO_INFO_FORMAT (info) &&
       meta->n_planes == GST_VIDEO_INFO_N_PLANES (info) &&
       meta->width >= (guint) info->width &&
       meta->height >= (guint) info->height;
 }
 
-static gboolean
-map_frame (GstClFrame *self, GstMapFlags flags, GError **error)
+gboolean
+gst_cl_map_video (GstVideoFrame *video, const GstVideoInfo *info,
+    GstBuffer *buffer, GstMapFlags flags, GError **error)
 {
-  const GstVideoInfo *info = self->info;
-  GstBuffer *buffer = self->buffer;
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
 
   if (!meta && gst_buffer_get_size (buffer) < info->size)
-    return refuse (self, "it is too small", error);
-  if (meta && !gst_cl_frame_is_described_by (self, meta))
-    return refuse (self, "its video meta describes another", error);
-
-  self->is_mapped = gst_video_frame_map (
-      &self->video, info, buffer, flags | GST_VIDEO_FRAME_MAP_FLAG_NO_REF);
-  if (!self->is_mapped && gst_buffer_n_memory (buffer) == 1 &&
+    return refuse (buffer, info, "it is too small", error);
+  if (meta && !gst_cl_video_meta_describes (meta, info))
+    return refuse (buffer, info, "its video meta describes another", error);
+  if (gst_video_frame_map (
+          video, info, buffer, flags | GST_VIDEO_FRAME_MAP_FLAG_NO_REF))
+    return TRUE;
+  if (gst_buffer_n_memory (buffer) == 1 &&
       gst_is_cl_memory (gst_buffer_peek_memory (buffer, 0)))
     return gst_cl_check (CL_MAP_FAILURE, "map a frame", error);
-  if (!self->is_mapped)
-    return refuse (self, "a plane is missing or cannot be mapped", error);
-  return find_planes (self, error);
+  return refuse (buffer, info, "a plane is missing or cannot be mapped", error);
 }
 
 static gboolean
-has_default_layout (const GstVideoInfo *info, GstBuffer *buffer)
+map_frame (GstClFrame *self, GstMapFlags flags, GError **error)
+{
+  self->is_mapped =
+      gst_cl_map_video (&self->video, self->info, self->buffer, flags, error);
+  return self->is_mapped && find_planes (self, error);
+}
+
+gboolean
+gst_cl_has_default_layout (const GstVideoInfo *info, GstBuffer *buffer)
 {
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
 
@@ -158,7 +162,7 @@ find_on_device (GstClFrame *self, const GstClDevice *device)
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
   const GstVideoCropMeta *crop = gst_cl_get_outer_crop (self->buffer, info);
 
-  if ((meta && !gst_cl_frame_is_described_by (self, meta)) ||
+  if ((meta && !gst_cl_video_meta_describes (meta, info)) ||
       splits_unit (info, crop))
     return FALSE;
 
@@ -232,6 +236,7 @@ gst_cl_frame_clear (GstClFrame *frame)
   GstBuffer *buffer = gst_cl_frame_steal_buffer (frame);
 
   gst_clear_buffer (&buffer);
+  gst_clear_buffer (&frame->diverted);
 }
 
 gboolean
@@ -252,39 +257,6 @@ gst_cl_frame_is_bottom_field (const GstClFrame *frame)
       GST_VIDEO_BUFFER_IS_BOTTOM_FIELD (frame->buffer);
 }
 
-/* GL's fence has no tag, and each copy of it would make another. */
-static gboolean
-is_about_memory (GType api)
-{
-  return g_str_equal (g_type_name (api), "GstGLSyncMetaAPI") ||
-      gst_meta_api_type_has_tag (
-          api, g_quark_from_static_string (GST_META_TAG_MEMORY_STR)) ||
-      gst_meta_api_type_has_tag (
-          api, g_quark_from_static_string (GST_META_TAG_MEMORY_REFERENCE_STR));
-}
-
-void
-gst_cl_frame_copy_metadata (GstBuffer *target, const GstClFrame *source)
-{
-  GstBuffer *buffer = source->buffer;
-  const GstVideoCropMeta *applied_crop =
-      gst_cl_get_outer_crop (buffer, source->info);
-  GstMetaTransformCopy whole = { FALSE, 0, (gsize) -1 };
-  gpointer state = NULL;
-  GstMeta *meta;
-
-  gst_buffer_copy_into (target, buffer,
-      GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, (gsize) -1);
-  while ((meta = gst_buffer_iterate_meta (buffer, &state))) {
-    if (meta != (gconstpointer) applied_crop && meta->info->transform_func &&
-        !is_about_memory (meta->info->api))
-      meta->info->transform_func (
-          target, meta, buffer, _gst_meta_transform_copy, &whole);
-  }
-  if (applied_crop)
-    gst_cl_boxes_crop (target, applied_crop);
-}
-
 GstBuffer *
 gst_cl_frame_ensure_default_layout (
     const GstVideoInfo *info, GstBuffer *buffer, GError **error)
@@ -292,7 +264,7 @@ gst_cl_frame_ensure_default_layout (
   g_auto (GstClFrame) source = { 0 };
   g_auto (GstClFrame) target = { 0 };
 
-  if (has_default_layout (info, buffer) &&
+  if (gst_cl_has_default_layout (info, buffer) &&
       !gst_cl_get_outer_crop (buffer, info))
     return buffer;
 
@@ -304,6 +276,6 @@ gst_cl_frame_ensure_default_layout (
       !map_frame (&target, GST_MAP_WRITE, error))
     return NULL;
   gst_cl_host_frame_copy (&target.host, &source.host);
-  gst_cl_frame_copy_metadata (target.buffer, &source);
+  gst_cl_metas_copy (target.buffer, info, buffer, info, NULL);
   return gst_cl_frame_steal_buffer (&target);
 }

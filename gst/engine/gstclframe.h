@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Buffers as jobs need them: checked against their caps, mapped, and with their
- * metadata carried over. */
+/* Buffers as jobs need them: checked against their caps, and mapped. */
 
 #pragma once
 
@@ -9,6 +8,8 @@
 
 /* Gives a frame what the device wrote into its shared buffer. */
 typedef gboolean (*GstClDeliverFunc) (GstBuffer *frame, GstBuffer *shared);
+
+typedef struct _GstClRepacker GstClRepacker;
 
 typedef struct {
   const GstVideoInfo *info;
@@ -23,6 +24,8 @@ typedef struct {
   GstClDeliverFunc deliver;
 
   /*< private >*/
+  GstClRepacker *repacker; /* if buffer stands in for the diverted one */
+  GstBuffer *diverted;
   GstVideoFrame video;
   gboolean is_mapped;
 } GstClFrame;
@@ -42,13 +45,17 @@ GstBuffer *gst_cl_frame_steal_buffer (GstClFrame *frame);
 void gst_cl_frame_clear (GstClFrame *frame);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClFrame, gst_cl_frame_clear)
 
-gboolean gst_cl_frame_is_described_by (
-    const GstClFrame *frame, const GstVideoMeta *meta);
+/* gst_video_frame_map() without a reference, and with an error that says what
+ * is wrong with the buffer. */
+gboolean gst_cl_map_video (GstVideoFrame *video, const GstVideoInfo *info,
+    GstBuffer *buffer, GstMapFlags flags, GError **error);
+
+gboolean gst_cl_video_meta_describes (
+    const GstVideoMeta *meta, const GstVideoInfo *info);
+gboolean gst_cl_has_default_layout (
+    const GstVideoInfo *info, GstBuffer *buffer);
 gboolean gst_cl_frame_has_two_fields (const GstClFrame *frame);
 gboolean gst_cl_frame_is_bottom_field (const GstClFrame *frame);
-
-/* Copies flags, timestamps, and each meta that is not about memory. */
-void gst_cl_frame_copy_metadata (GstBuffer *target, const GstClFrame *source);
 
 /* Takes the buffer, and returns it or a copy that can be read without its
  * video meta. */

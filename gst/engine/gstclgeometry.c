@@ -85,43 +85,53 @@ gst_cl_geometry_place (GstClGeometry *geometry, const GstVideoInfo *source,
 }
 
 gboolean
-gst_cl_geometry_moves (const GstClGeometry *geometry,
+gst_cl_geometry_reframes (const GstClGeometry *geometry,
     const GstVideoInfo *source, const GstVideoInfo *target)
 {
   return geometry->is_transposed || geometry->flips[0] || geometry->flips[1] ||
-      source->width != target->width || source->height != target->height ||
       geometry->crop.w != source->width || geometry->crop.h != source->height ||
       geometry->picture.w != target->width ||
       geometry->picture.h != target->height;
 }
 
-void
-gst_cl_geometry_map (const GstClGeometry *geometry, gdouble *point)
+gboolean
+gst_cl_geometry_moves (const GstClGeometry *geometry,
+    const GstVideoInfo *source, const GstVideoInfo *target)
 {
-  const GstVideoRectangle *picture = &geometry->picture;
-  const gdouble from[] = { point[geometry->is_transposed],
-    point[!geometry->is_transposed] };
-
-  for (guint axis = 0; axis < 2; axis++) {
-    gint size = gst_cl_geometry_get_size (geometry, axis);
-    gdouble along = from[axis] - gst_cl_geometry_get_start (geometry, axis);
-
-    point[axis] = (axis ? picture->y : picture->x) +
-        (geometry->flips[axis] ? size - along : along) *
-            (axis ? picture->h : picture->w) / size;
-  }
+  return gst_cl_geometry_reframes (geometry, source, target) ||
+      source->width != target->width || source->height != target->height;
 }
 
-void
-gst_cl_geometry_map_back (const GstClGeometry *geometry, gdouble *point)
+gboolean
+gst_cl_geometry_shifts_fields (const GstClGeometry *geometry)
 {
-  const GstVideoRectangle *picture = &geometry->picture;
-  const gdouble from[] = { (point[0] - picture->x) / picture->w,
-    (point[1] - picture->y) / picture->h };
+  const GstVideoRectangle *crop = &geometry->crop;
 
-  for (guint axis = 0; axis < 2; axis++)
-    point[axis ^ geometry->is_transposed] =
-        gst_cl_geometry_get_start (geometry, axis) +
-        (geometry->flips[axis] ? 1 - from[axis] : from[axis]) *
-            gst_cl_geometry_get_size (geometry, axis);
+  return geometry->has_fields && crop->h == geometry->picture.h &&
+      (geometry->flips[1] ? crop->y + crop->h - 1 : crop->y) % 2 == 1;
+}
+
+GstClMapping
+gst_cl_geometry_get_mapping (const GstClGeometry *geometry)
+{
+  const GstVideoRectangle turned = { gst_cl_geometry_get_start (geometry, 0),
+    gst_cl_geometry_get_start (geometry, 1),
+    gst_cl_geometry_get_size (geometry, 0),
+    gst_cl_geometry_get_size (geometry, 1) };
+  GstClMapping mapping = gst_cl_mapping_new (turned, geometry->picture);
+
+  mapping.is_transposed = geometry->is_transposed;
+  for (guint axis = 0; axis < 2; axis++) {
+    if (geometry->flips[axis]) {
+      mapping.scales[axis] = -mapping.scales[axis];
+      mapping.offsets[axis] = mapping.visible.low[axis] +
+          mapping.visible.high[axis] - mapping.offsets[axis];
+    }
+  }
+  /* The last row then repeats the one before it in its field. */
+  if (gst_cl_geometry_shifts_fields (geometry)) {
+    mapping.offsets[1] -= 1;
+    mapping.repeated_rows = 2;
+  }
+  return mapping;
 }

@@ -4,13 +4,14 @@
 
 #pragma once
 
-#include <gst/video/video.h>
+#include "gstclmapping.h"
 
 typedef struct {
   GstVideoRectangle crop;    /* of the source */
   GstVideoRectangle picture; /* of the target */
   gboolean is_transposed;    /* the target's x runs along the source's y */
   gboolean flips[2];         /* its x or y runs against the source's */
+  gboolean has_fields;       /* each is scaled by itself */
 } GstClGeometry;
 
 void gst_cl_geometry_set_direction (
@@ -28,10 +29,15 @@ void gst_cl_geometry_get_aspect (const GstClGeometry *geometry,
 void gst_cl_geometry_place (GstClGeometry *geometry, const GstVideoInfo *source,
     const GstVideoInfo *target, gboolean adds_borders);
 
-/* Whether any pixel of the source moves, or is cut off. */
+/* Whether there is a crop, a turn or a border. */
+gboolean gst_cl_geometry_reframes (const GstClGeometry *geometry,
+    const GstVideoInfo *source, const GstVideoInfo *target);
+
+/* Whether it reframes or scales. */
 gboolean gst_cl_geometry_moves (const GstClGeometry *geometry,
     const GstVideoInfo *source, const GstVideoInfo *target);
 
-/* A point is x and y, with the corners of pixels on whole numbers. */
-void gst_cl_geometry_map (const GstClGeometry *geometry, gdouble *point);
-void gst_cl_geometry_map_back (const GstClGeometry *geometry, gdouble *point);
+/* Unscaled fields that would trade places move up by a row, and stay sharp. */
+gboolean gst_cl_geometry_shifts_fields (const GstClGeometry *geometry);
+
+GstClMapping gst_cl_geometry_get_mapping (const GstClGeometry *geometry);

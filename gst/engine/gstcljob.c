@@ -58,6 +58,7 @@ gst_cl_job_release (GstClJob *job)
   /* A job that never ran has yet to allocate. */
   job->has_allocated &= !job->queue;
   job->queue = NULL;
+  job->geometry = (GstClGeometry){ 0 };
   job->has_state = job->is_staged = job->is_finished = FALSE;
 
   if (pool)

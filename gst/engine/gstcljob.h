@@ -5,6 +5,7 @@
 #pragma once
 
 #include "gstclframe.h"
+#include "gstclgeometry.h"
 #include "gstclprogram.h"
 #include "gstclsecond.h"
 #include "gstcltable.h"
@@ -42,6 +43,8 @@ typedef struct {
   GArray *dispatches;
   GstClPicture *second; /* a reference, or NULL */
   gboolean has_state;
+  GstClGeometry
+      geometry; /* of its pixels; an empty crop if they stay in place */
   guint report_resource; /* or none */
 
   GstClockTime stream_time;

@@ -70,8 +70,11 @@ prepare (GstClBuild *build, GError **error)
   self->binary = gst_cl_disk_cache_load (build->key);
   if (self->binary)
     return TRUE;
-  if (!gst_cl_compiler_run (build, &self->binary, error))
+  if (!gst_cl_compiler_run (build, &self->binary, error)) {
+    if (*error)
+      gst_cl_disk_cache_explain (error);
     return FALSE;
+  }
   build->is_uncounted = TRUE;
   if (self->binary)
     gst_cl_disk_cache_store (build->key, self->binary);
@@ -88,8 +91,10 @@ compile_here (GstClProgram *self, GstClDevice *device, GError **error)
       "no usable binary came from the cache or from " COMPILER_NAME
       "; compiling in this process, which may hold frames up");
   if (!gst_cl_kernels_init (&self->kernels, device->context, device->id,
-          self->build.key, NULL, error))
+          self->build.key, NULL, error)) {
+    gst_cl_disk_cache_explain (error);
     return FALSE;
+  }
 
   g_autoptr (GBytes) binary = gst_cl_kernels_get_binary (&self->kernels);
 

@@ -2,6 +2,7 @@
 #include "gstclqueue.h"
 
 #include "gstclmove.h"
+#include "gstclrepacker.h"
 #include "opencl/gstclallocator.h"
 
 #define INPUT GST_CL_RESOURCE_INPUT
@@ -183,6 +184,11 @@ use_second (GstClQueue *self, GstClJob *job)
   }
   if (frame->memory)
     return use_frame (job, SECOND_INPUT);
+  if (gst_cl_transfer_share_words (
+          &job->transfers[SECOND_INPUT], job->device, &frame->host)) {
+    job->images[SECOND_INPUT] = job->transfers[SECOND_INPUT].image;
+    return TRUE;
+  }
 
   g_autoptr (GstBuffer) buffer =
       acquire_picture (self, job->device, frame->host.layout.size);
@@ -382,4 +388,6 @@ gst_cl_queue_finish (GstClJob *job)
   if (job->report_resource && !job->error)
     memcpy (job->report, job->report_map.data, sizeof (job->report));
   end_job (job);
+  if (!job->error)
+    gst_cl_repacker_pack (output, &job->error);
 }

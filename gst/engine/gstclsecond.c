@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclsecond.h"
 
-#include <math.h>
+typedef struct {
+  GstMeta meta;
+  GstClSecond second;
+} SecondMeta;
 
 GstClPicture *
 gst_cl_picture_new (GstBuffer *buffer, const GstVideoInfo *info)
@@ -10,6 +13,7 @@ gst_cl_picture_new (GstBuffer *buffer, const GstVideoInfo *info)
 
   self->buffer = buffer;
   self->info = *info;
+  self->id = gst_util_seqnum_next ();
   g_mutex_init (&self->lock);
   return self;
 }
@@ -31,8 +35,8 @@ gst_cl_picture_unref (GstClPicture *picture)
 }
 
 /* With these tags, other elements that move pixels drop the meta, or ask. */
-static GType
-get_api (void)
+GType
+gst_cl_second_meta_get_api (void)
 {
   static const gchar *tags[] = { GST_META_TAG_VIDEO_STR,
     GST_META_TAG_VIDEO_SIZE_STR, GST_META_TAG_VIDEO_ORIENTATION_STR, NULL };
@@ -44,118 +48,96 @@ get_api (void)
   return api;
 }
 
-GstClSecondMeta *
+static SecondMeta *
+find_meta (GstBuffer *buffer)
+{
+  return (SecondMeta *) gst_buffer_get_meta (
+      buffer, gst_cl_second_meta_get_api ());
+}
+
+const GstClSecond *
 gst_cl_second_meta_get (GstBuffer *buffer)
 {
-  return (GstClSecondMeta *) gst_buffer_get_meta (buffer, get_api ());
+  const SecondMeta *meta = find_meta (buffer);
+
+  return meta ? &meta->second : NULL;
 }
 
 static gboolean
-init_meta (GstMeta *meta, gpointer picture, GstBuffer *buffer)
+init_meta (GstMeta *meta, gpointer original, GstBuffer *buffer)
 {
-  ((GstClSecondMeta *) meta)->picture = g_atomic_rc_box_acquire (picture);
+  GstClSecond *second = &((SecondMeta *) meta)->second;
+
+  *second = *(GstClSecond *) original;
+  if (second->picture)
+    g_atomic_rc_box_acquire (second->picture);
   return TRUE;
 }
 
 static void
 free_meta (GstMeta *meta, GstBuffer *buffer)
 {
-  gst_cl_picture_unref (((GstClSecondMeta *) meta)->picture);
+  g_clear_pointer (
+      &((SecondMeta *) meta)->second.picture, gst_cl_picture_unref);
 }
 
-static void
-add_copy (
-    GstBuffer *buffer, const GstMetaInfo *info, const GstClSecondMeta *original)
-{
-  GstClSecondMeta *old = gst_cl_second_meta_get (buffer);
-
-  if (old)
-    gst_buffer_remove_meta (buffer, &old->meta);
-  if (!original->picture)
-    return;
-
-  GstClSecondMeta *copy =
-      (gpointer) gst_buffer_add_meta (buffer, info, original->picture);
-
-  copy->axes[0] = original->axes[0];
-  copy->axes[1] = original->axes[1];
-  copy->is_transposed = original->is_transposed;
-}
-
-/* A scaler does not tell of its borders, so they must be ruled out. */
+/* Encoders copy all the metas that scalers do, and a muxer or a queue may keep
+ * their packets for long. */
 static gboolean
-keeps_aspect (const GstVideoInfo *from, const GstVideoInfo *to)
+is_packet (GstBuffer *target, GstBuffer *source)
 {
-  gdouble width = (gdouble) to->height * from->width / from->height *
-      from->par_n / from->par_d * to->par_d / to->par_n;
-
-  return fabs (width - to->width) <= 2;
+  return gst_buffer_n_memory (target) > 0 &&
+      !gst_buffer_get_video_meta (target) &&
+      gst_buffer_get_size (target) != gst_buffer_get_size (source);
 }
 
 static gboolean
 transform_meta (GstBuffer *target, GstMeta *meta, GstBuffer *source,
     GQuark type, gpointer data)
 {
-  const GstVideoMetaTransform *scale =
-      GST_VIDEO_META_TRANSFORM_IS_SCALE (type) ? data : NULL;
+  GstClSecond second = ((SecondMeta *) meta)->second;
+  gboolean is_scaled = GST_VIDEO_META_TRANSFORM_IS_SCALE (type);
+  GstClMapping scaling;
 
-  if (scale ? !keeps_aspect (scale->in_info, scale->out_info)
-            : !GST_META_TRANSFORM_IS_COPY (type))
+  if (!is_scaled &&
+      (!GST_META_TRANSFORM_IS_COPY (type) || is_packet (target, source)))
     return FALSE;
-  add_copy (target, meta->info, (GstClSecondMeta *) meta);
-  if (scale)
-    gst_cl_second_meta_map (target,
-        &(GstClGeometry){
-            { 0, 0, scale->in_info->width, scale->in_info->height },
-            { 0, 0, scale->out_info->width, scale->out_info->height } });
+  if (is_scaled && !gst_cl_mapping_from_scaler (&scaling, data)) {
+    second.picture = NULL;
+    second.age = second.greatest_age = GST_CLOCK_TIME_NONE;
+  }
+  gst_cl_second_meta_set (target, &second);
+  if (is_scaled)
+    gst_cl_second_meta_move (target, &scaling);
   return TRUE;
 }
 
 void
-gst_cl_second_meta_set (
-    GstBuffer *buffer, GstClPicture *picture, GstVideoRectangle area)
+gst_cl_second_meta_set (GstBuffer *buffer, const GstClSecond *second)
 {
   static const GstMetaInfo *info;
-  gdouble right = area.x + area.w, bottom = area.y + area.h;
+  SecondMeta *old = find_meta (buffer);
 
   if (g_once_init_enter (&info))
     g_once_init_leave (&info,
-        gst_meta_register (get_api (), "GstClSecondMeta",
-            sizeof (GstClSecondMeta), init_meta, free_meta, transform_meta));
-  add_copy (buffer, info,
-      &(GstClSecondMeta){ .picture = picture,
-          .axes = { { { area.x, right }, { area.x, right } },
-              { { area.y, bottom }, { area.y, bottom } } } });
+        gst_meta_register (gst_cl_second_meta_get_api (), "GstClSecondMeta",
+            sizeof (SecondMeta), init_meta, free_meta, transform_meta));
+  gst_buffer_add_meta (buffer, info, (gpointer) second);
+  if (old)
+    gst_buffer_remove_meta (buffer, &old->meta);
 }
 
 void
-gst_cl_second_meta_map (GstBuffer *buffer, const GstClGeometry *geometry)
+gst_cl_second_meta_move (GstBuffer *buffer, const GstClMapping *mapping)
 {
-  GstClSecondMeta *meta = gst_cl_second_meta_get (buffer);
-  const GstVideoRectangle *crop = &geometry->crop;
+  SecondMeta *meta = find_meta (buffer);
 
   if (!meta)
     return;
 
-  GstClSecondAxis *x = &meta->axes[0], *y = &meta->axes[1];
+  GstClSecond *second = &meta->second;
 
-  for (guint end = 0; end < 2; end++) {
-    gdouble edge[] = { x->edges[end], y->edges[end] };
-    gdouble visible[] = { CLAMP (x->visible[end], crop->x, crop->x + crop->w),
-      CLAMP (y->visible[end], crop->y, crop->y + crop->h) };
-
-    gst_cl_geometry_map (geometry, edge);
-    gst_cl_geometry_map (geometry, visible);
-    for (guint axis = 0; axis < 2; axis++) {
-      meta->axes[axis].edges[end] = edge[axis];
-      meta->axes[axis].visible[end] = visible[axis];
-    }
-  }
-  for (guint axis = 0; axis < 2; axis++) {
-    GstClSecondAxis old = meta->axes[axis];
-
-    for (guint end = 0; end < 2; end++)
-      meta->axes[axis].visible[end] = old.visible[end ^ geometry->flips[axis]];
-  }
-  meta->is_transposed ^= geometry->is_transposed;
+  second->placement = gst_cl_mapping_chain (second->placement, *mapping);
+  second->mask_placement =
+      gst_cl_mapping_chain (second->mask_placement, *mapping);
 }

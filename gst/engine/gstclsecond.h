@@ -3,12 +3,16 @@
 
 #pragma once
 
-#include "gstclgeometry.h"
+#include "gstclmapping.h"
+#include "gstclpeaks.h"
 
 /* Shared by all the frames that carry it; counted as a GLib atomic box. */
 typedef struct {
   GstBuffer *buffer;
   GstVideoInfo info;
+  GstClPeaks peaks;
+  guint32 id;     /* no other picture has it, and it is not 0 */
+  guint32 stream; /* the same for all pictures of one stream */
 
   GMutex lock;
   GSList *copies; /* of GstBuffer: one on each device that has used it */
@@ -19,25 +23,28 @@ GstClPicture *gst_cl_picture_new (GstBuffer *buffer, const GstVideoInfo *info);
 void gst_cl_picture_unref (GstClPicture *picture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClPicture, gst_cl_picture_unref)
 
-/* Along the frame's x or y, in the pixels of its whole buffer, as boxes are. */
+/* What clcombiner has to say of a frame. Ages are the running time since a
+ * picture ended: 0 for a still image, and GST_CLOCK_TIME_NONE, which is more
+ * than any other, with no picture. */
 typedef struct {
-  gdouble edges[2];   /* where the picture's first and last edge fall */
-  gdouble visible[2]; /* what a crop has left of it; ascending */
-} GstClSecondAxis;
+  GstClPicture *picture; /* or NULL */
+  GstClockTime age;
+  GstClockTime greatest_age; /* among all the combiners that the frame passed */
+  gboolean is_unlinked;      /* one of them has lost its second stream */
+  gboolean has_unreadable_boxes;
 
-typedef struct {
-  GstMeta meta;
-  GstClPicture *picture;
-  GstClSecondAxis axes[2];
-  gboolean is_transposed; /* the frame's x runs along the picture's y */
-} GstClSecondMeta;
+  /* In the pixels of the frame's whole buffer. A mask that was made of a copy
+   * of the frame lies on what it was made of, even if the copy had borders. */
+  GstClMapping placement, mask_placement;
+} GstClSecond;
 
-GstClSecondMeta *gst_cl_second_meta_get (GstBuffer *buffer);
+GType gst_cl_second_meta_get_api (void);
 
-/* Stretches the picture over an area of a writable buffer, in place of any.
- * NULL only removes that. */
-void gst_cl_second_meta_set (
-    GstBuffer *buffer, GstClPicture *picture, GstVideoRectangle area);
+/* Returns NULL if the frame has not come through a clcombiner. */
+const GstClSecond *gst_cl_second_meta_get (GstBuffer *buffer);
+
+/* Replaces that of a writable buffer, and adds a reference to the picture. */
+void gst_cl_second_meta_set (GstBuffer *buffer, const GstClSecond *second);
 
 /* Moves a writable buffer's second picture, if it has one, with its pixels. */
-void gst_cl_second_meta_map (GstBuffer *buffer, const GstClGeometry *geometry);
+void gst_cl_second_meta_move (GstBuffer *buffer, const GstClMapping *mapping);

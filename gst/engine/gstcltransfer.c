@@ -280,6 +280,19 @@ is_top_down (const GstClHostFrame *frame)
 }
 
 gboolean
+gst_cl_transfer_share_words (GstClTransfer *transfer, const GstClDevice *device,
+    const GstClHostFrame *frame)
+{
+  if (!gst_cl_host_frame_is_aligned (frame) ||
+      !use_in_place (transfer, device, frame, FALSE))
+    return FALSE;
+  if (transfer->n_spans == 1 && transfer->wrapped[0]->span.size % 4 == 0)
+    return TRUE;
+  release_wrapped (transfer);
+  return FALSE;
+}
+
+gboolean
 gst_cl_transfer_upload_into (GstClTransfer *transfer, GstClCommands *commands,
     const GstClHostFrame *frame, const GstClImage *image, GError **error)
 {

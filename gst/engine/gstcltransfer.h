@@ -35,6 +35,11 @@ gboolean gst_cl_transfer_prepare_download (GstClTransfer *transfer,
 gboolean gst_cl_transfer_download (
     GstClTransfer *transfer, GstClCommands *commands, GError **error);
 
+/* Returns whether kernels can read the frame where it lies, as one buffer of
+ * whole 32-bit words. If so, it needs no upload. */
+gboolean gst_cl_transfer_share_words (GstClTransfer *transfer,
+    const GstClDevice *device, const GstClHostFrame *frame);
+
 /* These two move a frame to or from an image that is already on a device,
  * whose transfer is not by mapping. */
 gboolean gst_cl_transfer_upload_into (GstClTransfer *transfer,

@@ -82,7 +82,7 @@ gst_cl_sharing_acquire (GstClSharing *sharing, const GstClFrame *frame,
   GstBuffer *buffer = NULL;
   GstVideoInfo info;
 
-  if (!meta || !gst_cl_frame_is_described_by (frame, meta))
+  if (!meta || !gst_cl_video_meta_describes (meta, frame->info))
     return gst_cl_sharing_refuse ("no video meta describes them", error);
   gst_video_info_set_interlaced_format (&info, meta->format,
       frame->info->interlace_mode, meta->width, meta->height);

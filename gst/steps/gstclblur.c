@@ -214,7 +214,7 @@ const GstClStep gst_cl_blur_step = {
   .kind = GST_CL_STEP_NEIGHBOURHOOD,
   .properties = properties,
   GST_CL_VALUES (Values),
-  .hides = TRUE,
+  .hides = is_on,
   .is_on = is_on,
   .set_up = set_up,
   .set_values = set_values,

@@ -69,6 +69,7 @@ static const GstClProperty properties[] = {
   { "sdr-white", "SDR white",
       "Scale of the tone curve, in nits: 100 gives a brighter picture", 50,
       1000, GST_CL_REFERENCE_WHITE },
+  { "video-direction", .is_inherited = TRUE },
   { NULL },
 };
 
@@ -102,6 +103,12 @@ static gboolean
 is_on (const GstClStepSettings *settings)
 {
   return settings->data != NULL;
+}
+
+static gboolean
+hides (const GstClStepSettings *settings)
+{
+  return ((const GstClConversion *) gst_cl_step_get_data (settings))->is_urgent;
 }
 
 static gboolean
@@ -264,10 +271,15 @@ join_grids (
   };
 }
 
-static gboolean
-has_fields (const GstClPass *pass)
+/* For the frame at hand. A quarter turn takes a frame as one picture. */
+static GstClGeometry
+get_geometry (const GstClPass *pass)
 {
-  return pass->n_fields == 2 || gst_cl_is_one_field (&pass->format->info);
+  GstClGeometry geometry = get_conversion (pass)->geometry;
+
+  geometry.has_fields = !geometry.is_transposed &&
+      (pass->n_fields == 2 || gst_cl_is_one_field (&pass->format->info));
+  return geometry;
 }
 
 /* Each field stays where it lies in the frame. */
@@ -276,7 +288,7 @@ split_fields (const GstClPass *pass, GstClResampler *down, gint rows)
 {
   gint field = pass->is_bottom_field;
 
-  down->n_fields = pass->n_fields;
+  down->n_fields = get_geometry (pass).has_fields ? pass->n_fields : 1;
   if (!gst_cl_is_one_field (&pass->format->info))
     return;
   down->count = (down->count + 1) / 2;
@@ -319,7 +331,7 @@ static void
 add_group (GstClPassStep *self, Values *values, GArray *table, guint group)
 {
   const GstClPass *pass = self->pass;
-  const GstClGeometry *geometry = &get_conversion (pass)->geometry;
+  const GstClGeometry own = get_geometry (pass), *geometry = &own;
   const GstVideoInfo *source = &pass->format->info;
   GstClMethod method = (gint) self->settings.numbers[GST_CL_CONVERT_METHOD];
   const gint lengths[] = { geometry->picture.w, geometry->picture.h };
@@ -339,9 +351,7 @@ add_group (GstClPassStep *self, Values *values, GArray *table, guint group)
         join_grids (from, start, sizes[axis], to, lengths[axis], flips);
 
     resampler.method = method;
-    /* Unscaled fields that would trade places move by a row, and stay sharp. */
-    if (axis && has_fields (pass) && sizes[1] == lengths[1] &&
-        (flips ? start + sizes[1] - 1 : start) % 2 == 1)
+    if (axis && gst_cl_geometry_shifts_fields (geometry))
       resampler.origin += (flips ? -1.0 : 1.0) / from.size;
     if (axis)
       split_fields (
@@ -475,6 +485,7 @@ dispatch_items (GstClPass *pass, Values *values)
 static void
 dispatch (GstClPassStep *self)
 {
+  self->pass->job->geometry = get_geometry (self->pass);
   if (self->pass->device->shape == GST_CL_SHAPE_STRIPS)
     dispatch_strips (self->pass, self->values);
   else
@@ -488,6 +499,7 @@ const GstClStep gst_cl_convert_step = {
   GST_CL_VALUES (Values),
   .table = GST_CL_TABLE_VALUES,
   .is_on = is_on,
+  .hides = hides,
   .set_up = set_up,
   .set_values = set_values,
   .dispatch = dispatch,

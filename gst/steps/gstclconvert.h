@@ -19,6 +19,7 @@ enum {
   GST_CL_CONVERT_DITHER,
   GST_CL_CONVERT_SOURCE_PEAK,
   GST_CL_CONVERT_SDR_WHITE,
+  GST_CL_CONVERT_DIRECTION,
 };
 
 /* The step's data, which its element makes of the caps, the tags and the
@@ -27,6 +28,8 @@ typedef struct {
   GstClGeometry geometry;
   GstClPeaks peaks;
   gboolean keeps_alpha; /* the input and the output both have it */
+  /* No frame may go without it: it crops, or the tag already says upright. */
+  gboolean is_urgent;
 } GstClConversion;
 
 extern const GstClStep gst_cl_convert_step;

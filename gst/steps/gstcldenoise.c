@@ -181,7 +181,8 @@ observe (gpointer *data, const GstClStepSettings *settings,
   history->n_unused = history->is_used ? 0 : history->n_unused + 1;
   history->is_used = FALSE;
   for (guint i = 0; i < G_N_ELEMENTS (history->states); i++) {
-    if (arrival->has_new_caps || history->n_unused > MAX_UNUSED_FRAMES)
+    if (arrival->has_new_caps || arrival->follows_flush ||
+        history->n_unused > MAX_UNUSED_FRAMES)
       gst_cl_state_clear (&history->states[i]);
   }
 }

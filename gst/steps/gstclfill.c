@@ -44,7 +44,7 @@ const GstClStep gst_cl_fill_step = {
   .kind = GST_CL_STEP_PIXEL,
   .properties = properties,
   GST_CL_VALUES (Values),
-  .hides = TRUE,
+  .hides = is_on,
   .is_on = is_on,
   .set_values = set_values,
 };

@@ -82,6 +82,51 @@ gst_cl_format_init (GstClFormat *format, const GstVideoInfo *info)
   find_colour (format);
 }
 
+gboolean
+gst_cl_is_device_format (const GstVideoFormatInfo *finfo)
+{
+  g_autofree gchar *item = g_strconcat (" ", finfo->name, ",", NULL);
+
+  return strstr (" " GST_CL_DEVICE_FORMATS ",", item) != NULL;
+}
+
+/* Returns what it costs to keep frames in another format, or G_MAXUINT if that
+ * loses something. */
+static guint
+rate_stand_in (const GstVideoFormatInfo *own, const GstVideoFormatInfo *other)
+{
+  guint cost = own != other;
+
+  if (GST_VIDEO_FORMAT_INFO_IS_RGB (own) !=
+          GST_VIDEO_FORMAT_INFO_IS_RGB (other) ||
+      other->w_sub[1] > own->w_sub[1] || other->h_sub[1] > own->h_sub[1])
+    return G_MAXUINT;
+  for (guint c = 0; c < GST_VIDEO_MAX_COMPONENTS; c++) {
+    if (other->depth[c] < own->depth[c])
+      return G_MAXUINT;
+    cost += other->depth[c] - own->depth[c];
+  }
+  return cost + own->w_sub[1] - other->w_sub[1] + own->h_sub[1] -
+      other->h_sub[1];
+}
+
+const GstVideoFormatInfo *
+gst_cl_find_stand_in (const GstVideoFormatInfo *finfo)
+{
+  g_auto (GStrv) names = g_strsplit (GST_CL_DEVICE_FORMATS, ", ", -1);
+  const GstVideoFormatInfo *best =
+      gst_video_format_get_info (finfo->unpack_format);
+
+  for (gchar **name = names; *name; name++) {
+    const GstVideoFormatInfo *other =
+        gst_video_format_get_info (gst_video_format_from_string (*name));
+
+    if (rate_stand_in (finfo, other) < rate_stand_in (finfo, best))
+      best = other;
+  }
+  return best;
+}
+
 guint
 gst_cl_layer_count (const GstClLayer *layer, guint component)
 {

@@ -16,9 +16,9 @@
   "Y444_16LE, P012_LE, P016_LE, GBR, GBRA, GBR_10LE, GBR_12LE, RGBP, BGRP, " \
   "ARGB64, GRAY16_BE"
 
-/* With those whose samples share words, which only kernels/samples.cl reads. */
-#define GST_CL_ALL_FORMATS \
-  GST_CL_FILTER_FORMATS ", v210, Y410, BGR10A2_LE, RGB10A2_LE, RGB16"
+/* With those that only kernels/samples.cl and kernels/second.cl read. */
+#define GST_CL_DEVICE_FORMATS \
+  GST_CL_FILTER_FORMATS ", AYUV64, v210, Y410, BGR10A2_LE, RGB10A2_LE, RGB16"
 
 typedef struct {
   guint n_slots, n_planes;
@@ -34,6 +34,13 @@ typedef struct {
 } GstClFormat;
 
 void gst_cl_format_init (GstClFormat *format, const GstVideoInfo *info);
+
+gboolean gst_cl_is_device_format (const GstVideoFormatInfo *finfo);
+
+/* The smallest of the device's formats that holds all of this one, which is the
+ * format itself if it is one of them. */
+const GstVideoFormatInfo *gst_cl_find_stand_in (
+    const GstVideoFormatInfo *finfo);
 
 /* All the pixels of a buffer. */
 static inline GstVideoRectangle

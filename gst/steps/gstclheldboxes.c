@@ -10,37 +10,45 @@
 #define TOLERANCE GST_USECOND
 
 typedef struct {
-  GstClBox box; /* first, as the key */
+  GstClBounds bounds;     /* in the original; first, as the key */
+  gboolean is_in_picture; /* and not in a border */
   GstClockTime time;
   GList link;
 } HeldBox;
 
-/* Times are of a clock of its own, which never goes back. */
+/* Times are of a clock of its own, which never goes back; 0 is none. */
 struct _GstClHeldBoxes {
   GstClockTime now, hold;
-  GstClockTime running_time, duration; /* of the latest frame */
-  GArray *latest;                      /* its boxes, or NULL */
-  gint width, height;
+  GstClockTime lost_time; /* of the newest box before a change of shape */
+
+  /* Of the latest frame. */
+  GstClockTime running_time, duration;
+  GArray *latest;         /* its boxes, or NULL */
+  GstClMapping placement; /* of its original, in its picture */
+  gdouble shape;
 
   GQueue boxes; /* the oldest first */
-  GHashTable *by_box;
-  GstClockTime cells[GRID][GRID], latest_cell; /* 0 for none */
+  GHashTable *by_bounds;
+  GstClockTime cells[GRID][GRID], latest_cell;
 };
 
 static guint
-hash_box (gconstpointer key)
+hash_bounds (gconstpointer key)
 {
-  const GstClBox *box = key;
+  const GstClBounds *bounds = key;
+  gdouble mixed = bounds->low[0] + G_PI * bounds->low[1] +
+      G_E * bounds->high[0] + G_SQRT2 * bounds->high[1];
 
-  return (((guint) box->x * 4099 + (guint) box->y) * 257 + (guint) box->width) *
-      257 +
-      (guint) box->height;
+  return (guint) (gint64) (CLAMP (mixed, -1e6, 1e6) * 1e9);
 }
 
 static gboolean
-is_same_box (gconstpointer a, gconstpointer b)
+are_same_bounds (gconstpointer a, gconstpointer b)
 {
-  return memcmp (a, b, sizeof (GstClBox)) == 0;
+  const GstClBounds *first = a, *second = b;
+
+  return first->low[0] == second->low[0] && first->low[1] == second->low[1] &&
+      first->high[0] == second->high[0] && first->high[1] == second->high[1];
 }
 
 GstClHeldBoxes *
@@ -49,28 +57,32 @@ gst_cl_held_boxes_new (void)
   GstClHeldBoxes *self = g_new0 (GstClHeldBoxes, 1);
 
   self->now = 1;
-  self->by_box = g_hash_table_new (hash_box, is_same_box);
+  self->by_bounds = g_hash_table_new (hash_bounds, are_same_bounds);
   return self;
 }
 
 static HeldBox *
 take (GstClHeldBoxes *self, HeldBox *held)
 {
-  g_hash_table_remove (self->by_box, held);
+  g_hash_table_remove (self->by_bounds, held);
   g_queue_unlink (&self->boxes, &held->link);
   return held;
 }
 
-void
-gst_cl_held_boxes_free (gpointer held)
+static void
+drop_boxes (GstClHeldBoxes *self)
 {
-  GstClHeldBoxes *self = held;
-
   while (self->boxes.head)
     g_free (take (self, self->boxes.head->data));
-  g_hash_table_unref (self->by_box);
-  g_clear_pointer (&self->latest, g_array_unref);
-  g_free (self);
+}
+
+void
+gst_cl_held_boxes_free (GstClHeldBoxes *held)
+{
+  drop_boxes (held);
+  g_hash_table_unref (held->by_bounds);
+  g_clear_pointer (&held->latest, g_array_unref);
+  g_free (held);
 }
 
 static gboolean
@@ -79,63 +91,78 @@ counts (const GstClHeldBoxes *self, GstClockTime time)
   return time > 0 && self->now - time <= self->hold + TOLERANCE;
 }
 
-/* Rounded outward. */
-static GstClBox
-scale_box (GstClBox box, gdouble across, gdouble down)
+/* Beyond the original's edges, the outermost cells count. */
+static gint
+find_cell (gdouble place)
 {
-  GstClBox scaled = { (gint64) floor ((gdouble) box.x * across),
-    (gint64) floor ((gdouble) box.y * down) };
-
-  scaled.width =
-      (gint64) ceil ((gdouble) (box.x + box.width) * across) - scaled.x;
-  scaled.height =
-      (gint64) ceil ((gdouble) (box.y + box.height) * down) - scaled.y;
-  return scaled;
+  return (gint) CLAMP (floor (place * GRID), 0, GRID - 1);
 }
 
 static void
 move_to_grid (GstClHeldBoxes *self, HeldBox *oldest, gdouble margin)
 {
   g_autofree HeldBox *held = take (self, oldest);
-  GstClBox box = scale_box (gst_cl_box_grow (held->box, margin),
-      (gdouble) GRID / self->width, (gdouble) GRID / self->height);
+  const gdouble *low = held->bounds.low, *high = held->bounds.high;
+  /* In a frame, a margin is rounded up to whole pixels. */
+  gdouble pixel = margin > 0 ? 1 /
+          MIN (fabs (self->placement.scales[0]),
+              fabs (self->placement.scales[1]))
+                             : -1e-9;
+  gdouble across = (high[0] - low[0]) * margin + pixel;
+  gdouble down = (high[1] - low[1]) * margin + pixel;
 
-  for (gint64 y = MAX (box.y, 0); y < MIN (box.y + box.height, GRID); y++) {
-    for (gint64 x = MAX (box.x, 0); x < MIN (box.x + box.width, GRID); x++)
+  for (gint y = find_cell (low[1] - down); y <= find_cell (high[1] + down);
+       y++) {
+    for (gint x = find_cell (low[0] - across);
+         x <= find_cell (high[0] + across); x++)
       self->cells[y][x] = held->time;
   }
   self->latest_cell = held->time;
 }
 
 static void
-add (GstClHeldBoxes *self, GstClBox box, GstClockTime time)
+add (GstClHeldBoxes *self, GstClBox box, const GstClMapping *back)
 {
-  HeldBox *same = g_hash_table_lookup (self->by_box, &box);
+  GstClBounds in_frame = gst_cl_box_get_bounds (box);
+  GstClBounds bounds = gst_cl_map_bounds (back, in_frame);
+  HeldBox *same = g_hash_table_lookup (self->by_bounds, &bounds);
   HeldBox *held = same ? take (self, same) : g_new (HeldBox, 1);
 
-  *held = (HeldBox){ box, time, { held } };
-  g_hash_table_add (self->by_box, held);
+  *held = (HeldBox){ bounds,
+    box.is_cut || gst_cl_bounds_contain (self->placement.visible, in_frame),
+    self->now, { held } };
+  g_hash_table_add (self->by_bounds, held);
   g_queue_push_tail_link (&self->boxes, &held->link);
 }
 
 static void
-resize (GstClHeldBoxes *self, const GstVideoInfo *info)
+hold_latest (GstClHeldBoxes *self, gdouble margin)
 {
-  GList *link = self->boxes.head;
+  GstClMapping back = gst_cl_mapping_invert (self->placement);
 
-  g_queue_init (&self->boxes);
-  g_hash_table_remove_all (self->by_box);
-  while (link) {
-    g_autofree HeldBox *old = link->data;
+  for (guint i = 0; i < self->latest->len; i++) {
+    GstClBox box = g_array_index (self->latest, GstClBox, i);
 
-    add (self,
-        scale_box (old->box, (gdouble) info->width / self->width,
-            (gdouble) info->height / self->height),
-        old->time);
-    link = link->next;
+    if (box.width > 0 && box.height > 0)
+      add (self, box, &back);
+    if (self->boxes.length > MAX_BOXES)
+      move_to_grid (self, self->boxes.head->data, margin);
   }
-  self->width = info->width;
-  self->height = info->height;
+}
+
+static void
+follow_origin (GstClHeldBoxes *self, const GstClArrival *arrival)
+{
+  GstClOrigin origin = gst_cl_origin_get (arrival->buffer, arrival->info);
+  const HeldBox *newest = g_queue_peek_tail (&self->boxes);
+
+  if (newest && !gst_cl_shapes_are_equal (self->shape, origin.shape)) {
+    self->lost_time = newest->time;
+    drop_boxes (self);
+  }
+  self->shape = origin.shape;
+  self->placement = gst_cl_mapping_chain (origin.placement,
+      gst_cl_get_crop_mapping (arrival->buffer, arrival->info));
 }
 
 /* A frame with no time, or an earlier one, is one frame later. */
@@ -159,18 +186,9 @@ void
 gst_cl_held_boxes_advance (GstClHeldBoxes *held, const GstClArrival *arrival,
     GArray *boxes, GstClockTime hold, gdouble margin)
 {
-  for (guint i = 0; held->latest && i < held->latest->len; i++) {
-    GstClBox box = g_array_index (held->latest, GstClBox, i);
-
-    if (box.width > 0 && box.height > 0)
-      add (held, box, held->now);
-    if (held->boxes.length > MAX_BOXES)
-      move_to_grid (held, held->boxes.head->data, margin);
-  }
-  if (held->width != arrival->info->width ||
-      held->height != arrival->info->height)
-    resize (held, arrival->info);
-
+  if (held->latest)
+    hold_latest (held, margin);
+  follow_origin (held, arrival);
   advance_clock (held, arrival);
   held->hold = hold;
   g_clear_pointer (&held->latest, g_array_unref);
@@ -180,12 +198,31 @@ gst_cl_held_boxes_advance (GstClHeldBoxes *held, const GstClArrival *arrival,
     g_free (take (held, oldest));
 }
 
+gboolean
+gst_cl_held_boxes_are_lost (const GstClHeldBoxes *held)
+{
+  return counts (held, held->lost_time);
+}
+
+static gdouble
+get_cell_edge (gint index)
+{
+  return index == 0 ? -1e3 : index == GRID ? 1e3 : (gdouble) index / GRID;
+}
+
 void
 gst_cl_held_boxes_list (
     const GstClHeldBoxes *held, GArray *boxes, GArray *cells)
 {
-  for (const GList *link = held->boxes.head; link; link = link->next)
-    g_array_append_vals (boxes, link->data, 1);
+  for (const GList *link = held->boxes.head; link; link = link->next) {
+    const HeldBox *old = link->data;
+    GstClBounds bounds = gst_cl_map_bounds (&held->placement, old->bounds);
+    GstClBox box = gst_cl_box_around (bounds);
+
+    box.is_cut = old->is_in_picture &&
+        !gst_cl_bounds_contain (held->placement.visible, bounds);
+    g_array_append_val (boxes, box);
+  }
 
   for (gint y = 0; y < GRID && counts (held, held->latest_cell); y++) {
     for (gint x = 0; x < GRID; x++) {
@@ -193,12 +230,14 @@ gst_cl_held_boxes_list (
 
       while (x < GRID && counts (held, held->cells[y][x]))
         x++;
+      if (x == first)
+        continue;
 
-      GstClBox run = scale_box ((GstClBox){ first, y, x - first, 1 },
-          (gdouble) held->width / GRID, (gdouble) held->height / GRID);
+      GstClBox run = gst_cl_box_around (gst_cl_map_bounds (&held->placement,
+          (GstClBounds){ { get_cell_edge (first), get_cell_edge (y) },
+              { get_cell_edge (x), get_cell_edge (y + 1) } }));
 
-      if (x > first)
-        g_array_append_val (cells, run);
+      g_array_append_val (cells, run);
     }
   }
 }

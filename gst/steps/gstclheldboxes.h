@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The boxes of earlier frames that still count, in bounded memory. Past the
- * bound, the oldest become cells of a coarse grid, which covers no less. */
+/* The boxes of earlier frames that still count, in bounded memory. They are
+ * kept where they lie in the frames' original, so they follow a crop or a turn.
+ * Past the bound, the oldest become cells of a coarse grid, which covers no
+ * less. */
 
 #pragma once
 
@@ -10,12 +12,16 @@
 typedef struct _GstClHeldBoxes GstClHeldBoxes;
 
 GstClHeldBoxes *gst_cl_held_boxes_new (void);
-void gst_cl_held_boxes_free (gpointer held);
+void gst_cl_held_boxes_free (GstClHeldBoxes *held);
 
 /* Moves on to a frame, and takes its GstClBoxes. */
 void gst_cl_held_boxes_advance (GstClHeldBoxes *held,
     const GstClArrival *arrival, GArray *boxes, GstClockTime hold,
     gdouble margin);
+
+/* Whether some are from a picture of another shape, and so could be anywhere.
+ */
+gboolean gst_cl_held_boxes_are_lost (const GstClHeldBoxes *held);
 
 /* Appends those of the frames before; the cells have their margin already. */
 void gst_cl_held_boxes_list (

@@ -83,7 +83,7 @@ const GstClStep gst_cl_look_step = {
   .kind = GST_CL_STEP_PIXEL,
   .properties = properties,
   .text = { "lut", "LUT", "Path of a 1D or 3D .cube file, such as look.cube",
-      parse },
+      parse, TRUE },
   GST_CL_VALUES (Values),
   .table = GST_CL_TABLE_SHARED,
   .is_on = is_on,

@@ -174,7 +174,7 @@ gst_cl_pass_add_arguments (const GstClPass *pass, const GstClKernelInfo *kernel,
     gst_cl_dispatch_add (dispatch, GST_CL_ARGUMENT_IMAGE, pass->mask_resource);
   if (takes & GST_CL_TAKES_SECOND) {
     gst_cl_dispatch_add (
-        dispatch, GST_CL_ARGUMENT_IMAGE, GST_CL_RESOURCE_SECOND_INPUT);
+        dispatch, GST_CL_ARGUMENT_IMAGE, pass->second_resource);
     gst_cl_dispatch_add_value (dispatch, &pass->second, sizeof (pass->second));
   }
   if (takes & GST_CL_TAKES_STATE) {
@@ -191,6 +191,9 @@ gst_cl_pass_add_arguments (const GstClPass *pass, const GstClKernelInfo *kernel,
     gst_cl_dispatch_add (
         dispatch, GST_CL_ARGUMENT_GLOBAL, pass->derived_resource);
   }
+  if (takes & GST_CL_TAKES_FINDINGS)
+    gst_cl_dispatch_add (
+        dispatch, GST_CL_ARGUMENT_GLOBAL, pass->findings_resource);
 }
 
 void

@@ -31,6 +31,7 @@ typedef enum {
   GST_CL_TAKES_MEASURED = 1 << 11, /* global float *measured; see pass.h */
   GST_CL_TAKES_DERIVED =
       1 << 12, /* a step's table, and the one to make of it */
+  GST_CL_TAKES_FINDINGS = 1 << 13, /* global int *findings; see secondmask.cl */
 
   GST_CL_TAKES_PICTURES = GST_CL_TAKES_SOURCE | GST_CL_TAKES_TARGET,
 } GstClTakes;
@@ -70,6 +71,7 @@ struct _GstClPass {
   gboolean is_bottom_field; /* for a conversion of buffers with one field */
   gdouble vertical_scale;   /* of sigmas: a field has half of a frame's rows */
   guint measures;           /* the GST_CL_MEASURES_ bits that the plan has */
+  gboolean hides;           /* a step of the plan does */
   gboolean is_masked;       /* a mask weighs the neighbours of a blur */
 
   /* For any step's set_up. */
@@ -77,10 +79,13 @@ struct _GstClPass {
   const gchar *files;    /* more for its program: names split by spaces */
   const GstClKernelInfo *deriving_kernel; /* for gst_cl_pass_derive_table() */
   gboolean needs_whole_frames; /* and all of them, whatever the regions */
-  GstClLayout mask_layout;     /* if a region step draws a mask */
+  const GError *fault;     /* in a user's code, so that it cannot be built */
+  GstClLayout mask_layout; /* if a region step draws a mask */
 
-  /* For its begin_job: what the job before wrote, and the next will read. */
+  /* For its begin_job. The first two are what the job before wrote, and what
+   * the next will read. */
   guint previous_resource, next_resource;
+  guint second_resource, findings_resource;
 
   /* For a neighbourhood step's set_up. */
   guint filter;              /* GST_CL_FILTER_* */

@@ -1,15 +1,21 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A mosaic, on a grid that starts at the frame's corner. */
 
+#include "engine/gstclboxes.h"
 #include "gstclpass.h"
 
-enum { SIDE };
+enum { SIDE, SQUARES };
 
 static const GstClProperty properties[] = {
   { "pixelate", "Pixelate",
       "Side of the squares that each get one color, in pixels: 32 hides a face "
       "at 1080p",
       0, 512, 0, G_TYPE_UINT },
+  { "pixelate-squares", "Pixelate squares",
+      "Double the side until the frame's largest box is at most this many "
+      "squares "
+      "wide: 6 hides a face of any size, and 0 is off",
+      0, 64, 0, G_TYPE_UINT },
   { NULL },
 };
 
@@ -46,11 +52,10 @@ set_up (GstClPassStep *self)
 }
 
 static void
-set_values (GstClPassStep *self)
+set_side (GstClPassStep *self, gint side)
 {
   GstClPass *pass = self->pass;
   const GstVideoFormatInfo *finfo = pass->format->info.finfo;
-  gint side = (gint) self->settings.numbers[SIDE];
   gint width = GST_ROUND_UP_N (side, 1 << finfo->w_sub[1]);
   gint rows = GST_ROUND_UP_N (
       pass->vertical_scale < 1 ? (side + 1) / 2 : side, 1 << finfo->h_sub[1]);
@@ -62,6 +67,41 @@ set_values (GstClPassStep *self)
     mosaic->x.side = width >> finfo->w_sub[gst_cl_get_grid (c)];
     mosaic->y.side = rows >> finfo->h_sub[gst_cl_get_grid (c)];
   }
+}
+
+static void
+set_values (GstClPassStep *self)
+{
+  set_side (self, (gint) self->settings.numbers[SIDE]);
+}
+
+static gint64
+find_widest_of_any_label (GstBuffer *buffer, const GstVideoInfo *info)
+{
+  g_autoptr (GArray) boxes =
+      gst_cl_boxes_find (buffer, info, g_quark_from_static_string ("*"));
+  gint64 widest = 0;
+
+  for (guint i = 0; i < boxes->len; i++)
+    widest = MAX (widest, g_array_index (boxes, GstClBox, i).width);
+  return widest;
+}
+
+/* Doubling keeps the grid's lines where they were as a face comes nearer. */
+static void
+fit_boxes (GstClPassStep *self, GstBuffer *buffer, gint64 widest)
+{
+  const GstVideoInfo *info = &self->pass->format->info;
+  gint side = (gint) self->settings.numbers[SIDE];
+  gint64 squares = (gint64) self->settings.numbers[SQUARES];
+
+  if (squares == 0)
+    return;
+  if (widest < 0)
+    widest = find_widest_of_any_label (buffer, info);
+  while (side * squares < widest && side < MAX (info->width, info->height))
+    side *= 2;
+  set_side (self, side);
 }
 
 static void
@@ -107,9 +147,10 @@ const GstClStep gst_cl_pixelate_step = {
   .kind = GST_CL_STEP_NEIGHBOURHOOD,
   .properties = properties,
   GST_CL_VALUES (Values),
-  .hides = TRUE,
+  .hides = is_on,
   .is_on = is_on,
   .set_up = set_up,
   .set_values = set_values,
+  .fit_boxes = fit_boxes,
   .dispatch = dispatch,
 };

@@ -71,6 +71,7 @@ add_pass (GstClPlan *self, guint steps, guint number)
   pass->group_size = self->group_size;
   pass->number = number;
   pass->measures = gst_cl_settings_get_measures (&self->settings);
+  pass->hides = gst_cl_settings_get_hiding_steps (&self->settings) != 0;
   pass->is_masked = self->is_masked;
   pass->spacing = 1;
   pass->params.colour = self->format.colour;
@@ -247,9 +248,21 @@ gst_cl_plan_free (GstClPlan *plan)
   g_free (plan);
 }
 
+static const GError *
+find_fault (const GstClPlan *self)
+{
+  FOR_EACH_PASS (self) {
+    if (pass->fault)
+      return pass->fault;
+  }
+  return NULL;
+}
+
 void
 gst_cl_plan_start_builds (GstClPlan *plan)
 {
+  if (find_fault (plan))
+    return;
   FOR_EACH_PASS (plan) {
     gst_cl_source_get_programs (pass);
     FOR_EACH_STEP (pass) {
@@ -276,8 +289,10 @@ GstClBuildState
 gst_cl_plan_get_state (
     GstClPlan *plan, guint *compiles, gboolean *is_users, GError **error)
 {
-  g_autoptr (GError) failure = NULL;
+  const GError *fault = find_fault (plan);
+  g_autoptr (GError) failure = fault ? g_error_copy (fault) : NULL;
 
+  *is_users = fault != NULL;
   FOR_EACH_PASS (plan) {
     gboolean had_failed = failure != NULL;
 
@@ -342,19 +357,37 @@ get_reach (const GstClPass *pass)
   return reach + LARGEST_BLOCK;
 }
 
+static void
+fit_boxes (GstClPlan *self, GstBuffer *buffer, gint64 widest)
+{
+  FOR_EACH_PASS (self) {
+    FOR_EACH_STEP (pass) {
+      if (own->step->fit_boxes)
+        own->step->fit_boxes (own, buffer, widest);
+    }
+  }
+}
+
+/* Returns NULL if the plan has no region step. */
 static GArray *
 find_windows (GstClPlan *self, GstBuffer *buffer)
 {
-  GstClPassStep *regions = self->region_pass->main_step;
+  GstClPassStep *own = self->region_pass ? self->region_pass->main_step : NULL;
+  gint64 widest = -1;
+  g_autoptr (GArray) regions =
+      own ? own->step->find_regions (own, buffer, &widest) : NULL;
   gboolean is_whole = FALSE;
   gint reach = 0;
 
+  fit_boxes (self, buffer, widest);
+  if (!own)
+    return NULL;
   FOR_EACH_PASS (self) {
     if (!pass->replaces_hidden && pass != self->region_pass)
       reach += get_reach (pass);
     is_whole |= pass->needs_whole_frames;
   }
-  return regions->step->find_windows (regions, buffer, is_whole ? -1 : reach);
+  return own->step->find_windows (own, regions, is_whole ? -1 : reach);
 }
 
 static void
@@ -448,8 +481,7 @@ gst_cl_plan_fill_job (
     return;
   }
 
-  g_autoptr (GArray) windows =
-      regions ? find_windows (plan, input->buffer) : NULL;
+  g_autoptr (GArray) windows = find_windows (plan, input->buffer);
   guint n_areas = windows ? windows->len : 1;
 
   if (n_areas == 0 || plan->passes->len == 0)

@@ -24,6 +24,7 @@ gst_cl_planner_clear (GstClPlanner *planner)
   gst_cl_planner_drop_plans (planner);
   forget (&planner->last_good);
   forget (&planner->refused);
+  g_clear_error (&planner->refusal);
 }
 
 GstClPlan *
@@ -58,38 +59,32 @@ log_passes (const GstClPlanner *self, const GstClPlan *plan)
 
 /* So that a frame that is too large waits for no build. */
 static gboolean
-check_limits (GstClPlan *plan, const GstClJob *model, GError **error)
+check_limits (GstClPlan *plan, const GstClRequest *request, GError **error)
 {
-  static const guint given[] = { GST_CL_RESOURCE_INPUT,
-    GST_CL_RESOURCE_OUTPUT };
   g_autoptr (GstClJob) job = gst_cl_job_new (plan->device);
 
-  job->depth = model->depth;
-  for (guint i = 0; i < G_N_ELEMENTS (given); i++) {
-    const GstClFrame *frame = &model->frames[given[i]];
-
-    gst_cl_job_set_frame_info (job, given[i], frame->info);
-    gst_buffer_replace (&job->frames[given[i]].buffer, frame->buffer);
-  }
+  job->depth = request->depth;
+  gst_cl_job_set_frame_info (job, GST_CL_RESOURCE_INPUT, request->info);
+  gst_cl_job_set_frame_info (job, GST_CL_RESOURCE_OUTPUT, request->target_info);
+  job->frames[GST_CL_RESOURCE_INPUT].buffer = gst_buffer_ref (request->input);
   gst_cl_plan_fill_job (plan, job, NULL);
   return plan->passes->len == 0 || gst_cl_job_check_limits (job, error);
 }
 
 static gboolean
 start_plans (GstClPlanner *self, const GstClSettings *settings,
-    const GstClJob *job, GError **error)
+    const GstClRequest *request, GError **error)
 {
   g_autoptr (GPtrArray) plans =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_plan_free);
 
   for (guint i = 0; i < self->devices->len; i++) {
-    GstClPlan *plan = gst_cl_plan_new (self->devices->pdata[i],
-        job->frames[GST_CL_RESOURCE_INPUT].info,
-        job->frames[GST_CL_RESOURCE_OUTPUT].info, settings);
+    GstClPlan *plan = gst_cl_plan_new (
+        self->devices->pdata[i], request->info, request->target_info, settings);
 
     g_ptr_array_add (plans, plan);
     log_passes (self, plan);
-    if (!check_limits (plan, job, error))
+    if (!check_limits (plan, request, error))
       return FALSE;
   }
   self->next_start = g_get_monotonic_time ();
@@ -103,23 +98,31 @@ start_plans (GstClPlanner *self, const GstClSettings *settings,
 /* Returns whether other plans are to be tried. */
 static gboolean
 handle_failure (GstClPlanner *self, const GstClPlan *plan, gboolean is_users,
-    const GError *error)
+    GstClWhileBuilding mode, const GError *error)
 {
   if (plan->group_size != (guint) g_atomic_int_get (&plan->device->group_size))
     return TRUE;
-  if (!is_users || !self->last_good.steps ||
+  /* Only a user's earlier kernel can stand in for a faulty one. */
+  if (!is_users || mode == GST_CL_WHILE_BUILDING_WAIT ||
+      !self->last_good.steps || !gst_cl_settings_get_steps (&self->last_good) ||
       gst_cl_settings_can_share_plan (&plan->settings, &self->last_good))
     return FALSE;
 
   gst_cl_settings_copy (&self->refused, &plan->settings);
+  g_clear_error (&self->refusal);
+  self->refusal = g_error_copy (error);
   GST_ELEMENT_WARNING (self->element, RESOURCE, SETTINGS,
-      ("%s\nThe previous one stays.", error->message), (NULL));
+      ("%s\n%s", error->message,
+          mode == GST_CL_WHILE_BUILDING_DROP
+              ? "Frames are dropped until it is corrected."
+              : "The previous one stays."),
+      (NULL));
   return TRUE;
 }
 
 /* Gives FAILED with no error if other plans are to be tried. */
 static GstClBuildState
-poll_next (GstClPlanner *self, GError **error)
+poll_next (GstClPlanner *self, GstClWhileBuilding mode, GError **error)
 {
   for (guint i = 0; i < self->next->len; i++) {
     GstClPlan *plan = self->next->pdata[i];
@@ -128,7 +131,7 @@ poll_next (GstClPlanner *self, GError **error)
         gst_cl_plan_get_state (plan, self->compiles, &is_users, error);
 
     if (state == GST_CL_BUILD_FAILED) {
-      if (handle_failure (self, plan, is_users, *error))
+      if (handle_failure (self, plan, is_users, mode, *error))
         g_clear_error (error);
       g_clear_pointer (&self->next, g_ptr_array_unref);
     }
@@ -178,15 +181,22 @@ set_values (GstClPlanner *self, const GstClSettings *wanted)
 }
 
 GstClPlannerState
-gst_cl_planner_update (GstClPlanner *planner, const GstClSettings *wanted,
-    const GstClJob *job, GError **error)
+gst_cl_planner_update (
+    GstClPlanner *planner, const GstClRequest *request, GError **error)
 {
+  const GstClSettings *wanted = request->settings;
   GstClBuildState state = GST_CL_BUILD_READY;
 
   while (state != GST_CL_BUILD_RUNNING) {
     if (planner->refused.steps &&
         !gst_cl_settings_can_share_plan (&planner->refused, wanted))
       forget (&planner->refused);
+    if (planner->refused.steps && request->mode == GST_CL_WHILE_BUILDING_DROP)
+      return GST_CL_PLANNER_BUILDING;
+    if (planner->refused.steps && request->mode == GST_CL_WHILE_BUILDING_WAIT) {
+      g_propagate_error (error, g_error_copy (planner->refusal));
+      return GST_CL_PLANNER_FAILED;
+    }
 
     const GstClSettings *settings =
         planner->refused.steps ? &planner->last_good : wanted;
@@ -199,8 +209,8 @@ gst_cl_planner_update (GstClPlanner *planner, const GstClSettings *wanted,
       return GST_CL_PLANNER_READY;
     }
     if (can_serve (planner->next, settings) ||
-        start_plans (planner, settings, job, error))
-      state = poll_next (planner, error);
+        start_plans (planner, settings, request, error))
+      state = poll_next (planner, request->mode, error);
     if (*error)
       return GST_CL_PLANNER_FAILED;
   }

@@ -7,9 +7,15 @@
 #include "gstclplan.h"
 
 typedef enum {
+  GST_CL_WHILE_BUILDING_AUTO,
+  GST_CL_WHILE_BUILDING_WAIT,
+  GST_CL_WHILE_BUILDING_DROP,
+} GstClWhileBuilding;
+
+typedef enum {
   GST_CL_PLANNER_READY,
-  GST_CL_PLANNER_BEHIND, /* the last settings that were ready can stand in */
-  GST_CL_PLANNER_BUILDING,
+  GST_CL_PLANNER_BEHIND,   /* the last settings that were ready can stand in */
+  GST_CL_PLANNER_BUILDING, /* or waiting for a user to correct a kernel */
   GST_CL_PLANNER_FAILED,
 } GstClPlannerState;
 
@@ -25,15 +31,24 @@ typedef struct {
   /* Without steps until there are some that built, or that a compiler refused.
    */
   GstClSettings last_good, refused;
+  GError *refusal; /* why */
 } GstClPlanner;
 
 /* After new caps. */
 void gst_cl_planner_drop_plans (GstClPlanner *planner);
 void gst_cl_planner_clear (GstClPlanner *planner);
 
-/* For a job that has its input, and that is still to be filled. */
-GstClPlannerState gst_cl_planner_update (GstClPlanner *planner,
-    const GstClSettings *wanted, const GstClJob *job, GError **error);
+/* What the plans are asked to do for one frame. */
+typedef struct {
+  const GstClSettings *settings;
+  const GstVideoInfo *info, *target_info;
+  GstBuffer *input;
+  guint depth;
+  GstClWhileBuilding mode;
+} GstClRequest;
+
+GstClPlannerState gst_cl_planner_update (
+    GstClPlanner *planner, const GstClRequest *request, GError **error);
 
 /* Once it is ready or behind. */
 GstClPlan *gst_cl_planner_get_plan (GstClPlanner *planner, guint device_index);

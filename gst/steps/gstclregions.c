@@ -7,10 +7,21 @@
 
 #include <math.h>
 
-#include "gstclheldboxes.h"
 #include "gstclwindows.h"
 
-enum { X, Y, WIDTH, HEIGHT, MARGIN, HOLD, SHAPE, FEATHER, INVERT, MASK };
+enum {
+  X,
+  Y,
+  WIDTH,
+  HEIGHT,
+  MARGIN,
+  HOLD,
+  SHAPE,
+  FEATHER,
+  INVERT,
+  MASK,
+  MASK_AGE
+};
 enum { RECTANGLE, ELLIPSE };
 
 static const GEnumValue shapes[] = {
@@ -51,6 +62,10 @@ static const GstClProperty properties[] = {
       "Take the region from the alpha, or else the luma, of the second picture "
       "that clcombiner attaches",
       0, 1, 0, G_TYPE_BOOLEAN },
+  { "roi-mask-age", "Greatest age of a mask",
+      "Seconds after its end from which a second picture counts as missing, so "
+      "that the whole frame changes; 0 is no limit",
+      0, 60, 1 },
   { NULL },
 };
 
@@ -116,20 +131,67 @@ set_values (GstClPassStep *self)
   values->row_height = (gfloat) gst_cl_regions_get_row_height (self->pass);
 }
 
+gboolean
+gst_cl_regions_hold_boxes (const GstClStepSettings *settings)
+{
+  return settings->data && settings->numbers[HOLD] > 0;
+}
+
+GstClRegionsDoubt
+gst_cl_regions_find_doubt (
+    const GstClStepSettings *settings, gboolean hides, GstBuffer *buffer)
+{
+  const GstClSecond *second = gst_cl_second_meta_get (buffer);
+  GstClockTime limit =
+      (GstClockTime) (settings->numbers[MASK_AGE] * GST_SECOND);
+  gboolean has_labels = settings->data != NULL;
+  GstClockTime age = 0;
+
+  if (has_labels &&
+      (gst_cl_detections_are_unreadable (buffer) ||
+          (second && second->has_unreadable_boxes)))
+    return GST_CL_REGIONS_UNREADABLE;
+  if (has_mask (settings))
+    age = second ? second->age : GST_CLOCK_TIME_NONE;
+  /* The boxes may be those of a detector on the second stream. */
+  if (has_labels && hides && second && limit > 0)
+    age = second->greatest_age;
+
+  if (!GST_CLOCK_TIME_IS_VALID (age))
+    return GST_CL_REGIONS_NO_PICTURE;
+  return limit > 0 && age > limit ? GST_CL_REGIONS_OLD_PICTURE
+                                  : GST_CL_REGIONS_KNOWN;
+}
+
 static void
-observe (gpointer *history, const GstClStepSettings *settings,
+free_history (gpointer data)
+{
+  GstClRegionHistory *history = data;
+
+  g_clear_pointer (&history->held, gst_cl_held_boxes_free);
+  g_clear_pointer (&history->findings, gst_memory_unref);
+  g_free (history);
+}
+
+static void
+observe (gpointer *data, const GstClStepSettings *settings,
     const GstClArrival *arrival)
 {
+  GstClRegionHistory *history = *data ? *data : g_new0 (GstClRegionHistory, 1);
   const GQuark *labels = gst_cl_step_get_data (settings);
   const gdouble *numbers = settings->numbers;
 
-  if (!labels || numbers[HOLD] == 0) {
-    g_clear_pointer (history, gst_cl_held_boxes_free);
+  *data = history;
+  /* A flush may have come before the job that was to examine it. */
+  if (arrival->follows_flush)
+    history->examined_picture = 0;
+  if (arrival->follows_flush || !gst_cl_regions_hold_boxes (settings))
+    g_clear_pointer (&history->held, gst_cl_held_boxes_free);
+  if (!gst_cl_regions_hold_boxes (settings))
     return;
-  }
-  if (!*history)
-    *history = gst_cl_held_boxes_new ();
-  gst_cl_held_boxes_advance (*history, arrival,
+  if (!history->held)
+    history->held = gst_cl_held_boxes_new ();
+  gst_cl_held_boxes_advance (history->held, arrival,
       gst_cl_boxes_find (arrival->buffer, arrival->info, *labels),
       (GstClockTime) (numbers[HOLD] * GST_SECOND), numbers[MARGIN]);
 }
@@ -142,9 +204,11 @@ snap (gint64 start, gint64 size, gint64 step, gfloat *first, gfloat *end)
   *end = (gfloat) ((start + size + step - 1) & -step);
 }
 
-static void
+/* Returns whether the box reaches the frame. One that is cut stays within the
+ * picture, and out of any borders. */
+static gboolean
 add_region (GArray *regions, const GstClPassStep *self, GstClBox box,
-    gboolean is_ellipse)
+    gboolean is_ellipse, GstClBox picture)
 {
   const GstClPass *pass = self->pass;
   GstVideoRectangle whole = gst_cl_get_whole_area (&pass->format->info);
@@ -155,23 +219,33 @@ add_region (GArray *regions, const GstClPassStep *self, GstClBox box,
   GstClRegion region = { .is_ellipse = is_ellipse };
 
   if (box.width <= 0 || box.height <= 0)
-    return;
+    return FALSE;
   snap (box.x, box.width, is_ellipse ? 1 : block_width, &region.left,
       &region.right);
   snap (box.y, box.height, is_ellipse ? 1 : block_rows * row_height,
       &region.top, &region.bottom);
 
-  gint64 left = (gint64) region.left - fade;
-  gint64 top = ((gint64) region.top - fade) >> (row_height - 1);
-  gint64 bottom =
-      ((gint64) region.bottom + fade + row_height - 1) >> (row_height - 1);
+  gint64 left = (gint64) region.left - fade,
+         right = (gint64) region.right + fade;
+  gint64 top = (gint64) region.top - fade,
+         bottom = (gint64) region.bottom + fade;
 
-  gst_cl_fit_axis (left, (gint64) region.right + fade - left, block_width,
-      whole.w, &region.area.x, &region.area.w);
+  if (box.is_cut) {
+    left = MAX (left, picture.x);
+    right = MIN (right, picture.x + picture.width);
+    top = MAX (top, picture.y);
+    bottom = MIN (bottom, picture.y + picture.height);
+  }
+  top >>= row_height - 1;
+  bottom = (bottom + row_height - 1) >> (row_height - 1);
+  gst_cl_fit_axis (
+      left, right - left, block_width, whole.w, &region.area.x, &region.area.w);
   gst_cl_fit_axis (
       top, bottom - top, block_rows, whole.h, &region.area.y, &region.area.h);
-  if (region.area.w > 0 && region.area.h > 0)
-    g_array_append_val (regions, region);
+  if (region.area.w == 0 || region.area.h == 0)
+    return FALSE;
+  g_array_append_val (regions, region);
+  return TRUE;
 }
 
 static GArray *
@@ -196,22 +270,44 @@ find_boxes (const GstClPassStep *self, GstBuffer *buffer)
 }
 
 static GArray *
-find_regions (const GstClPassStep *self, GstBuffer *buffer)
+find_regions (GstClPassStep *self, GstBuffer *buffer, gint64 *widest)
 {
+  const GstVideoInfo *info = &self->pass->format->info;
+  const GstClRegionHistory *history = self->history;
+  const gdouble *numbers = self->settings.numbers;
+  /* Under inversion, a held box would leave more showing. */
+  const GstClHeldBoxes *held =
+      history && numbers[INVERT] == 0 ? history->held : NULL;
   GArray *regions = g_array_new (FALSE, FALSE, sizeof (GstClRegion));
+  GstClRegionValues *values = self->values;
+  GstClBox picture = { 0, 0, info->width, info->height };
+
+  values->is_whole = (held && gst_cl_held_boxes_are_lost (held)) ||
+      gst_cl_regions_find_doubt (&self->settings, self->pass->hides, buffer);
+  *widest = values->is_whole ? info->width : 0;
+  if (values->is_whole && numbers[INVERT] == 0)
+    add_region (regions, self, picture, FALSE, picture);
+  if (values->is_whole)
+    return regions;
+
   g_autoptr (GArray) boxes = find_boxes (self, buffer);
   g_autoptr (GArray) cells = g_array_new (FALSE, FALSE, sizeof (GstClBox));
-  const gdouble *numbers = self->settings.numbers;
+  GstClMapping crop = gst_cl_get_crop_mapping (buffer, info);
 
-  /* Under inversion, a held box would leave more showing. */
-  if (self->history && numbers[INVERT] == 0)
-    gst_cl_held_boxes_list (self->history, boxes, cells);
-  for (guint i = 0; i < boxes->len; i++)
-    add_region (regions, self,
-        gst_cl_box_grow (g_array_index (boxes, GstClBox, i), numbers[MARGIN]),
-        numbers[SHAPE] == ELLIPSE);
+  picture = gst_cl_box_around (gst_cl_map_bounds (
+      &crop, gst_cl_origin_get (buffer, info).placement.visible));
+  if (held)
+    gst_cl_held_boxes_list (held, boxes, cells);
+  for (guint i = 0; i < boxes->len; i++) {
+    GstClBox box = g_array_index (boxes, GstClBox, i);
+
+    if (add_region (regions, self, gst_cl_box_grow (box, numbers[MARGIN]),
+            numbers[SHAPE] == ELLIPSE, picture))
+      *widest = MAX (*widest, box.width);
+  }
   for (guint i = 0; i < cells->len; i++)
-    add_region (regions, self, g_array_index (cells, GstClBox, i), FALSE);
+    add_region (
+        regions, self, g_array_index (cells, GstClBox, i), FALSE, picture);
   return regions;
 }
 
@@ -233,9 +329,8 @@ update_table (GstClPassStep *self, GArray *regions)
 }
 
 static GArray *
-find_windows (GstClPassStep *self, GstBuffer *buffer, gint reach)
+find_windows (GstClPassStep *self, GArray *regions, gint reach)
 {
-  g_autoptr (GArray) regions = find_regions (self, buffer);
   GArray *windows = g_array_new (FALSE, FALSE, sizeof (GstVideoRectangle));
 
   if (reach < 0 || has_mask (self->planned) ||
@@ -283,9 +378,10 @@ const GstClStep gst_cl_regions_step = {
   .set_values = set_values,
   .can_share_plan = can_share_plan,
   .observe = observe,
-  .free_history = gst_cl_held_boxes_free,
+  .free_history = free_history,
   .begin_job = begin_job,
   .weighs_neighbours = has_mask,
+  .find_regions = find_regions,
   .find_windows = find_windows,
   .dispatch = dispatch,
 };

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "gstclheldboxes.h"
 #include "gstclpass.h"
 
 typedef struct {
@@ -16,13 +17,39 @@ typedef struct {
 /* For the bit mask: a row has runs, and pitch with its padding. row_shift leads
  * from a plane's row to the mask's. selectors counts bytes into the table.
  *
- * For the soft mask: the table has the regions of each band of rows. */
+ * For the soft mask: the table has the regions of each band of rows, or else,
+ * if run_reach is not 0, the runs of kernels/feather.cl. distances counts
+ * floats into the work buffer. is_sampled tells that the mask holds the second
+ * picture already. */
 GST_CL_DEFINE_VALUES (GstClRegionValues,
   int runs, pitch;
   struct { int block_bytes, row_bytes, rows, row_shift, selectors; } planes[4];
-  int is_inverted, is_whole, n_fields;
+  int is_inverted, is_whole, n_fields, is_sampled, run_reach;
+  unsigned distances;
   float inverse_feather, row_height;
 );
+
+/* What the step remembers. */
+typedef struct {
+  GstClHeldBoxes *held; /* or NULL */
+  /* What the pictures of a mask with alpha have shown so far, or NULL. */
+  GstMemory *findings;
+  guint32 stream, examined_picture;
+} GstClRegionHistory;
+
+/* Why a frame's regions are not known, so that all of it changes. */
+typedef enum {
+  GST_CL_REGIONS_KNOWN,
+  GST_CL_REGIONS_NO_PICTURE,
+  GST_CL_REGIONS_OLD_PICTURE,
+  GST_CL_REGIONS_UNREADABLE,
+} GstClRegionsDoubt;
+
+GstClRegionsDoubt gst_cl_regions_find_doubt (
+    const GstClStepSettings *settings, gboolean hides, GstBuffer *buffer);
+
+/* Whether boxes count on later frames. */
+gboolean gst_cl_regions_hold_boxes (const GstClStepSettings *settings);
 
 /* Regions are made of blocks that are 2 to this power rows high. */
 static inline guint

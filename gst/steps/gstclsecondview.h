@@ -6,10 +6,19 @@
 
 #include "gstclpass.h"
 
-typedef enum {
-  GST_CL_VIEW_OF_FRAME,   /* a position is a pixel of the buffer */
-  GST_CL_VIEW_OF_PICTURE, /* a position is as large as one of its own pixels */
-} GstClSecondView;
+/* A picture in the frame's light, which serves until the next one comes. */
+typedef struct {
+  GstMemory *memory; /* or NULL */
+  guint32 picture_id;
+} GstClConvertedPicture;
 
-/* Gives the pass's job the picture. Returns whether the frame has one. */
-gboolean gst_cl_pass_use_second (GstClPass *pass, GstClSecondView view);
+/* For a mask: a position is a pixel of the frame's buffer. Gives the pass's job
+ * the picture, unless that is NULL. */
+void gst_cl_pass_view_mask (GstClPass *pass, const GstClSecond *second);
+
+/* For a user's kernel: a position is as large as one of the picture's own
+ * pixels, and colour is in the frame's light. The first is for set_up, and the
+ * second for begin_job, where converted is NULL in a trial. */
+void gst_cl_pass_set_up_picture_view (GstClPass *pass);
+void gst_cl_pass_view_picture (
+    GstClPass *pass, GstClConvertedPicture *converted);

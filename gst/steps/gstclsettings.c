@@ -25,7 +25,8 @@ gst_cl_settings_init (GstClSettings *settings, const GstClStep *const *steps)
     g_assert (i < GST_CL_MAX_STEPS);
     for (guint j = 0; properties && properties[j].name; j++) {
       g_assert (j < GST_CL_MAX_NUMBERS);
-      settings->of[i].numbers[j] = properties[j].initial;
+      if (!properties[j].is_inherited)
+        settings->of[i].numbers[j] = properties[j].initial;
     }
   }
 }
@@ -86,11 +87,15 @@ gst_cl_settings_get_steps (const GstClSettings *settings)
 guint
 gst_cl_settings_get_hiding_steps (const GstClSettings *settings)
 {
-  guint hiding = 0;
+  guint hiding = 0, steps = gst_cl_settings_get_steps (settings);
 
-  for (guint i = 0; settings->steps[i]; i++)
-    hiding |= settings->steps[i]->hides << i;
-  return hiding & gst_cl_settings_get_steps (settings);
+  for (guint i = 0; settings->steps[i]; i++) {
+    const GstClStep *step = settings->steps[i];
+
+    if (steps & 1 << i && step->hides && step->hides (&settings->of[i]))
+      hiding |= 1 << i;
+  }
+  return hiding;
 }
 
 gboolean

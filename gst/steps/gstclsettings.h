@@ -15,6 +15,7 @@ typedef struct {
   GType type; /* int, uint or boolean; 0 for a double or an enumeration */
   const gchar *enum_name; /* of the type, for an enumeration */
   const GEnumValue *enum_values;
+  gboolean is_inherited; /* an interface describes it, and sets its default */
 } GstClProperty;
 
 /* A property whose text is read once, into the step's data. */
@@ -22,6 +23,7 @@ typedef struct {
   const gchar *name, *nick, *blurb;
   /* May give NULL with no error, or data with a warning. */
   GBytes *(*parse) (const gchar *text, gchar **warning, GError **error);
+  gboolean is_path;
 } GstClTextProperty;
 
 typedef struct {
@@ -62,7 +64,7 @@ typedef struct {
   GstBuffer *buffer;
   const GstVideoInfo *info;
   GstClockTime running_time; /* or none */
-  gboolean has_new_caps;
+  gboolean has_new_caps, follows_flush;
 } GstClArrival;
 
 /* Its own, or else by the caps' rate, or else a usual one. */
@@ -76,8 +78,7 @@ typedef struct {
   const gchar *values_fields;
   guint values_size;
   GstClTableKind table;
-  gboolean hides; /* so no frame may go without it while it builds */
-  guint follows;  /* the GST_CL_MEASURES_ bits that turn it on too */
+  guint follows; /* the GST_CL_MEASURES_ bits that turn it on too */
 
   gboolean (*is_on) (const GstClStepSettings *settings);
   /* Fills in the values, the weights and the table, whenever settings change.
@@ -89,13 +90,16 @@ typedef struct {
   void (*set_up) (GstClPassStep *self);
   gboolean (*can_share_plan) (
       const GstClStepSettings *a, const GstClStepSettings *b);
+  /* For a step that is on: whether no frame may go without it while it builds.
+   */
+  gboolean (*hides) (const GstClStepSettings *settings);
   guint (*count_passes) (const GstClStepSettings *settings, guint measures);
 
   /* Dispatches the step's own kernels, in place of the pass's usual one. */
   void (*dispatch) (GstClPassStep *self);
 
   /* For a step that remembers earlier frames. Its history outlasts plans; it is
-   * NULL until observe makes it, and again after a flush. */
+   * NULL until observe makes it, and again after a stop. */
   void (*observe) (gpointer *history, const GstClStepSettings *settings,
       const GstClArrival *arrival);
   GDestroyNotify free_history;
@@ -108,10 +112,17 @@ typedef struct {
 
   /* For a region step: whether its mask also weighs the others' neighbours. */
   gboolean (*weighs_neighbours) (const GstClStepSettings *settings);
-  /* It also returns the GstVideoRectangles to filter, each as a picture of
+  /* It also returns a frame's regions, and the width of their widest box. */
+  GArray *(*find_regions) (
+      GstClPassStep *self, GstBuffer *buffer, gint64 *widest);
+  /* It then returns the GstVideoRectangles to filter, each as a picture of
    * its own. reach is how far away a pixel affects the result, or -1 if the
    * whole frame must be filtered. */
-  GArray *(*find_windows) (GstClPassStep *self, GstBuffer *buffer, gint reach);
+  GArray *(*find_windows) (GstClPassStep *self, GArray *regions, gint reach);
+
+  /* For a step whose values follow each frame's boxes. widest is -1 if the plan
+   * has no region step. */
+  void (*fit_boxes) (GstClPassStep *self, GstBuffer *buffer, gint64 widest);
 
   /* For a step that runs a user's code: adds that to the program, and puts a
    * compiler's message in the user's terms. */

@@ -24,3 +24,10 @@ void gst_cl_state_observe (
  */
 gboolean gst_cl_pass_use_state (
     GstClPass *pass, GstClState *state, const GstClLayout *layout);
+
+/* For begin_job, where a step needs only one memory, which each job may read
+ * and write. Returns its resource. memory is NULL in a trial, and else is
+ * replaced by zeros unless it suits the layout and the device; is_kept tells
+ * which. */
+guint gst_cl_pass_use_memory (GstClPass *pass, GstMemory **memory,
+    const GstClLayout *layout, gboolean *is_kept);

@@ -9,8 +9,15 @@
 
 gboolean gst_cl_is_identifier (const gchar *name);
 
+/* Returns the code, and after it the files that it includes, as far as they can
+ * be found. is_whole tells that all were. */
+gchar *gst_cl_user_code_gather (const gchar *code, gboolean *is_whole);
+
 /* Whether it names this member, outside comments and of anything but params. */
 gboolean gst_cl_user_code_names (const gchar *code, const gchar *member);
+
+/* Returns the set of its words, outside comments. */
+GHashTable *gst_cl_user_code_list_words (const gchar *code);
 
 /* The numbers that its "// @param NAME VALUE" lines give. A line with anything
  * else for a name or a value is a comment like any other. It stops one past

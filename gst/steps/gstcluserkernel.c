@@ -24,7 +24,10 @@
 /* Counted as a GLib atomic box. */
 typedef struct {
   gchar *text, *name;
+  gchar *version; /* changes when a file that the text includes does */
   GstStructure *defaults;
+  GHashTable *words;
+  GError *fault; /* why there is no text, or NULL */
   gboolean names_second, names_previous;
 } Code;
 
@@ -33,7 +36,14 @@ typedef struct {
   Code *code;
   GstStructure *given;
   GstStructure *params; /* those given, and the defaults of the rest */
+  gchar *unused_names;
 } GstClUserKernel;
+
+typedef struct {
+  GstClState
+      previous[2]; /* the second for the bottom fields of alternate frames */
+  GstClConvertedPicture second;
+} History;
 
 static gboolean
 get_number (const GstStructure *params, const gchar *name, gfloat *number)
@@ -76,7 +86,10 @@ clear_code (gpointer data)
 
   g_free (code->text);
   g_free (code->name);
+  g_free (code->version);
   gst_structure_free (code->defaults);
+  g_clear_pointer (&code->words, g_hash_table_unref);
+  g_clear_error (&code->fault);
 }
 
 static void
@@ -95,6 +108,7 @@ free_kernel (gpointer data)
   g_clear_pointer (&kernel->code, unref_code);
   gst_clear_structure (&kernel->given);
   gst_clear_structure (&kernel->params);
+  g_free (kernel->unused_names);
   g_free (kernel);
 }
 
@@ -102,6 +116,7 @@ static GBytes *
 make_data (Code *code, const GstStructure *given)
 {
   GstClUserKernel *kernel = g_new (GstClUserKernel, 1);
+  g_autoptr (GString) unused = g_string_new (NULL);
 
   kernel->code = code ? g_atomic_rc_box_acquire (code) : NULL;
   kernel->given = given ? gst_structure_copy (given) : NULL;
@@ -111,7 +126,10 @@ make_data (Code *code, const GstStructure *given)
 
     gst_structure_set_value (
         kernel->params, name, gst_structure_get_value (given, name));
+    if (code->words && !g_hash_table_contains (code->words, name))
+      g_string_append_printf (unused, "%s%s", unused->len ? ", " : "", name);
   }
+  kernel->unused_names = unused->len ? g_strdup (unused->str) : NULL;
   return g_bytes_new_with_free_func (
       kernel, sizeof (*kernel), free_kernel, kernel);
 }
@@ -148,11 +166,16 @@ gst_cl_user_kernel_with_code (
     return NULL;
 
   g_autoptr (Code) code = g_atomic_rc_box_new (Code);
+  gboolean is_whole;
+  g_autofree gchar *all = gst_cl_user_code_gather (source, &is_whole);
 
+  /* A file that only the compiler can find may have changed at any time. */
   *code = (Code){ g_strdup (source), g_strdup (name),
-    gst_cl_user_code_get_defaults (source),
-    gst_cl_user_code_names (source, "second"),
-    gst_cl_user_code_names (source, "previous") };
+    is_whole ? g_compute_checksum_for_string (G_CHECKSUM_SHA256, all, -1)
+             : g_uuid_string_random (),
+    gst_cl_user_code_get_defaults (source), gst_cl_user_code_list_words (all),
+    NULL, gst_cl_user_code_names (all, "second"),
+    gst_cl_user_code_names (all, "previous") };
   if (!check_params (code->defaults, error)) {
     g_prefix_error (error, "%s: ", name);
     return NULL;
@@ -167,6 +190,28 @@ gst_cl_user_kernel_with_params (
   if (params && !check_params (params, error))
     return NULL;
   return make_data (get_kernel (old)->code, params);
+}
+
+GBytes *
+gst_cl_user_kernel_with_fault (GBytes *old, const GError *fault)
+{
+  g_autoptr (Code) code = g_atomic_rc_box_new (Code);
+
+  *code = (Code){ .defaults = gst_structure_new_empty ("defaults"),
+    .fault = g_error_copy (fault) };
+  return make_data (code, get_kernel (old)->given);
+}
+
+gboolean
+gst_cl_user_kernel_has_code (GBytes *data)
+{
+  return get_kernel (data)->code && !get_kernel (data)->code->fault;
+}
+
+const gchar *
+gst_cl_user_kernel_get_unused_names (GBytes *data)
+{
+  return get_kernel (data)->unused_names;
 }
 
 /* Sorted, so that their order makes no new program. */
@@ -208,39 +253,57 @@ set_up (GstClPassStep *self)
 {
   const Code *code = get_kernel (self->planned->data)->code;
 
-  self->pass->more_takes = (code->names_second ? GST_CL_TAKES_SECOND : 0) |
-      (code->names_previous ? GST_CL_TAKES_STATE : 0);
+  self->pass->fault = code->fault;
+  if (code->names_previous)
+    self->pass->more_takes = GST_CL_TAKES_STATE;
+  if (code->names_second)
+    gst_cl_pass_set_up_picture_view (self->pass);
 }
 
 static void
-free_history (gpointer state)
+free_history (gpointer data)
 {
-  gst_cl_state_clear (state);
-  g_free (state);
+  History *history = data;
+
+  for (guint i = 0; i < G_N_ELEMENTS (history->previous); i++)
+    gst_cl_state_clear (&history->previous[i]);
+  g_clear_pointer (&history->second.memory, gst_memory_unref);
+  g_free (history);
 }
 
 static void
-observe (gpointer *history, const GstClStepSettings *settings,
+observe (gpointer *data, const GstClStepSettings *settings,
     const GstClArrival *arrival)
 {
   const Code *code = get_kernel (settings->data)->code;
+  History *history = *data ? *data : g_new0 (History, 1);
+  gboolean is_bottom = gst_cl_is_one_field (arrival->info) &&
+      GST_VIDEO_BUFFER_IS_BOTTOM_FIELD (arrival->buffer);
 
-  if (!*history)
-    *history = g_new0 (GstClState, 1);
-  gst_cl_state_observe (*history, arrival, code && code->names_previous);
+  *data = history;
+  gst_cl_state_observe (
+      &history->previous[is_bottom], arrival, code && code->names_previous);
+  if (arrival->has_new_caps || arrival->follows_flush) {
+    gst_cl_state_clear (&history->previous[!is_bottom]);
+    g_clear_pointer (&history->second.memory, gst_memory_unref);
+  }
 }
 
 static void
 begin_job (GstClPassStep *self)
 {
   GstClPass *pass = self->pass;
+  const GstClFrame *input = &pass->job->frames[GST_CL_RESOURCE_INPUT];
+  History *history = self->history;
 
-  if (pass->more_takes & GST_CL_TAKES_SECOND)
-    gst_cl_pass_use_second (pass, GST_CL_VIEW_OF_PICTURE);
   if (pass->more_takes & GST_CL_TAKES_STATE &&
-      !gst_cl_pass_use_state (pass, self->history,
-          &pass->job->frames[GST_CL_RESOURCE_INPUT].host.layout))
+      !gst_cl_pass_use_state (pass,
+          history ? &history->previous[gst_cl_frame_is_bottom_field (input)]
+                  : NULL,
+          &input->host.layout))
     pass->previous_resource = GST_CL_RESOURCE_INPUT;
+  if (pass->more_takes & GST_CL_TAKES_SECOND)
+    gst_cl_pass_view_picture (pass, history ? &history->second : NULL);
 }
 
 /* While other names are built, one that has gone keeps its value. */
@@ -282,6 +345,7 @@ append_for_each (
 static void
 extend_source (const GstClPassStep *self, GString *source)
 {
+  const Code *code = get_kernel (self->planned->data)->code;
   g_autofree gchar *ours = g_strdup (source->str);
   g_autoptr (GList) names = list_names (self->planned);
 
@@ -297,8 +361,8 @@ extend_source (const GstClPassStep *self, GString *source)
   append_for_each (source, ours, MACRO_NAME, "#undef \\1\n");
   /* The plugin knows the arguments of no kernel but its own. */
   g_string_append (source, "#define kernel\n#define __kernel\n");
-  g_string_append_printf (source, "#line 1 \"" USER_FILE "\"\n%s\n",
-      get_kernel (self->planned->data)->code->text);
+  g_string_append_printf (source, "// %s\n#line 1 \"" USER_FILE "\"\n%s\n",
+      code->version, code->text);
 }
 
 static gboolean
@@ -342,6 +406,7 @@ const GstClStep gst_cl_user_kernel_step = {
   .kind = GST_CL_STEP_PIXEL,
   .table = GST_CL_TABLE_VALUES,
   .is_on = is_on,
+  .hides = is_on, /* for all that the plugin knows */
   .can_share_plan = can_share_plan,
   .set_up = set_up,
   .set_values = set_values,

@@ -15,3 +15,14 @@ GBytes *gst_cl_user_kernel_with_code (
 /* Fails unless every field is a number with a C identifier for its name. */
 GBytes *gst_cl_user_kernel_with_params (
     GBytes *old, const GstStructure *params, GError **error);
+
+/* The same for code that could not be read, and so fails as if it did not
+ * compile. */
+GBytes *gst_cl_user_kernel_with_fault (GBytes *old, const GError *fault);
+
+/* Whether there is code that could be read. */
+gboolean gst_cl_user_kernel_has_code (GBytes *data);
+
+/* Returns the given names that the code never mentions, split by commas, or
+ * NULL. */
+const gchar *gst_cl_user_kernel_get_unused_names (GBytes *data);

@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Regions with soft edges: draws the mask from the second picture and the
  * boxes, and blends the input and the output by it. Hard edges are
- * bitmask.cl's.
- *
- * The work buffer has the second picture's rows stretched to the frame's width,
- * and after them the rows as they were. */
+ * bitmask.cl's. */
 
 /* GstClRegion. */
 typedef struct {
@@ -12,63 +9,6 @@ typedef struct {
   float left, top, right, bottom;
   int is_ellipse;
 } region_t;
-
-INLINE int
-padded_width (params_t p)
-{
-  return round_up (p->components[LUMA].width, 4);
-}
-
-INLINE global float *
-unpacked_row (
-    params_t p, const GstClSecondAxisParams *axes, global float *work, long y)
-{
-  return work + (long) padded_width (p) * axes[1].length + y * axes[0].length;
-}
-
-KERNEL
-unpack_second (GstClPassParams params, global float *work, SECOND_ARGUMENTS)
-{
-  const GstClSecondAxisParams *axes = second_params.axes;
-  const float *gains = second_params.decoding[GST_CL_SECOND_MASK];
-  second_t second;
-
-  INIT_SECOND (&second);
-  FOR_EACH_PIECE (piece, axes[0].length, axes[1].length) {
-    global float *row = unpacked_row (&params, axes, work, piece.y);
-
-    FOR_EACH_X (x, piece.begin, piece.end)
-      row[x] = gains[4];
-    UNROLL (c, 4) {
-      FOR_EACH_X (x, piece.begin, gains[c] != 0.0f ? piece.end : 0)
-        row[x] += gains[c] * read_second_code (&second, c, x, piece.y);
-    }
-  }
-}
-
-KERNEL
-stretch_second (GstClPassParams params, global float *work, SECOND_ARGUMENTS)
-{
-  const GstClSecondAxisParams *axes = second_params.axes;
-  int width = padded_width (&params);
-
-  FOR_EACH_PIECE (piece, width, axes[1].length) {
-    global const float *from = unpacked_row (&params, axes, work, piece.y);
-    global float *to = work + (long) piece.y * width;
-
-    FOR_EACH_X (x, piece.begin, piece.end) {
-      int column = LESSER (x, axes[0].size - 1);
-      float place = place_in_second (&axes[0], column);
-      int first = (int) place;
-      float left = limit (from[first], 0.0f, 1.0f);
-      float right =
-          limit (from[LESSER (first + 1, axes[0].length - 1)], 0.0f, 1.0f);
-      float value = left + (place - first) * (right - left);
-
-      to[x] = shows_second (&axes[0], column) ? value * FULL_MASK : 0.0f;
-    }
-  }
-}
 
 /* Of the pixel whose centre this is. An ellipse's distance is estimated from
  * the gradient of its equation. */
@@ -91,14 +31,6 @@ find_distance (global const region_t *region, bool is_ellipse, float x, float y)
 
   return GREATER (to_box, level * (level - 1.0f) / GREATER (slope, 1e-20f));
 }
-
-/* A work-item draws whole blocks, so a GPU's has several columns too. */
-#define GROUP_COLUMNS 4
-#if SHAPE_STRIPS
-#define FOR_EACH_COLUMN FOR_EACH_X
-#else
-#define FOR_EACH_COLUMN(x, begin, end) for (int x = (begin); x < (end); x++)
-#endif
 
 /* flip is 0, or FULL_MASK in a mask that is inverted. */
 INLINE void
@@ -127,7 +59,10 @@ draw_row (params_t p, global const uint *table, global const float *work,
   int flip = p->regions.is_whole || p->regions.is_inverted ? FULL_MASK : 0;
   global const uint *list = table + y / BAND_ROWS;
 
-  if (shows_second (down, y)) {
+  if (p->regions.is_sampled) {
+    FOR_EACH_COLUMN (x, begin, end)
+      row[x] ^= flip;
+  } else if (shows_second (down, y)) {
     float place = place_in_second (down, y);
     int first = (int) place;
     global const float *above = work + (long) first * padded_width (p);
@@ -141,6 +76,10 @@ draw_row (params_t p, global const uint *table, global const float *work,
   } else {
     FOR_EACH_COLUMN (x, begin, end)
       row[x] = flip;
+  }
+  if (p->regions.run_reach > 0) {
+    draw_runs (p, (global const int *) table, work, y, begin, end, flip, row);
+    return;
   }
   for (uint i = list[0]; i < list[1] && !p->regions.is_whole; i++) {
     global const region_t *region =

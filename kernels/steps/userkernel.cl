@@ -11,6 +11,7 @@
 
 typedef struct {
   int2 size;
+  float age;
   const inputs_t *gst_cl_inputs;
 } second_frame_t;
 
@@ -109,17 +110,11 @@ read_pixel (second_frame_t in, int2 pos)
   const GstClSecondParams *p = second->p;
   int x = clamp_index (pos.x, in.size.x), y = clamp_index (pos.y, in.size.y);
   bool shows = shows_second (&p->axes[0], x) & shows_second (&p->axes[1], y);
-  float codes[4], shown = shows ? 1.0f : 0.0f;
+  float rgba[4];
 
-  x = (int) (place_in_second (&p->axes[0], x) + 0.5f);
-  y = (int) (place_in_second (&p->axes[1], y) + 0.5f);
-  UNROLL (c, 4)
-    codes[c] = shows && p->components[c].max_code
-        ? read_second_code (second, c, x, y)
-        : 0.0f;
-  return (float4) (shown * decode_second (p, 0, codes),
-      shown * decode_second (p, 1, codes), shown * decode_second (p, 2, codes),
-      shown * decode_second (p, ALPHA, codes));
+  read_second (second, shows, (int) (place_in_second (&p->axes[0], x) + 0.5f),
+      (int) (place_in_second (&p->axes[1], y) + 0.5f), rgba);
+  return (float4) (rgba[0], rgba[1], rgba[2], rgba[3]);
 }
 
 DEFINE_SAMPLER (second_frame_t)
@@ -142,7 +137,7 @@ userkernel_blocks (const inputs_t *in, const run_t *run, blocks_t *blocks)
 #if TAKES_SECOND
     .second = { (int2) (in->second->p->axes[0].size,
                     in->second->p->axes[1].size),
-        in },
+        in->second->p->age, in },
 #endif
 #if TAKES_STATE
     .previous = { size, in },

@@ -289,7 +289,7 @@ init_meta (GstMeta *meta, gpointer params, GstBuffer *buffer)
   return TRUE;
 }
 
-GST_START_TEST (test_unreadable_detections_give_a_warning)
+GST_START_TEST (test_unreadable_detections_change_the_whole_frame)
 {
   static const gchar *tags[] = { NULL };
   const GstMetaInfo *info = gst_meta_register (
@@ -302,7 +302,7 @@ GST_START_TEST (test_unreadable_detections_give_a_warning)
 
     gst_buffer_add_meta (input, info, NULL);
     add_region (input, "face", 4);
-    gst_buffer_unref (expect_marks (rig, input, ".#.........."));
+    gst_buffer_unref (expect_marks (rig, input, "############"));
   }
   assert_one_message (
       rig->bus, GST_MESSAGE_WARNING, "built without gstreamer-analytics-1.0");
@@ -326,7 +326,7 @@ boxes_suite (void)
   tcase_add_test (tcase, test_detections_by_label);
   tcase_add_test (tcase, test_detections_move_with_a_crop);
 #else
-  tcase_add_test (tcase, test_unreadable_detections_give_a_warning);
+  tcase_add_test (tcase, test_unreadable_detections_change_the_whole_frame);
 #endif
   return suite;
 }

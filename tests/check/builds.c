@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "support/converter.h"
 #include "support/driver.h"
 #include "support/pipeline.h"
 
@@ -161,6 +162,60 @@ GST_START_TEST (test_a_live_frame_waits_after_new_caps)
   driver_release ();
   expect_result (thread, GST_FLOW_OK);
   rig_expect_numbered (rig, 1);
+}
+GST_END_TEST;
+
+static Rig *
+start_passing_through (const gchar *element)
+{
+  Rig *rig = rig_new_for (element, "");
+
+  gst_harness_set_live (rig->harness, TRUE);
+  converter_set_caps (rig, "NV12,66x48", ",66x48");
+  gst_buffer_unref (
+      gst_harness_push_and_pull (rig->harness, make_numbered (&rig->info, 0)));
+  return rig;
+}
+
+GST_START_TEST (test_a_live_frame_waits_for_a_first_kernel)
+{
+  g_autoptr (Rig) rig = start_passing_through ("clkernel");
+  GThread *thread = hold_frame (
+      rig, "source='float4 filter (frame_t in, int2 pos) { return 0; }'");
+
+  driver_release ();
+  expect_result (thread, GST_FLOW_OK);
+
+  g_autoptr (GstBuffer) buffer = gst_harness_pull (rig->harness);
+  g_autoptr (Picture) output = picture_read (&rig->info, buffer);
+
+  FOR_EACH_SAMPLE (output, 0, x, y)
+    fail_unless_equals_int (AT (output, 0, x, y), 16);
+}
+GST_END_TEST;
+
+/* The second time, downstream asks for another size meanwhile. */
+GST_START_TEST (test_a_live_frame_waits_for_a_crop)
+{
+  g_autoptr (Rig) rig = start_passing_through ("clconvertscale");
+  GThread *thread =
+      hold_frame (rig, "dither=none add-borders=false crop-right=20");
+
+  if (__i__)
+    gst_harness_set_sink_caps_str (
+        rig->harness, "video/x-raw,width=90,height=70");
+  driver_release ();
+  expect_result (thread, GST_FLOW_OK);
+
+  g_autoptr (GstBuffer) buffer = gst_harness_pull (rig->harness);
+  const GstVideoInfo info = converter_get_output_info (rig);
+  const Conversion conversion = converter_read (rig);
+  g_autoptr (Picture) input =
+      picture_new_pattern (&rig->info, PATTERN_NOISE, 1);
+  g_autoptr (Picture) output = picture_read (&info, buffer);
+
+  fail_unless_equals_int (info.width, __i__ ? 90 : 66);
+  assert_converted (input, &conversion, output, "the crop");
 }
 GST_END_TEST;
 
@@ -347,6 +402,8 @@ builds_suite (void)
   tcase_add_loop_test (tcase, test_drop_sends_gaps, 0, 2);
   tcase_add_test (tcase, test_no_less_is_hidden_during_a_build);
   tcase_add_test (tcase, test_a_live_frame_waits_after_new_caps);
+  tcase_add_test (tcase, test_a_live_frame_waits_for_a_first_kernel);
+  tcase_add_loop_test (tcase, test_a_live_frame_waits_for_a_crop, 0, 2);
   tcase_add_test (tcase, test_a_seek_does_not_wait);
   tcase_add_test (tcase, test_a_property_does_not_wait);
   tcase_add_test (tcase, test_a_build_outlives_its_element);

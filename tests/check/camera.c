@@ -363,12 +363,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_the_preset_cleans_a_picture)
 {
-  g_autofree gchar *folder =
-      g_build_filename (g_getenv ("DOCS"), "..", "gst", NULL);
   gdouble means[3] = { 0 };
-
-  fail_unless (gst_preset_set_app_dir (folder));
-
   g_autoptr (Rig) rig = rig_new ("");
 
   fail_unless (gst_preset_load_preset (GST_PRESET (rig->filter), "camera"));

@@ -123,6 +123,20 @@ GST_START_TEST (test_running_times_are_compared)
 }
 GST_END_TEST;
 
+/* Matroska stores whole milliseconds. */
+GST_START_TEST (test_times_within_a_millisecond_are_equal)
+{
+  static const gdouble errors[] = { 0.9, -0.9, 0.4, 0, -0.4, 1.1, 0 };
+  g_auto (Bench) bench = set_up ();
+
+  push_frames (&bench, 0, G_N_ELEMENTS (errors));
+  for (gint n = 0; n < (gint) G_N_ELEMENTS (errors); n++) {
+    push_second (&bench, 10 + n, n + errors[n] / 40, 1);
+    expect (&bench, 1, 10 + n - (errors[n] > 1));
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_a_still_outlasts_a_flush)
 {
   g_auto (Bench) bench = set_up ();
@@ -443,6 +457,7 @@ combiner_suite (void)
 
   tcase_add_test (tcase, test_a_slower_and_a_faster_stream);
   tcase_add_test (tcase, test_running_times_are_compared);
+  tcase_add_test (tcase, test_times_within_a_millisecond_are_equal);
   tcase_add_test (tcase, test_a_still_outlasts_a_flush);
   tcase_add_test (tcase, test_a_flush_ends_a_wait_and_keeps_new_caps);
   tcase_add_test (tcase, test_events_keep_their_place_and_memory_is_shared);

@@ -2,6 +2,7 @@
 /* Boxes are held, and no face shows while settings change or a device fails. */
 
 #include "support/combiner.h"
+#include "support/converter.h"
 #include "support/driver.h"
 
 #define WHITE_OUT "fill-color=0xffffffff roi-type=face "
@@ -71,7 +72,7 @@ GST_START_TEST (test_held_boxes_through_changes)
 
   set_properties (rig->filter, "contrast=0.5");
   expect_white (rig, 2 * GST_SECOND, NULL, face);
-  rig_set_caps (rig, "GRAY8", 96, 12, NULL);
+  rig_set_caps (rig, "GRAY8", 96, 12, "pixel-aspect-ratio=1/6");
   expect_white (rig, 3 * GST_SECOND, NULL, (Box){ 12, 1, 30, 3 });
   set_properties (rig->filter, "roi-invert=true");
   expect_white (rig, 4 * GST_SECOND, NULL, (Box){ 0, 0, 96, 12 });
@@ -239,6 +240,95 @@ GST_START_TEST (test_no_face_shows_when_the_device_fails)
 }
 GST_END_TEST;
 
+/* Nothing tells where the face has gone. */
+GST_START_TEST (test_another_shape_changes_whole_while_boxes_are_held)
+{
+  g_autoptr (Rig) rig = start_holding (WHITE_OUT "roi-hold=1");
+
+  rig_set_caps (rig, "GRAY8", 48, 64, NULL);
+  expect_white (rig, 2 * GST_SECOND, NULL, (Box){ 0, 0, 48, 64 });
+  expect_white (rig, 2001 * GST_MSECOND, NULL, nowhere);
+}
+GST_END_TEST;
+
+/* The face is white, and is filled with black. */
+GST_START_TEST (test_held_boxes_follow_a_new_crop_or_turn)
+{
+  static const gchar *const moves[] = { "", "crop-left=6",
+    "video-direction=90r", "video-direction=180 crop-top=9",
+    "crop-left=0 crop-top=0", "crop-left=40",
+    "crop-left=0 video-direction=ul-lr" };
+  g_autoptr (Rig) mover = converter_new ("method=nearest-neighbour");
+  g_autoptr (Rig) rig =
+      rig_new ("fill-color=0xff000000 roi-type=face roi-hold=9");
+  g_autoptr (Picture) input = make_flat (64, 48, 100);
+  g_autoptr (Picture) white = make_flat (64, 48, 255);
+
+  picture_paste (input, white, face);
+  converter_set_caps (mover, "GRAY8,64x48", "");
+  for (guint i = 0; i < G_N_ELEMENTS (moves); i++) {
+    GstBuffer *buffer = picture_to_buffer (input, LAYOUT_DEFAULT);
+
+    if (i == 0)
+      gst_buffer_add_video_region_of_interest_meta (
+          buffer, "face", face.x, face.y, face.w, face.h);
+    set_properties (mover->filter, moves[i]);
+    buffer = gst_harness_push_and_pull (mover->harness, buffer);
+
+    GstVideoInfo info = converter_get_output_info (mover);
+    g_autoptr (Picture) expected = picture_read (&info, buffer);
+
+    FOR_EACH_SAMPLE (expected, 0, x, y)
+      AT (expected, 0, x, y) = AT (expected, 0, x, y) == 255 ? 0 : 100;
+    rig_set_caps (rig, "GRAY8", info.width, info.height, NULL);
+
+    g_autoptr (Picture) output = rig_filter (rig, buffer);
+
+    assert_within (expected, output, 0, moves[i]);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_no_qos_goes_upstream_while_boxes_are_held)
+{
+  static const gchar *const cases[] = { WHITE_OUT "roi-hold=1", WHITE_OUT,
+    "contrast=1.2 roi-type=face roi-hold=1" };
+  g_autoptr (Rig) rig = rig_new (cases[__i__]);
+  guint before = gst_harness_upstream_events_received (rig->harness);
+
+  fail_unless (gst_harness_push_upstream_event (rig->harness,
+      gst_event_new_qos (GST_QOS_TYPE_UNDERFLOW, 2, GST_SECOND, 0)));
+  fail_unless_equals_int (
+      gst_harness_upstream_events_received (rig->harness) - before, __i__ > 0);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_squares_grow_with_the_largest_box)
+{
+  static const gint cases[][2] = { { 10, 4 }, { 16, 4 }, { 17, 8 },
+    { 33, 16 } };
+  g_autoptr (Rig) rig = rig_new ("pixelate=4 pixelate-squares=4 roi-type=face");
+  g_autoptr (Rig) model = rig_new ("roi-type=face");
+
+  rig_set_caps (rig, "GRAY8", 64, 48, NULL);
+  rig_set_caps (model, "GRAY8", 64, 48, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    GstBuffer *input = make_numbered (&rig->info, i);
+
+    gst_buffer_add_video_region_of_interest_meta (input, "face", 1, 2, 5, 5);
+    gst_buffer_add_video_region_of_interest_meta (input, "car", 0, 0, 64, 9);
+    gst_buffer_add_video_region_of_interest_meta (
+        input, "face", 21, 9, cases[i][0], 30);
+    g_object_set (model->filter, "pixelate", cases[i][1], NULL);
+
+    g_autoptr (Picture) expected = rig_filter (model, gst_buffer_ref (input));
+    g_autoptr (Picture) output = rig_filter (rig, input);
+
+    assert_within (expected, output, 0, "squares");
+  }
+}
+GST_END_TEST;
+
 static Suite *
 hiding_suite (void)
 {
@@ -252,6 +342,11 @@ hiding_suite (void)
   tcase_add_loop_test (tcase, test_no_face_shows_under_stress, 0, 3);
   tcase_add_test (tcase, test_a_live_stream_waits_for_new_regions);
   tcase_add_loop_test (tcase, test_no_face_shows_when_the_device_fails, 0, 4);
+  tcase_add_test (tcase, test_another_shape_changes_whole_while_boxes_are_held);
+  tcase_add_test (tcase, test_held_boxes_follow_a_new_crop_or_turn);
+  tcase_add_loop_test (
+      tcase, test_no_qos_goes_upstream_while_boxes_are_held, 0, 3);
+  tcase_add_test (tcase, test_squares_grow_with_the_largest_box);
   return suite;
 }
 

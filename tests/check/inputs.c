@@ -215,6 +215,53 @@ GST_START_TEST (test_defaults_of_parameters)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_the_previous_picture_of_a_field_is_of_that_field)
+{
+  g_autoptr (Rig) rig = start_kernel (PREVIOUS, "GRAY8", 1, 1);
+
+  rig_set_caps (rig, "GRAY8", 20, 10, "interlace-mode=alternate");
+  for (guint number = 0; number < 6; number++) {
+    GstBuffer *field = make_numbered (&rig->info, number);
+
+    GST_BUFFER_FLAG_SET (field,
+        number % 2 ? GST_VIDEO_BUFFER_FLAG_BOTTOM_FIELD
+                   : GST_VIDEO_BUFFER_FLAG_TOP_FIELD);
+    gst_harness_push (rig->harness, field);
+  }
+  expect_frames (rig, (gint[]){ 0, 1, 0, 1, 2, 3, -1 });
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_second_picture_takes_the_light_of_the_frame)
+{
+  static const struct {
+    const gchar *format, *colorimetry;
+    gint luma;
+  } cases[] = { { "RGBA", "bt2100-pq", 573 }, { "RGB", "bt2100-hlg", 721 },
+    { "GRAY8", "bt2100-pq", 940 }, { "RGBA", "bt709", 940 } };
+  g_autoptr (Rig) rig = start_kernel (
+      FUNCTION ("return read_pixel (in.second, pos);"), "GRAY8", 1, 1);
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree gchar *fields =
+        g_strconcat ("colorimetry=", cases[i].colorimetry, NULL);
+    g_autoptr (Picture) white =
+        make_picture (cases[i].format, 5, 3, PATTERN_NOISE);
+
+    for (gint c = 0; c < white->n_components; c++) {
+      FOR_EACH_SAMPLE (white, c, x, y)
+        AT (white, c, x, y) = 255;
+    }
+    rig_set_caps (rig, "P010_10LE", 6, 4, fields);
+
+    g_autoptr (Picture) output = filter_with (rig, white, LAYOUT_DEFAULT);
+
+    fail_unless_equals_int (AT (output, 0, 3, 1), cases[i].luma);
+    fail_unless_equals_int (AT (output, 1, 1, 0), 512);
+  }
+}
+GST_END_TEST;
+
 static Suite *
 inputs_suite (void)
 {
@@ -229,6 +276,8 @@ inputs_suite (void)
   tcase_add_test (tcase, test_what_is_not_named_costs_nothing);
   tcase_add_test (tcase, test_the_field);
   tcase_add_test (tcase, test_defaults_of_parameters);
+  tcase_add_test (tcase, test_the_previous_picture_of_a_field_is_of_that_field);
+  tcase_add_test (tcase, test_a_second_picture_takes_the_light_of_the_frame);
   return suite;
 }
 

@@ -261,11 +261,13 @@ GST_START_TEST (test_only_a_new_name_rebuilds)
   g_autoptr (Rig) rig = start_kernel (SCALE, "params=p,gain=0.5,other=1");
 
   fail_unless_equals_int (probe (rig, 0), 50);
+  assert_one_message (rig->bus, GST_MESSAGE_WARNING, "these params: other");
   set_properties (rig->filter, "params=q,other=3,gain=2");
   fail_unless_equals_int (probe (rig, 0), 200);
   fail_unless_equals_int (driver.n_builds, 1);
   set_properties (rig->filter, "params=p,gain=(fraction)1/4,a=1");
   fail_unless_equals_int (probe (rig, 0), 25);
+  assert_one_message (rig->bus, GST_MESSAGE_WARNING, "these params: a");
   fail_unless_equals_int (driver.n_builds, 2);
 }
 GST_END_TEST;
@@ -362,12 +364,13 @@ GST_START_TEST (test_a_mistake_while_playing_keeps_the_last)
     fail_unless_equals_int (probe (rig, 0), 50);
   }
 
-  g_object_set (rig->filter, "source", GREY ("in.params.level"), NULL);
+  g_object_set (rig->filter, "source", GREY ("in.params.level + gain"), NULL);
   fail_unless_equals_int (probe (rig, 0), 50);
   set_properties (rig->filter, "params=p,gain=2");
   fail_unless_equals_int (probe (rig, 0), 200);
   assert_one_message (rig->bus, GST_MESSAGE_WARNING, "source:2:");
 
+  g_object_set (rig->filter, "source", GREY ("in.params.level"), NULL);
   set_properties (rig->filter, "params=p,level=0.2");
   fail_unless_equals_int (probe (rig, 0), 51);
 }
@@ -380,7 +383,7 @@ GST_START_TEST (test_the_last_values_outlast_a_mistake_and_new_caps)
   fail_unless_equals_int (probe (rig, 0), 50);
   set_properties (rig->filter, "params=p,gain=2");
   fail_unless_equals_int (probe (rig, 0), 200);
-  set_properties (rig->filter, "params=p,other=1");
+  set_properties (rig->filter, "params=p");
   rig_set_caps (rig, "GRAY8", 20, 10, NULL);
   fail_unless_equals_int (probe (rig, 0), 200);
   assert_one_message (rig->bus, GST_MESSAGE_WARNING, "gain");
@@ -395,8 +398,8 @@ GST_START_TEST (test_live_frames_flow_during_a_replacement)
   gst_harness_set_live (rig->harness, TRUE);
   fail_unless_equals_int (probe (rig, 0), 50);
   driver_hold ("clBuildProgram");
-  g_object_set (
-      rig->filter, "source", __i__ ? GREY ("oops") : GREY ("0.2f"), NULL);
+  g_object_set (rig->filter, "source",
+      __i__ ? GREY ("gain") : GREY ("0.4f * in.params.gain"), NULL);
   fail_unless_equals_int (probe (rig, 0), 50);
   /* A mistake gets no further than the compiler's process. */
   if (!__i__)
@@ -414,6 +417,56 @@ GST_START_TEST (test_live_frames_flow_during_a_replacement)
   while ((code = probe (rig, 0)) == 50 && !warning)
     g_usleep (10000);
   fail_unless_equals_int (code, __i__ ? 50 : 51);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_new_start_reads_included_files_again)
+{
+  g_autofree gchar *header =
+      write_scratch_file ("level.h", "#define LEVEL 0.2f", -1);
+  g_autofree gchar *source =
+      g_strdup_printf ("#include \"%s\"\n" GREY ("LEVEL"), header);
+
+  for (gint level = 51; level <= 102; level += 51) {
+    g_autoptr (Rig) rig = start_kernel (source, "");
+
+    fail_unless_equals_int (probe (rig, 0), level);
+    g_free (write_scratch_file ("level.h", "#define LEVEL 0.4f", -1));
+  }
+}
+GST_END_TEST;
+
+/* No raw frame may go out in the place of a kernel that was to hide it. */
+GST_START_TEST (test_a_kernel_that_fails_lets_no_raw_frame_out)
+{
+  static const struct {
+    const gchar *earlier, *properties, *error;
+  } cases[] = {
+    { "", "source='" GREY ("oops") "'", "source:2:" },
+    { "", "location=/no/such.cl", "/no/such.cl" },
+    { "", "while-building=drop source='" GREY ("oops") "'", "source:2:" },
+    { GREY ("0.2f"), "while-building=wait source='" GREY ("oops") "'",
+        "source:2:" },
+    { GREY ("0.2f"), "while-building=drop source='" GREY ("oops") "'" },
+  };
+  g_autoptr (Rig) rig = start_kernel (cases[__i__].earlier, "");
+  g_autoptr (GstMessage) message = NULL;
+  GstFlowReturn result = GST_FLOW_OK;
+
+  gst_harness_set_live (rig->harness, TRUE);
+  fail_unless_equals_int (probe (rig, 0), *cases[__i__].earlier ? 51 : 100);
+  set_properties (rig->filter, cases[__i__].properties);
+  while (!message) {
+    result = gst_harness_push (rig->harness, make_numbered (&rig->info, 1));
+    message = pop_message (rig->bus, GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+    g_usleep (10000);
+  }
+  fail_unless (strstr (get_text (message), cases[__i__].error ?: "source:2:"));
+  fail_unless_equals_int (
+      result, cases[__i__].error ? GST_FLOW_ERROR : GST_FLOW_OK);
+  gst_harness_push (rig->harness, make_numbered (&rig->info, 2));
+  rig_drain (rig);
+  fail_unless_equals_int (gst_harness_buffers_received (rig->harness), 1);
 }
 GST_END_TEST;
 
@@ -443,6 +496,9 @@ kernel_suite (void)
   tcase_add_test (tcase, test_a_mistake_while_playing_keeps_the_last);
   tcase_add_test (tcase, test_the_last_values_outlast_a_mistake_and_new_caps);
   tcase_add_loop_test (tcase, test_live_frames_flow_during_a_replacement, 0, 2);
+  tcase_add_test (tcase, test_a_new_start_reads_included_files_again);
+  tcase_add_loop_test (
+      tcase, test_a_kernel_that_fails_lets_no_raw_frame_out, 0, 5);
   return suite;
 }
 

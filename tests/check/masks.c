@@ -258,20 +258,21 @@ GST_START_TEST (test_a_second_picture_is_uploaded_once)
   g_autoptr (Picture) expected = make_flat (64, 48, 192);
   g_autoptr (GstBuffer) frame =
       make_frame (input, &(Regions){ .second = mask }, LAYOUT_DEFAULT);
-  g_autoptr (GstBuffer) bare = picture_to_buffer (input, LAYOUT_DEFAULT);
+  g_autoptr (GstBuffer) earlier =
+      make_frame (input, &(Regions){ .second = mask }, LAYOUT_DEFAULT);
   gint n_writes[4];
 
   for (guint i = 0; i < G_N_ELEMENTS (n_writes); i++) {
     gint before = driver.n_writes;
     g_autoptr (Picture) output = rig_filter (late,
         gst_harness_push_and_pull (
-            early->harness, gst_buffer_ref (i < 2 ? bare : frame)));
+            early->harness, gst_buffer_ref (i < 2 ? earlier : frame)));
 
     assert_within (expected, output, 1, "filled twice");
     n_writes[i] = driver.n_writes - before;
   }
   fail_unless_equals_int (
-      n_writes[2], n_writes[1] + !driver_has_transfer ("map"));
+      n_writes[2], n_writes[1] + driver_has_transfer ("copy"));
   fail_unless_equals_int (n_writes[3], n_writes[1]);
 }
 GST_END_TEST;
@@ -298,6 +299,113 @@ GST_START_TEST (test_a_short_second_picture_is_an_error)
 }
 GST_END_TEST;
 
+/* Beyond 16 costly ones, the feather is measured from the pixels that they
+ * cover. That is exact for rectangles, and within a pixel for ellipses. */
+GST_START_TEST (test_the_feather_of_many_boxes)
+{
+  static const gdouble feathers[] = { 9, 40.5, 200 };
+  g_autoptr (GRand) random = g_rand_new_with_seed (__i__);
+  g_autoptr (Rig) rig = rig_new ("pixelate=6");
+  Box many[300];
+
+  for (guint i = 0; i < G_N_ELEMENTS (many); i++)
+    many[i] = (Box){ g_rand_int_range (random, -60, 40),
+      g_rand_int_range (random, -40, 20), g_rand_int_range (random, 1, 90),
+      g_rand_int_range (random, 1, 60) };
+  many[0] = (Box){ 240, 100, 3, 2 };
+  rig_set_caps (rig, layouts[__i__][0], 251, 110, layouts[__i__][1]);
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (feathers); i++)
+    check_regions (rig,
+        &(Regions){ many, G_N_ELEMENTS (many), FALSE, i % 2, feathers[i / 2] },
+        PATTERN_NOISE, i % N_LAYOUTS);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_many_ellipses_hide_what_each_does)
+{
+  g_autoptr (Rig) rig = rig_new (
+      "fill-color=0xffffffff roi-type=face roi-shape=ellipse roi-feather=10");
+  g_autoptr (Picture) black = make_flat (131, 70, 0);
+  Box many[200];
+  const Regions regions = { many, G_N_ELEMENTS (many), TRUE, FALSE, 10 };
+
+  for (gint i = 0; i < (gint) G_N_ELEMENTS (many); i++)
+    many[i] = (Box){ 30 + i % 7, 10 + i % 5, 50 + i % 3, 40 - i % 11 };
+  rig_set_caps (rig, "GRAY8", 131, 70, NULL);
+
+  g_autoptr (Picture) shares = reference_mask (&rig->info, &regions);
+  g_autoptr (Picture) output =
+      rig_filter (rig, make_frame (black, &regions, LAYOUT_DEFAULT));
+
+  FOR_EACH_SAMPLE (output, 0, x, y) {
+    gdouble share = AT (shares, 0, x, y), found = AT (output, 0, x, y) / 255;
+
+    fail_unless (share == 1 ? found == 1 : fabs (found - share) <= 1 / 10.0,
+        "%g for %g at %d,%d", found, share, x, y);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_large_mask)
+{
+  static const gchar *const mask_formats[] = { "GRAY8", "RGB", "A420" };
+  g_autoptr (Rig) rig = rig_new ("pixelate=6");
+  g_autoptr (Picture) second =
+      make_picture (mask_formats[__i__], 2300, 2300, PATTERN_BLOCKS);
+
+  rig_set_caps (rig, "NV12", 70, 40, NULL);
+  check_regions (rig, &(Regions){ boxes, 2, FALSE, __i__ == 1, 3, second },
+      PATTERN_NOISE, LAYOUT_DEFAULT);
+}
+GST_END_TEST;
+
+/* A mask's two pixels are each a grey and an alpha. */
+GST_START_TEST (test_a_mask_with_alpha_is_read_by_what_it_has_shown)
+{
+  static const struct {
+    gboolean is_inverted;
+    gint grey[2], alpha[2], white[2];
+  } streams[][3] = {
+    { { TRUE, { 0, 0 }, { 255, 255 }, { 255, 255 } },
+        { FALSE, { 0, 0 }, { 255, 255 }, { 255, 255 } },
+        { TRUE, { 255, 255 }, { 255, 255 }, { 0, 0 } } },
+    { { FALSE, { 0, 255 }, { 255, 255 }, { 0, 255 } },
+        { FALSE, { 0, 0 }, { 255, 255 }, { 0, 0 } },
+        { FALSE, { 0, 255 }, { 255, 0 }, { 255, 0 } } },
+    { { TRUE, { 0, 0 }, { 0, 255 }, { 255, 0 } },
+        { TRUE, { 0, 0 }, { 255, 255 }, { 0, 0 } },
+        { FALSE, { 0, 255 }, { 255, 255 }, { 255, 255 } } },
+  };
+  g_autoptr (Rig) rig = rig_new ("fill-color=0xffffffff roi-mask=true");
+  g_autoptr (Picture) black = make_flat (2, 1, 0);
+  g_autoptr (Picture) mask = make_picture ("RGBA", 2, 1, PATTERN_NOISE);
+
+  rig_set_caps (rig, "GRAY8", 2, 1, NULL);
+
+  g_autoptr (Combiner) combiner = combiner_new (&rig->info);
+
+  for (guint n = 0; n < G_N_ELEMENTS (*streams); n++) {
+    GstBuffer *frame = picture_to_buffer (black, LAYOUT_DEFAULT);
+
+    for (gint i = 0; i < 8; i++)
+      AT (mask, i / 2, i % 2, 0) =
+          (i < 6 ? streams[__i__][n].grey : streams[__i__][n].alpha)[i % 2];
+    GST_BUFFER_PTS (frame) = n * FRAME_DURATION;
+    combiner_push_second (
+        combiner, mask, LAYOUT_DEFAULT, n * FRAME_DURATION, FRAME_DURATION);
+    g_object_set (
+        rig->filter, "roi-invert", streams[__i__][n].is_inverted, NULL);
+
+    g_autoptr (Picture) output = rig_filter (
+        rig, gst_harness_push_and_pull (combiner->main->harness, frame));
+
+    FOR_EACH_SAMPLE (output, 0, x, y)
+      fail_unless (AT (output, 0, x, y) == streams[__i__][n].white[x],
+          "frame %u, pixel %d", n, x);
+  }
+}
+GST_END_TEST;
+
 static Suite *
 masks_suite (void)
 {
@@ -315,6 +423,12 @@ masks_suite (void)
   tcase_add_loop_test (tcase, test_a_mask_follows_a_conversion, 0, 2);
   tcase_add_test (tcase, test_a_second_picture_is_uploaded_once);
   tcase_add_test (tcase, test_a_short_second_picture_is_an_error);
+  add_shared_loop_test (
+      tcase, test_the_feather_of_many_boxes, G_N_ELEMENTS (layouts), 0);
+  tcase_add_test (tcase, test_many_ellipses_hide_what_each_does);
+  tcase_add_loop_test (tcase, test_a_large_mask, 0, 3);
+  tcase_add_loop_test (
+      tcase, test_a_mask_with_alpha_is_read_by_what_it_has_shown, 0, 3);
   return suite;
 }
 

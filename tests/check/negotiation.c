@@ -122,7 +122,7 @@ GST_START_TEST (test_what_cannot_be_done_is_an_error)
         "leaves nothing of a 64x48" },
     { "crop-top=2147483647 crop-bottom=2147483647", "NV12,64x48", "",
         "leaves nothing" },
-    { "video-direction=90r", "NV12,64x48,interlace-mode=mixed", "",
+    { "video-direction=90r", "NV12,64x48,interlace-mode=interleaved", "",
         "needs progressive" },
   };
   g_autoptr (Rig) rig = converter_new (refused[__i__][0]);

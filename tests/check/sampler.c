@@ -136,6 +136,35 @@ GST_START_TEST (test_masks)
 }
 GST_END_TEST;
 
+/* A mask with alpha, and enough boxes for their feather to be measured at once.
+ */
+GST_START_TEST (test_many_boxes_and_a_mask_with_alpha)
+{
+  g_autoptr (Rig) rig = rig_new (
+      "fill-color=0xffffffff roi-mask=true roi-type=face roi-feather=3");
+  g_autoptr (Picture) second = make_picture ("RGBA", 5, 3, PATTERN_NOISE);
+  g_autoptr (Picture) black = make_flat (37, 10, 0);
+  g_autoptr (Picture) white = make_flat (37, 10, 255);
+  GstBuffer *frame = picture_to_buffer (black, LAYOUT_DEFAULT);
+  GstVideoRectangle boxes[40];
+
+  for (gint i = 0; i < (gint) G_N_ELEMENTS (boxes); i++) {
+    boxes[i] = (GstVideoRectangle){ i % 3 * 14 - 2, i % 2 * 9 - 4, 9, 6 };
+    gst_buffer_add_video_region_of_interest_meta (
+        frame, "face", boxes[i].x, boxes[i].y, boxes[i].w, boxes[i].h);
+  }
+  rig_set_caps (rig, "GRAY8", 37, 10, NULL);
+
+  g_autoptr (Picture) mask = reference_mask (&rig->info,
+      &(Regions){ boxes, G_N_ELEMENTS (boxes), FALSE, FALSE, 3, second });
+  g_autoptr (Picture) expected = reference_blend (black, white, mask);
+  g_autoptr (Picture) output = rig_filter (
+      rig, attach_second (&rig->info, frame, second, LAYOUT_DEFAULT));
+
+  assert_within (expected, output, 1, "many boxes");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_a_second_and_a_previous_picture)
 {
   g_autoptr (Rig) rig = rig_new_for ("clkernel",
@@ -229,6 +258,7 @@ sampler_suite (void)
   tcase_add_test (tcase, test_grade_of_fields);
   tcase_add_test (tcase, test_a_region_in_the_corner);
   tcase_add_loop_test (tcase, test_masks, 0, 3);
+  tcase_add_test (tcase, test_many_boxes_and_a_mask_with_alpha);
   tcase_add_test (tcase, test_a_second_and_a_previous_picture);
   tcase_add_loop_test (tcase, test_a_camera, 0, 2);
   tcase_add_test (tcase, test_largest_neighbourhoods);

@@ -454,6 +454,26 @@ GST_START_TEST (test_color_balance_matches_videobalance)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_a_pad_can_be_reactivated)
+{
+  g_autoptr (Rig) rig = start (2);
+  g_autoptr (GstPad) pad =
+      gst_element_get_static_pad (rig->filter, __i__ ? "src" : "sink");
+  GstSegment segment;
+
+  rig_push_numbered (rig, 0);
+  rig_expect_numbered (rig, 0);
+  fail_unless (gst_pad_set_active (pad, FALSE));
+  fail_unless (gst_pad_set_active (pad, TRUE));
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  gst_harness_push_event (rig->harness, gst_event_new_stream_start ("again"));
+  gst_harness_set_src_caps (rig->harness, gst_video_info_to_caps (&rig->info));
+  gst_harness_push_event (rig->harness, gst_event_new_segment (&segment));
+  rig_push_numbered (rig, 1);
+  rig_expect_numbered (rig, 1);
+}
+GST_END_TEST;
+
 static Suite *
 stream_suite (void)
 {
@@ -479,6 +499,7 @@ stream_suite (void)
   tcase_add_loop_test (tcase, test_late_frames_are_dropped, 1, 3);
   tcase_add_loop_test (tcase, test_position_is_that_of_the_output, 1, 3);
   tcase_add_test (tcase, test_color_balance_matches_videobalance);
+  tcase_add_loop_test (tcase, test_a_pad_can_be_reactivated, 0, 2);
   return suite;
 }
 

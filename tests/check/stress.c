@@ -245,7 +245,7 @@ GST_START_TEST (test_chains)
     IDLE_KERNEL "! clfilter name=filter",
     "clfilter name=filter device=all",
     TRANSPOSE "! clfilter name=filter ! " TRANSPOSE,
-    "clcombiner name=c videotestsrc ! "
+    "clcombiner name=c videotestsrc pattern=white ! "
     "video/x-raw,format=BGRA,width=8,height=8,framerate=10/1 ! c.second "
     "c. ! clfilter name=filter roi-mask=true",
   };

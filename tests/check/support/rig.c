@@ -7,8 +7,8 @@ const gchar *const formats[N_ALL_FORMATS] = { "I420", "YV12", "Y41B", "Y42B",
   "P010_10LE", "I420_10LE", "I422_10LE", "Y444_10LE", "I420_12LE", "RGBA64_LE",
   "GRAY8", "GRAY16_LE", "A420", "A444_10LE", "NV24", "NV61", "VUYA", "Y210",
   "I422_12LE", "Y444_12LE", "Y444_16LE", "P012_LE", "P016_LE", "GBR", "GBRA",
-  "GBR_10LE", "GBR_12LE", "RGBP", "BGRP", "ARGB64", "GRAY16_BE", "v210", "Y410",
-  "BGR10A2_LE", "RGB10A2_LE", "RGB16" };
+  "GBR_10LE", "GBR_12LE", "RGBP", "BGRP", "ARGB64", "GRAY16_BE", "AYUV64",
+  "v210", "Y410", "BGR10A2_LE", "RGB10A2_LE", "RGB16" };
 
 TCase *
 add_case (Suite *suite, const gchar *name)

@@ -20,7 +20,7 @@ typedef struct {
 /* The filters take the first N_FORMATS; the other elements take all. */
 #define N_COMMON_FORMATS 30
 #define N_FORMATS 49
-#define N_ALL_FORMATS 54
+#define N_ALL_FORMATS 55
 extern const gchar *const formats[N_ALL_FORMATS];
 
 /* Adds a test case with time enough to build programs. */

@@ -47,6 +47,27 @@ write_scratch_file (const gchar *name, const gchar *contents, gssize length)
 }
 
 void
+use_scratch_cache (void)
+{
+  const gchar *usual = g_getenv ("XDG_CACHE_HOME");
+  g_autofree gchar *drivers =
+      g_build_filename (usual ?: "", "pocl", "kcache", NULL);
+  g_autofree gchar *own = make_scratch_path ("cache");
+
+  if (usual)
+    g_setenv ("POCL_CACHE_DIR", drivers, FALSE);
+  g_setenv ("XDG_CACHE_HOME", own, TRUE);
+}
+
+void
+empty_program_cache (void)
+{
+  g_autofree gchar *programs = make_scratch_path ("cache/gst-opencl");
+
+  nftw (programs, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+void
 use_german_locale (void)
 {
   g_autofree gchar *path = make_scratch_path (GERMAN);

@@ -12,5 +12,10 @@ gchar *make_scratch_path (const gchar *name);
 gchar *write_scratch_file (
     const gchar *name, const gchar *contents, gssize length);
 
+/* Before GStreamer starts: gives the plugin a cache in the scratch folder. The
+ * driver keeps its own, or builds would take minutes. */
+void use_scratch_cache (void);
+void empty_program_cache (void);
+
 /* Switches to a locale whose decimal sign is a comma. */
 void use_german_locale (void);

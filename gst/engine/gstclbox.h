@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One box around something that a detector has found. */
+
+#pragma once
+
+#include "gstclmapping.h"
+
+typedef struct {
+  gint64 x, y, width, height;
+  gboolean is_cut; /* it reaches beyond what a crop has left of the picture */
+} GstClBox;
+
+typedef void (*GstClBoxFunc) (GQuark label, GstClBox box, gpointer data);
+
+GstClBounds gst_cl_box_get_bounds (GstClBox box);
+
+/* Rounded outward. */
+GstClBox gst_cl_box_around (GstClBounds bounds);
+
+/* Adds a share of its width or height on each side, rounded outward. */
+GstClBox gst_cl_box_grow (GstClBox box, gdouble margin);
+
+/* Rounded outward, and clipped to what is visible; all zeros if nothing is. */
+GstClBox gst_cl_box_map (GstClBox box, const GstClMapping *mapping);

@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gstclmapping.h"
+
+#include <math.h>
+
+/* In pixels: what rounding may have moved a point by. */
+#define SLACK 1e-6
+
+GstClBounds
+gst_cl_bounds_intersect (GstClBounds a, GstClBounds b)
+{
+  for (guint axis = 0; axis < 2; axis++) {
+    a.low[axis] = MAX (a.low[axis], b.low[axis]);
+    a.high[axis] = MAX (MIN (a.high[axis], b.high[axis]), a.low[axis]);
+  }
+  return a;
+}
+
+gboolean
+gst_cl_bounds_are_empty (GstClBounds bounds)
+{
+  return bounds.high[0] - bounds.low[0] < SLACK ||
+      bounds.high[1] - bounds.low[1] < SLACK;
+}
+
+gboolean
+gst_cl_bounds_contain (GstClBounds outer, GstClBounds inner)
+{
+  for (guint axis = 0; axis < 2; axis++) {
+    if (inner.low[axis] < outer.low[axis] - SLACK ||
+        inner.high[axis] > outer.high[axis] + SLACK)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+GstClMapping
+gst_cl_mapping_new (GstVideoRectangle from, GstVideoRectangle to)
+{
+  gdouble across = (gdouble) to.w / from.w, down = (gdouble) to.h / from.h;
+
+  return (GstClMapping){ FALSE, { across, down },
+    { to.x - from.x * across, to.y - from.y * down },
+    { { to.x, to.y }, { to.x + to.w, to.y + to.h } } };
+}
+
+GstClMapping
+gst_cl_placement_new (GstVideoRectangle area)
+{
+  return gst_cl_mapping_new ((GstVideoRectangle){ 0, 0, 1, 1 }, area);
+}
+
+GstClMapping
+gst_cl_mapping_chain (GstClMapping first, GstClMapping second)
+{
+  GstClMapping both = second;
+
+  both.is_transposed ^= first.is_transposed;
+  for (guint axis = 0; axis < 2; axis++) {
+    both.scales[axis] *= first.scales[axis ^ second.is_transposed];
+    both.offsets[axis] +=
+        second.scales[axis] * first.offsets[axis ^ second.is_transposed];
+  }
+  both.visible = gst_cl_bounds_intersect (
+      gst_cl_map_bounds (&second, first.visible), second.visible);
+  return both;
+}
+
+GstClMapping
+gst_cl_mapping_invert (GstClMapping mapping)
+{
+  GstClMapping inverse = { mapping.is_transposed };
+
+  for (guint axis = 0; axis < 2; axis++) {
+    inverse.scales[axis ^ mapping.is_transposed] = 1 / mapping.scales[axis];
+    inverse.offsets[axis ^ mapping.is_transposed] =
+        -mapping.offsets[axis] / mapping.scales[axis];
+  }
+  inverse.visible = gst_cl_map_bounds (&inverse, mapping.visible);
+  return inverse;
+}
+
+gboolean
+gst_cl_mappings_are_equal (const GstClMapping *a, const GstClMapping *b)
+{
+  for (guint axis = 0; axis < 2; axis++) {
+    if (fabs (a->scales[axis] - b->scales[axis]) > SLACK ||
+        fabs (a->offsets[axis] - b->offsets[axis]) > SLACK)
+      return FALSE;
+  }
+  return a->is_transposed == b->is_transposed;
+}
+
+void
+gst_cl_map_point (const GstClMapping *mapping, gdouble *point)
+{
+  const gdouble from[] = { point[mapping->is_transposed],
+    point[!mapping->is_transposed] };
+
+  for (guint axis = 0; axis < 2; axis++)
+    point[axis] = mapping->offsets[axis] + mapping->scales[axis] * from[axis];
+}
+
+GstClBounds
+gst_cl_map_bounds (const GstClMapping *mapping, GstClBounds bounds)
+{
+  gdouble bottom = mapping->visible.high[1];
+  GstClBounds result;
+
+  gst_cl_map_point (mapping, bounds.low);
+  gst_cl_map_point (mapping, bounds.high);
+  for (guint axis = 0; axis < 2; axis++) {
+    result.low[axis] = MIN (bounds.low[axis], bounds.high[axis]);
+    result.high[axis] = MAX (bounds.low[axis], bounds.high[axis]);
+  }
+  if (result.high[1] > bottom - mapping->repeated_rows - SLACK)
+    result.high[1] = MAX (result.high[1], bottom);
+  return result;
+}
+
+gboolean
+gst_cl_mapping_from_scaler (
+    GstClMapping *mapping, const GstVideoMetaTransform *scaler)
+{
+  const GstVideoInfo *from = scaler->in_info, *to = scaler->out_info;
+  gdouble width = (gdouble) to->height * from->width / from->height *
+      from->par_n / from->par_d * to->par_d / to->par_n;
+
+  *mapping = gst_cl_mapping_new (
+      (GstVideoRectangle){ 0, 0, from->width, from->height },
+      (GstVideoRectangle){ 0, 0, to->width, to->height });
+  return fabs (width - to->width) <= 2;
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Where the points of one picture lie in another, after any crops, quarter
+ * turns, flips and scalings. The corners of pixels are on whole numbers. */
+
+#pragma once
+
+#include <gst/video/video.h>
+
+/* Along x and y. It is empty unless low is under high on both. */
+typedef struct {
+  gdouble low[2], high[2];
+} GstClBounds;
+
+/* The target's x or y is its offset plus its scale times the source's. */
+typedef struct {
+  gboolean is_transposed; /* the target's x runs along the source's y */
+  gdouble scales[2], offsets[2];
+  GstClBounds visible; /* the part of the target that shows the source */
+  gint repeated_rows;  /* so many at the bottom may repeat the ones above */
+} GstClMapping;
+
+GstClBounds gst_cl_bounds_intersect (GstClBounds a, GstClBounds b);
+gboolean gst_cl_bounds_are_empty (GstClBounds bounds);
+gboolean gst_cl_bounds_contain (GstClBounds outer, GstClBounds inner);
+
+/* A placement maps a picture to a frame, with the picture's edges at 0 and 1.
+ * This one stretches the picture over an area. */
+GstClMapping gst_cl_placement_new (GstVideoRectangle area);
+
+/* Stretches one area over another. */
+GstClMapping gst_cl_mapping_new (GstVideoRectangle from, GstVideoRectangle to);
+
+/* What applies first and then second. */
+GstClMapping gst_cl_mapping_chain (GstClMapping first, GstClMapping second);
+GstClMapping gst_cl_mapping_invert (GstClMapping mapping);
+
+gboolean gst_cl_mappings_are_equal (
+    const GstClMapping *a, const GstClMapping *b);
+
+void gst_cl_map_point (const GstClMapping *mapping, gdouble *point);
+
+/* The result takes in rows that repeat its own, and is not clipped. */
+GstClBounds gst_cl_map_bounds (const GstClMapping *mapping, GstClBounds bounds);
+
+/* The mapping of a stock scaler that asks a meta to transform itself. Returns
+ * FALSE if the shape changes, as a scaler does not tell of its borders. */
+gboolean gst_cl_mapping_from_scaler (
+    GstClMapping *mapping, const GstVideoMetaTransform *scaler);

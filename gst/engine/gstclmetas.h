@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Carries a frame's flags, times and metas over to the frame that is made of
+ * it.
+ */
+
+#pragma once
+
+#include "gstclgeometry.h"
+
+/* Leaves out what is about memory. What depends on the size follows the
+ * source's outer crop and then the geometry, which may be NULL, or is dropped.
+ */
+void gst_cl_metas_copy (GstBuffer *target, const GstVideoInfo *target_info,
+    GstBuffer *source, const GstVideoInfo *source_info,
+    const GstClGeometry *geometry);

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A frame's original is the picture that its source gave, before this plugin's
+ * elements cropped, turned or scaled it. A meta tells where the original lies
+ * in the frame, so that boxes from other frames can be put in their place.
+ *
+ * Like boxes, it counts the pixels of the whole buffer, of which a crop meta
+ * may select the caps' picture. */
+
+#pragma once
+
+#include "gstclmapping.h"
+
+typedef struct {
+  GstClMapping placement;
+  gdouble shape;     /* the original's display aspect ratio */
+  gboolean is_moved; /* or else the frame stands for its own original */
+} GstClOrigin;
+
+/* A box of which a crop has left only a part, or nothing. */
+typedef struct {
+  GQuark label;
+  GstClBounds bounds; /* in the original, whose edges are 0 and 1 */
+} GstClCutBox;
+
+/* The crop that selects the caps' picture from a larger one, or NULL. A crop
+ * within the caps' picture is for downstream to apply. */
+const GstVideoCropMeta *gst_cl_get_outer_crop (
+    GstBuffer *buffer, const GstVideoInfo *info);
+
+/* Where the caps' picture lies in the buffer. */
+GstVideoRectangle gst_cl_get_picture_area (
+    GstBuffer *buffer, const GstVideoInfo *info);
+
+/* From the buffer's pixels to those of the caps' picture. */
+GstClMapping gst_cl_get_crop_mapping (
+    GstBuffer *buffer, const GstVideoInfo *info);
+
+/* The caps' picture, and any pixels that an outer crop leaves out. */
+GstVideoRectangle gst_cl_get_buffer_area (
+    GstBuffer *buffer, const GstVideoInfo *info);
+
+/* The display aspect ratio of the caps' picture. */
+gdouble gst_cl_get_shape (const GstVideoInfo *info);
+
+/* Whether they differ by no more than rounding a size does. */
+gboolean gst_cl_shapes_are_equal (gdouble a, gdouble b);
+
+GType gst_cl_origin_meta_get_api (void);
+
+GstClOrigin gst_cl_origin_get (GstBuffer *buffer, const GstVideoInfo *info);
+
+/* Returns the buffer's own GstClCutBoxes, or NULL. */
+const GArray *gst_cl_origin_get_cut_boxes (
+    GstBuffer *buffer, const GstVideoInfo *info);
+
+/* Both need a writable buffer. The box's bounds count its pixels. */
+void gst_cl_origin_set (
+    GstBuffer *buffer, const GstVideoInfo *info, const GstClOrigin *origin);
+void gst_cl_origin_add_cut_box (GstBuffer *buffer, const GstVideoInfo *info,
+    GQuark label, GstClBounds bounds);
