@@ -37,6 +37,8 @@
 
 enum { PROP_LATENCY = 1 };
 
+GST_DEBUG_CATEGORY_STATIC (category);
+
 G_DECLARE_FINAL_TYPE (
     GstClCombiner, gst_cl_combiner, GST, CL_COMBINER, GstElement)
 
@@ -396,6 +398,13 @@ push_frame (GstClCombiner *self, GstBuffer *buffer)
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
 
+  GST_CAT_DEBUG_OBJECT (category, self,
+      "the frame at %" GST_TIME_FORMAT " gets the picture at %" GST_TIME_FORMAT
+      ", of age %" GST_TIME_FORMAT,
+      GST_TIME_ARGS (GST_BUFFER_PTS (buffer)),
+      GST_TIME_ARGS (second.picture ? GST_BUFFER_PTS (second.picture->buffer)
+                                    : GST_CLOCK_TIME_NONE),
+      GST_TIME_ARGS (second.age));
   if (self->info.width > 0)
     buffer = gst_cl_attach_second (buffer, &self->info, second, is_copy);
   g_clear_pointer (&second.picture, gst_cl_picture_unref);
@@ -423,6 +432,9 @@ push_event (GstClCombiner *self, GstEvent *event)
   self->has_refused_pool &= !is_caps;
   if (!is_stopping (self)) {
     self->has_ended |= GST_EVENT_TYPE (event) == GST_EVENT_EOS;
+    if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT_DONE)
+      gst_cl_second_stream_note_main_done (
+          &self->second, self->timeline.seqnum);
     gst_event_unref (g_queue_pop_head (&self->backlog));
   }
   g_mutex_unlock (&self->lock);
@@ -876,6 +888,8 @@ gst_cl_combiner_class_init (GstClCombinerClass *klass)
           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
               GST_PARAM_MUTABLE_PLAYING));
 
+  GST_DEBUG_CATEGORY_INIT (
+      category, "clcombiner", 0, "Which picture each frame gets");
   element_class->change_state = change_state;
   add_template (element_class, "sink", GST_PAD_SINK, video);
   add_template (element_class, "second", GST_PAD_SINK, readable);

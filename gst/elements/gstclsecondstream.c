@@ -88,6 +88,8 @@ gst_cl_timeline_get_times (
   /* Matroska stores whole milliseconds. */
   times.tolerance =
       (GstClockTimeDiff) ((gdouble) GST_MSECOND / MIN (ABS (segment->rate), 1));
+  times.is_at_end = segment->rate > 0 ? first + GST_MSECOND >= segment->stop
+                                      : last <= segment->start + GST_MSECOND;
   /* What clipping leaves of a frame may be too short to tell it from the next.
    */
   if (segment->rate > 0 && first == segment->start && first > 0 &&
@@ -156,6 +158,7 @@ gst_cl_second_stream_note_main_flush (
   Seek *last = get_last_seek (stream);
 
   stream->upcoming.is_known = FALSE;
+  stream->finished_seqnum = GST_SEQNUM_INVALID;
   /* A demuxer may flush again for each sink that passes one seek on. */
   if (last &&
       (last->seqnum == seqnum || last->state == GST_CL_SEEK_PENDING ||
@@ -367,15 +370,34 @@ is_due (const GstClSecondStream *self, const TimedPicture *next,
           (!before || get_lead (self, before, frame) < -lead));
 }
 
+void
+gst_cl_second_stream_note_main_done (GstClSecondStream *stream, guint32 seqnum)
+{
+  stream->finished_seqnum = seqnum;
+}
+
+/* Whether no frame will get the first picture that waits. A loop goes round
+ * only once both streams are at its end, so the longer one must get there. */
+static gboolean
+is_first_unwanted (GstClSecondStream *self)
+{
+  const TimedPicture *first = g_queue_peek_head (&self->waiting);
+  const TimedPicture *next = g_queue_peek_nth (&self->waiting, 1);
+
+  if (self->finished_seqnum != GST_SEQNUM_INVALID &&
+      self->timeline.segment.flags & GST_SEGMENT_FLAG_SEGMENT &&
+      compare_seeks (self, first->times.seqnum, self->finished_seqnum) <= 0)
+    return TRUE;
+  return next && self->upcoming.is_known &&
+      get_lead (self, next, &self->upcoming) <= 0;
+}
+
 gboolean
 gst_cl_second_stream_make_room (GstClSecondStream *stream, guint limit)
 {
-  GQueue *waiting = &stream->waiting;
-
-  if (waiting->length >= MAX (limit, 2) && stream->upcoming.is_known &&
-      get_lead (stream, g_queue_peek_nth (waiting, 1), &stream->upcoming) <= 0)
-    free_picture (g_queue_pop_head (waiting));
-  return waiting->length < limit;
+  if (stream->waiting.length >= limit && is_first_unwanted (stream))
+    free_picture (g_queue_pop_head (&stream->waiting));
+  return stream->waiting.length < limit;
 }
 
 void
@@ -456,6 +478,7 @@ gst_cl_second_stream_advance (
   gint order = compare_seeks (stream, stream->timeline.seqnum, frame->seqnum);
   TimedPicture *next;
 
+  stream->finished_seqnum = GST_SEQNUM_INVALID;
   if (is_left_behind (stream, frame))
     return TRUE;
   while ((next = g_queue_peek_head (&stream->waiting)) &&
@@ -474,8 +497,8 @@ gst_cl_second_stream_advance (
       reaches (stream, frame);
 }
 
-/* A seek that does not flush has taken the second stream away from this frame's
- * place before it got that far. */
+/* The frame's own picture was never sent: a seek that does not flush took the
+ * second stream away first, or its rounded time lies past the segment's end. */
 static gboolean
 is_cut_short (const GstClSecondStream *self, const GstClTimes *frame)
 {
@@ -486,8 +509,10 @@ is_cut_short (const GstClSecondStream *self, const GstClTimes *frame)
 
   return frame->is_known && time > own->start + frame->tolerance &&
       time >= own->end - 2 * frame->tolerance &&
-      compare_seeks (self, next ? next->times.seqnum : self->timeline.seqnum,
-          frame->seqnum) > 0;
+      (frame->is_at_end ||
+          compare_seeks (self,
+              next ? next->times.seqnum : self->timeline.seqnum,
+              frame->seqnum) > 0);
 }
 
 GstClPicture *

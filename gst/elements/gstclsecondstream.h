@@ -24,6 +24,7 @@ typedef struct {
   GstClockTimeDiff start, end;
   GstClockTimeDiff origin;    /* when stream time 0 would play */
   GstClockTimeDiff tolerance; /* times that are this close are equal */
+  gboolean is_at_end;         /* it starts as its segment ends */
 } GstClTimes;
 
 typedef struct {
@@ -39,6 +40,8 @@ typedef struct {
   GQueue waiting;
   GstClTimes newest;   /* of the latest frame or gap */
   GstClTimes upcoming; /* where the main stream's next frame should start */
+  guint32
+      finished_seqnum; /* of the main segment, from its end to a new frame */
 
   GArray *seeks;
   gint n_unmatched_flushes; /* the main stream's less this one's: -1, 0 or 1 */
@@ -88,6 +91,10 @@ void gst_cl_second_stream_note_seek (
  * are then out of step until the second stream's does too. */
 void gst_cl_second_stream_note_main_flush (
     GstClSecondStream *stream, guint32 seqnum, gboolean must_follow);
+
+/* The main stream has reached the end of a loop, in the timeline of seqnum. */
+void gst_cl_second_stream_note_main_done (
+    GstClSecondStream *stream, guint32 seqnum);
 
 /* Moves on to a frame, or with no time to the latest picture of all. Returns
  * whether no picture that is still to come could be the frame's. */

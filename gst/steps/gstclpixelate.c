@@ -13,8 +13,7 @@ static const GstClProperty properties[] = {
       0, 512, 0, G_TYPE_UINT },
   { "pixelate-squares", "Pixelate squares",
       "Double the side until the frame's largest box is at most this many "
-      "squares "
-      "wide: 6 hides a face of any size, and 0 is off",
+      "squares wide: 6 hides a face of any size, and 0 is off",
       0, 64, 0, G_TYPE_UINT },
   { NULL },
 };

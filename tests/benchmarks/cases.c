@@ -57,6 +57,14 @@
   CROWD ("blur sigma 2", "clfilter blur=2", format, 2000, 1000), \
   CROWD ("balance", BALANCE, format, 2000, 2), CROWD ("balance", BALANCE, format, 200, 30)
 
+#define SOFT_BLUR "clfilter blur=20 roi-type=face roi-shape=ellipse "
+#define FEATHER_CASES(format) \
+  { "feather 10 on 3 faces, held for 60 s", { format, 1280, 720, MEMORY_OFFERED, 3, 200, .is_tracked = TRUE }, \
+    SOFT_BLUR "roi-feather=10 roi-hold=60", \
+    { { "held for 0.5 s", ELEMENTS, SOFT_BLUR "roi-feather=10 roi-hold=0.5" } } }, \
+  { "feather 200 on 2000 boxes of 30", { format, 1280, 720, MEMORY_OFFERED, 2000, 30 }, \
+    SOFT_BLUR "roi-feather=200", { { "feather 10", ELEMENTS, SOFT_BLUR "roi-feather=10" } } }
+
 #define TO(format, width, height) "video/x-raw,format=" #format ",width=" #width \
   ",height=" #height ",pixel-aspect-ratio=1/1"
 #define UHD_TO(memory, ...) { "NV12", 3840, 2160, memory, .output = TO (__VA_ARGS__) }
@@ -128,6 +136,7 @@ const Case gpu_cases[] = {
   { "shared: full grade", { "NV12", 3840, 2160, MEMORY_TO_GL }, FULL_GRADE " ! cldownload",
     { { "clfilter ! glupload", ELEMENTS, FULL_GRADE " ! glupload" } } },
   CROWD_CASES ("NV12"),
+  FEATHER_CASES ("NV12"),
   FORMAT_CASES ("full grade", UHD, FULL_GRADE),
   { NULL },
 };
@@ -167,6 +176,7 @@ const Case cpu_cases[] = {
     .colorimetry = "bt2100-pq", .output = TO (I420, 1920, 1080) SDR }, "clconvertscale",
     { FF_TONEMAP } },
   CROWD_CASES ("I420"),
+  FEATHER_CASES ("I420"),
   FORMAT_CASES ("balance", HD, BALANCE),
   FORMAT_CASES ("blur sigma 2", HD, "clfilter blur=2"),
   { NULL },

@@ -14,6 +14,11 @@
 #define MASK_HEIGHT 144
 #define FRAMES_PER_MASK 3
 
+#define JITTER 16
+#define TRACKED_RATE 30
+/* Enough for roi-hold to hold all the boxes that it can. */
+#define TRACKED_WARM_UP_FRAMES 1000
+
 gdouble
 get_seconds (void)
 {
@@ -256,10 +261,15 @@ add_boxes (const Frames *frames, GstBuffer *buffer)
   GQuark face = g_quark_from_static_string ("face");
   guint size = frames->box_size;
 
-  for (guint i = 0; i < (guint) frames->n_boxes; i++)
-    gst_buffer_add_video_region_of_interest_meta_id (buffer, face,
-        i * 7919 % (frames->width - size), i * 104729 % (frames->height - size),
-        size, size);
+  for (guint i = 0; i < (guint) frames->n_boxes; i++) {
+    guint box[] = { i * 7919 % (frames->width - size),
+      i * 104729 % (frames->height - size), size, size };
+
+    for (guint side = 0; side < 4 && frames->is_tracked; side++)
+      box[side] += g_random_int_range (0, JITTER);
+    gst_buffer_add_video_region_of_interest_meta_id (
+        buffer, face, box[0], box[1], box[2], box[3]);
+  }
 }
 
 /* A disc. With no timestamp, it applies at once. */
@@ -332,8 +342,9 @@ try_push (Feeder *self)
   if (!buffer)
     return FALSE;
   add_boxes (&self->frames, buffer);
-  GST_BUFFER_PTS (buffer) =
-      gst_util_get_timestamp () - (GstClockTime) (self->behind * GST_SECOND);
+  GST_BUFFER_PTS (buffer) = self->frames.is_tracked
+      ? self->n_pushed * GST_SECOND / TRACKED_RATE
+      : gst_util_get_timestamp () - (GstClockTime) (self->behind * GST_SECOND);
   if (self->mask_source && self->n_pushed % FRAMES_PER_MASK == 0)
     push_mask (self);
   self->n_pushed++;
@@ -455,6 +466,8 @@ push_for (Feeder *self, gdouble seconds)
 gdouble
 feeder_measure (Feeder *feeder, gdouble seconds)
 {
+  while (feeder->frames.is_tracked && feeder->n_pushed < TRACKED_WARM_UP_FRAMES)
+    feeder_push (feeder);
   push_for (feeder, seconds * WARM_UP_SHARE);
   return push_for (feeder, seconds);
 }

@@ -26,6 +26,7 @@ typedef struct {
   const gchar *colorimetry; /* or NULL */
   const gchar *output;      /* caps, if they are not the input's */
   gboolean is_repeated;     /* one frame, which then stays in a CPU's cache */
+  gboolean is_tracked;      /* boxes jitter, and frames are 1/30 s apart */
 } Frames;
 
 typedef struct {

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Which boxes count, and where they and the picture are after a crop. */
 
-#include "support/rig.h"
+#include <math.h>
+
+#include "support/combiner.h"
 
 #ifdef HAVE_ANALYTICS
 #include <gst/analytics/analytics.h>
@@ -281,6 +283,56 @@ GST_START_TEST (test_detections_move_with_a_crop)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_detections_on_a_second_picture)
+{
+  g_autoptr (Rig) rig = start (DARKEN "roi-type=face", 48);
+  g_autoptr (Combiner) combiner = combiner_new (&rig->info);
+  GstBuffer *copy = gst_buffer_new_and_alloc ((gsize) 24 * 8);
+
+  gst_analytics_relation_meta_add_od_mtd (
+      gst_buffer_add_analytics_relation_meta (copy),
+      g_quark_from_string ("face"), 4, 0, 2, 8, 0.5f, NULL);
+  gst_harness_set_src_caps_str (combiner->second,
+      "video/x-raw,format=GRAY8,width=24,height=8,framerate=25/1");
+  fail_unless_equals_int (
+      gst_harness_push (combiner->second, copy), GST_FLOW_OK);
+  gst_harness_push_event (combiner->second, gst_event_new_eos ());
+
+  g_autoptr (GstBuffer) output = expect_marks (rig,
+      gst_harness_push_and_pull (combiner->main->harness, make_white (rig)),
+      "..#.........");
+
+  assert_detection (output, 8);
+}
+GST_END_TEST;
+
+#if GST_CHECK_VERSION(1, 26, 0)
+
+/* Upright, it would be 32 wide and 8 high. */
+GST_START_TEST (test_a_turned_detection_counts_as_the_box_around_it)
+{
+  g_autoptr (Rig) rig = start (DARKEN "roi-type=face", __i__ ? 32 : 48);
+  GstBuffer *input = make_white (rig);
+
+  gst_analytics_relation_meta_add_oriented_od_mtd (
+      gst_buffer_add_analytics_relation_meta (input),
+      g_quark_from_string ("face"), 12, 4, 32, 8, (gfloat) G_PI_2, 0.5f, NULL);
+
+  g_autoptr (Picture) output = rig_filter (rig, input);
+  gint centre = __i__ ? 12 : 28;
+
+  FOR_EACH_SAMPLE (output, 0, x, y) {
+    gdouble distance = fabs (x + 0.5 - centre);
+
+    fail_if (distance < 4 && AT (output, 0, x, y) != 0, "%d,%d shows", x, y);
+    fail_if (
+        distance > 5 && AT (output, 0, x, y) != 255, "%d,%d is dark", x, y);
+  }
+}
+GST_END_TEST;
+
+#endif
+
 #else
 
 static gboolean
@@ -325,6 +377,11 @@ boxes_suite (void)
 #ifdef HAVE_ANALYTICS
   tcase_add_test (tcase, test_detections_by_label);
   tcase_add_test (tcase, test_detections_move_with_a_crop);
+  tcase_add_test (tcase, test_detections_on_a_second_picture);
+#if GST_CHECK_VERSION(1, 26, 0)
+  tcase_add_loop_test (
+      tcase, test_a_turned_detection_counts_as_the_box_around_it, 0, 2);
+#endif
 #else
   tcase_add_test (tcase, test_unreadable_detections_change_the_whole_frame);
 #endif

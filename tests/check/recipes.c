@@ -67,6 +67,32 @@ draw_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer recipe)
   return GST_PAD_PROBE_OK;
 }
 
+/* Puts a box around all that is reddish. */
+static GstPadProbeReturn
+detect_face (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  gint left = G_MAXINT, top = G_MAXINT, right = 0, bottom = 0;
+  GstVideoInfo info;
+
+  gst_video_info_from_caps (&info, caps);
+
+  g_autoptr (Picture) picture = picture_read (&info, probe->data);
+
+  FOR_EACH_SAMPLE (picture, 0, x, y) {
+    if (AT (picture, 0, x, y) > AT (picture, 2, x, y) + 40) {
+      left = MIN (left, x);
+      top = MIN (top, y);
+      right = MAX (right, x + 1);
+      bottom = MAX (bottom, y + 1);
+    }
+  }
+  probe->data = gst_buffer_make_writable (probe->data);
+  gst_buffer_add_video_region_of_interest_meta (
+      probe->data, "face", left, top, right - left, bottom - top);
+  return GST_PAD_PROBE_OK;
+}
+
 static void
 expect (const Picture *output, gint x, gint y, Colour colour)
 {
@@ -155,6 +181,7 @@ check_motion (const Picture *output, guint number)
 
 static const Recipe recipes[] = {
   { "## Anonymise", check_anonymised },
+  { "## Detect", check_anonymised },
   { "## Blur", check_blurred },
   { "## Replace", check_replaced },
   { "## Add a logo", check_logo },
@@ -185,6 +212,7 @@ read_pipeline (const Recipe *recipe)
     { "filesrc location=other.webm ! decodebin",
         FRAMES ("other", "pattern=blue") },
     { "autovideosink", "video/x-raw,format=RGBx ! " SINK },
+    { "DETECTOR ! c.second", "identity name=detector ! c.second" },
     { "DETECTOR", "identity" },
     /* Which frames a leak drops is a matter of timing. */
     { "leaky=downstream", "" },
@@ -222,7 +250,12 @@ GST_START_TEST (test_recipe)
   g_autoptr (Pipeline) pipeline = pipeline_new ("%s", description);
   g_autoptr (GstElement) camera =
       gst_bin_get_by_name (GST_BIN (pipeline->top), "camera");
+  g_autoptr (GstElement) detector =
+      gst_bin_get_by_name (GST_BIN (pipeline->top), "detector");
 
+  if (detector)
+    gst_pad_add_probe (detector->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER,
+        detect_face, NULL, NULL);
   gst_pad_add_probe (camera->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER,
       draw_frame, (gpointer) recipe, NULL);
   pipeline_set_state (pipeline, GST_STATE_PLAYING);

@@ -14,7 +14,8 @@
 #define GRID 4
 #define RATE 30
 #define FRAMES_PER_DETECTION 5
-#define PATIENCE (120 * G_TIME_SPAN_SECOND)
+#define STORY_LENGTH 1200
+#define PATIENCE (15 * G_TIME_SPAN_SECOND)
 
 #define SIZED "video/x-raw,format=I420,pixel-aspect-ratio=1/1,"
 #define PICK(self, list) \
@@ -73,7 +74,8 @@ static const gchar *const output_sizes[] = { "width=64,height=48",
 typedef struct {
   Way way;
   GRand *random;
-  GString *story; /* what has been done, for a failure's message */
+  GString *story;     /* what has been done, for a failure's message */
+  gsize chain_length; /* of the story's start, which describes the pipeline */
   Pipeline *pipeline;
   guint n_movers;
   gboolean is_live, rounds_times, is_looping;
@@ -320,6 +322,7 @@ build_pipeline (Trial *self)
                 : "videotestsrc",
         RATE);
 
+  self->chain_length = chain->len;
   self->pipeline = pipeline_new ("%s", chain->str);
   watch (self, "camera", "src",
       GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
@@ -341,6 +344,9 @@ static void G_GNUC_PRINTF (2, 3) tell (Trial *self, const gchar *format, ...)
   g_string_append (self->story, "; ");
   g_string_append_vprintf (self->story, format, arguments);
   va_end (arguments);
+  /* The test library refuses a long message. */
+  if (self->story->len > self->chain_length + STORY_LENGTH)
+    g_string_erase (self->story, (gssize) self->chain_length, STORY_LENGTH / 4);
 }
 
 static void
@@ -553,8 +559,12 @@ secrets_suite (void)
   TCase *tcase = add_case (suite, "general");
 
   tcase_add_test (tcase, test_a_secret_that_is_not_hidden_is_found);
-  add_shared_loop_test (tcase, test_no_secret_shows,
-      read_number ("STRESS_ROUNDS", 2 * N_WAYS), 0);
+  if (g_getenv ("ONLY"))
+    tcase_add_loop_test (tcase, test_no_secret_shows, read_number ("ONLY", 0),
+        read_number ("ONLY", 0) + 1);
+  else
+    add_shared_loop_test (tcase, test_no_secret_shows,
+        read_number ("STRESS_ROUNDS", 2 * N_WAYS), 0);
   return suite;
 }
 

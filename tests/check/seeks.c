@@ -190,24 +190,29 @@ GST_START_TEST (test_loops)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_loops_with_a_shorter_mask)
+GST_START_TEST (test_loops_with_a_mask_of_another_length)
 {
+  gboolean is_shorter = __i__ % 2;
   Counts counts = { 0 };
-  g_autoptr (Pipeline) pipeline =
-      open_files (branches[__i__], "matroska", N_FRAMES / 2, &counts);
+  g_autoptr (Pipeline) pipeline = open_files (branches[__i__ / 2], "matroska",
+      is_shorter ? N_FRAMES / 2 : 4 * N_FRAMES, &counts);
 
   seek (pipeline, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_SEGMENT, 0, 0);
   pipeline_set_state (pipeline, GST_STATE_PLAYING);
-  for (gint round = 1; round <= 3; round++) {
+  for (gint round = 1; round <= 4; round++) {
     pipeline_wait_for (pipeline, GST_MESSAGE_SEGMENT_DONE);
     seek (
-        pipeline, round < 3 ? GST_SEEK_FLAG_SEGMENT : GST_SEEK_FLAG_NONE, 0, 0);
+        pipeline, round < 4 ? GST_SEEK_FLAG_SEGMENT : GST_SEEK_FLAG_NONE, 0, 0);
   }
   pipeline_wait_for (pipeline, GST_MESSAGE_EOS);
-  /* In each of four rounds, only the second after the mask's end is wrong. */
-  fail_unless (counts.n_shown <= 4 * (RATE + 1), "%d show", counts.n_shown);
-  fail_unless (
-      counts.n_in_step >= 4 * N_FRAMES / 2, "%d in step", counts.n_in_step);
+  if (is_shorter) {
+    /* In each of five rounds, the last mask stays for roi-mask-age. */
+    fail_unless (counts.n_shown <= 5 * (RATE + 1), "%d show", counts.n_shown);
+    fail_unless (
+        counts.n_in_step >= 4 * N_FRAMES / 2, "%d in step", counts.n_in_step);
+  } else {
+    assert_hidden (&counts, 4 * N_FRAMES, "a longer mask");
+  }
 }
 GST_END_TEST;
 
@@ -220,8 +225,8 @@ seeks_suite (void)
   tcase_add_test (tcase, test_a_mov_with_a_matroska_mask);
   tcase_add_loop_test (tcase, test_flushing_seeks, 0, G_N_ELEMENTS (branches));
   tcase_add_loop_test (tcase, test_loops, 0, 2 * G_N_ELEMENTS (branches));
-  tcase_add_loop_test (
-      tcase, test_loops_with_a_shorter_mask, 0, G_N_ELEMENTS (branches));
+  tcase_add_loop_test (tcase, test_loops_with_a_mask_of_another_length, 0,
+      2 * G_N_ELEMENTS (branches));
   return suite;
 }
 
