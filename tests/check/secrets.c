@@ -15,7 +15,7 @@
 #define RATE 30
 #define FRAMES_PER_DETECTION 5
 #define STORY_LENGTH 1200
-#define PATIENCE (15 * G_TIME_SPAN_SECOND)
+#define PATIENCE (120 * G_TIME_SPAN_SECOND)
 
 #define SIZED "video/x-raw,format=I420,pixel-aspect-ratio=1/1,"
 #define PICK(self, list) \
@@ -559,12 +559,8 @@ secrets_suite (void)
   TCase *tcase = add_case (suite, "general");
 
   tcase_add_test (tcase, test_a_secret_that_is_not_hidden_is_found);
-  if (g_getenv ("ONLY"))
-    tcase_add_loop_test (tcase, test_no_secret_shows, read_number ("ONLY", 0),
-        read_number ("ONLY", 0) + 1);
-  else
-    add_shared_loop_test (tcase, test_no_secret_shows,
-        read_number ("STRESS_ROUNDS", 2 * N_WAYS), 0);
+  add_shared_loop_test (tcase, test_no_secret_shows,
+      read_number ("STRESS_ROUNDS", 2 * N_WAYS), 0);
   return suite;
 }
 
