@@ -15,11 +15,10 @@ typedef struct {
 const GstVideoCropMeta *
 gst_cl_get_outer_crop (GstBuffer *buffer, const GstVideoInfo *info)
 {
-  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
-  const GstVideoCropMeta *crop =
-      meta ? gst_buffer_get_video_crop_meta (buffer) : NULL;
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
+  const GstVideoMeta *meta = crop ? gst_buffer_get_video_meta (buffer) : NULL;
 
-  if (!crop || crop->width != (guint) info->width ||
+  if (!meta || crop->width != (guint) info->width ||
       crop->height != (guint) info->height ||
       crop->x > meta->width - crop->width ||
       crop->y > meta->height - crop->height)

@@ -5,6 +5,16 @@
 
 #define WORD_BITS GST_CL_BITMAP_WORD_BITS
 
+/* An ellipse is drawn in slices of so many of the bitmap's rows. */
+#define SLICE_ROWS 8
+
+/* In the frame's columns and rows. */
+typedef struct {
+  gdouble middle, half_width;
+  gdouble middle_row, half_rows;
+  gint first_column, last_column; /* to which it is clipped */
+} Ellipse;
+
 static inline void
 set_bits (const GstClBitmap *bitmap, gint y, guint first, guint last)
 {
@@ -17,6 +27,20 @@ set_bits (const GstClBitmap *bitmap, gint y, guint first, guint last)
   }
   row[last / WORD_BITS] |=
       bits & G_MAXUINT64 >> (WORD_BITS - 1 - last % WORD_BITS);
+}
+
+static inline gboolean
+has_bits (const GstClBitmap *bitmap, gint y, guint first, guint last)
+{
+  const guint64 *row = bitmap->words + (gsize) y * bitmap->pitch;
+  guint64 bits = G_MAXUINT64 << first % WORD_BITS, missing = 0;
+
+  for (guint i = first / WORD_BITS; i < last / WORD_BITS; i++) {
+    missing |= bits & ~row[i];
+    bits = G_MAXUINT64;
+  }
+  bits &= G_MAXUINT64 >> (WORD_BITS - 1 - last % WORD_BITS);
+  return !(missing | (bits & ~row[last / WORD_BITS]));
 }
 
 /* Draws the rectangles that are from height to twice that high, as two bands of
@@ -73,38 +97,78 @@ draw_rectangles (const GstClBitmap *bitmap, const GArray *regions)
   }
 }
 
-/* Sets each block that has the centre of a pixel in the ellipse. */
+/* Finds the bits for those pixels of a row whose centre is in the ellipse.
+ * Returns FALSE if there are none. */
+static inline gboolean
+find_span (
+    const GstClBitmap *bitmap, const Ellipse *ellipse, gint y, gint *span)
+{
+  gdouble down = (y - ellipse->middle_row) / ellipse->half_rows;
+
+  if (down * down > 1)
+    return FALSE;
+
+  gdouble reach = ellipse->half_width * sqrt (1 - down * down);
+  gdouble left = MAX (ellipse->middle - reach, ellipse->first_column);
+  gdouble right = MIN (ellipse->middle + reach, ellipse->last_column);
+
+  if (left > right)
+    return FALSE;
+
+  /* Without SSE4, ceil() and floor() take longer than all the rest. */
+  gint first = ellipse->last_column - (gint) (ellipse->last_column - left);
+
+  span[0] = first >> bitmap->x_shift;
+  span[1] = (gint) right >> bitmap->x_shift;
+  return first <= (gint) right;
+}
+
+/* Gives a row of filled the bits that are set in every row of its slice. */
 static void
-draw_ellipse (
-    const GstClBitmap *bitmap, const GstClRegion *region, gint row_height)
+note_filled (const GstClBitmap *bitmap, const GstClBitmap *filled, gint slice,
+    const gint *span)
+{
+  gint end = MIN ((slice + 1) * SLICE_ROWS, bitmap->rows);
+
+  for (gint i = span[0] / WORD_BITS; i <= span[1] / WORD_BITS; i++) {
+    guint64 bits = G_MAXUINT64;
+
+    for (gint y = slice * SLICE_ROWS; y < end; y++)
+      bits &= bitmap->words[(gsize) y * bitmap->pitch + i];
+    filled->words[(gsize) slice * filled->pitch + i] = bits;
+  }
+}
+
+/* The held boxes of one face mostly cover each other, so a slice is skipped if
+ * its widest row is filled already. */
+static void
+draw_ellipse (const GstClBitmap *bitmap, const GstClBitmap *filled,
+    const GstClRegion *region, gint row_height)
 {
   const GstVideoRectangle *area = &region->area;
   gdouble half_width = ((gdouble) region->right - region->left) / 2;
   gdouble half_height = ((gdouble) region->bottom - region->top) / 2;
-  gdouble middle = region->left + half_width - 0.5;
-  gdouble rows_per_half = row_height / half_height;
-  gdouble first_down = (0.5 * row_height - region->top) / half_height - 1;
-  gint last_column = area->x + area->w - 1;
+  const Ellipse ellipse = { region->left + half_width - 0.5, half_width,
+    (region->top + half_height) / row_height - 0.5, half_height / row_height,
+    area->x, area->x + area->w - 1 };
+  gdouble widest_row = round (ellipse.middle_row);
+  gint height = SLICE_ROWS << bitmap->y_shift;
 
-  for (gint y = area->y; y < area->y + area->h; y++) {
-    gdouble down = first_down + y * rows_per_half, squared = 1 - down * down;
+  for (gint slice = area->y / height; slice * height < area->y + area->h;
+       slice++) {
+    gint top = MAX (slice * height, area->y);
+    gint end = MIN ((slice + 1) * height, area->y + area->h);
+    gint widest[2], span[2];
 
-    if (squared < 0)
+    if (!find_span (bitmap, &ellipse, (gint) CLAMP (widest_row, top, end - 1),
+            widest) ||
+        has_bits (filled, slice, widest[0], widest[1]))
       continue;
-
-    gdouble reach = half_width * sqrt (squared);
-    gdouble left = MAX (middle - reach, area->x);
-    gdouble right = MIN (middle + reach, last_column);
-
-    if (left > right)
-      continue;
-
-    /* Without SSE4, ceil() and floor() take longer than all the rest. */
-    gint first = last_column - (gint) (last_column - left), last = (gint) right;
-
-    if (first <= last)
-      set_bits (bitmap, y >> bitmap->y_shift, first >> bitmap->x_shift,
-          last >> bitmap->x_shift);
+    for (gint y = top; y < end; y++) {
+      if (find_span (bitmap, &ellipse, y, span))
+        set_bits (bitmap, y >> bitmap->y_shift, span[0], span[1]);
+    }
+    note_filled (bitmap, filled, slice, widest);
   }
 }
 
@@ -112,11 +176,16 @@ void
 gst_cl_bitmap_draw (
     const GstClBitmap *bitmap, const GArray *regions, gint row_height)
 {
+  gint n_slices = (bitmap->rows + SLICE_ROWS - 1) / SLICE_ROWS;
+  g_autofree guint64 *words =
+      g_new0 (guint64, (gsize) n_slices * bitmap->pitch);
+  const GstClBitmap filled = { words, bitmap->pitch, n_slices };
+
   draw_rectangles (bitmap, regions);
   for (guint i = 0; i < regions->len; i++) {
     const GstClRegion *region = &g_array_index (regions, GstClRegion, i);
 
     if (region->is_ellipse)
-      draw_ellipse (bitmap, region, row_height);
+      draw_ellipse (bitmap, &filled, region, row_height);
   }
 }
