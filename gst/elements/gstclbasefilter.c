@@ -85,8 +85,7 @@ static void
 release_settings (gpointer filter)
 {
   Private *priv = get_private (filter);
-  /* Freeing a large table under the lock would hold frames up. */
-  g_auto (GstClSettings) replaced = { 0 };
+  GstClSettings replaced = { 0 };
 
   GST_OBJECT_LOCK (filter);
   if (priv->n_freezes == 0 && priv->edited.steps) {
@@ -95,6 +94,8 @@ release_settings (gpointer filter)
     gst_cl_settings_copy (&priv->released, &priv->edited);
   }
   GST_OBJECT_UNLOCK (filter);
+  /* Freeing a large table under the lock would hold frames up. */
+  gst_cl_settings_clear (&replaced);
   gst_cl_builds_wake ();
 }
 

@@ -321,7 +321,7 @@ rename_group (GstClPresetFile *file, const Edit *edit)
 {
   if (!g_key_file_has_group (file->keys, edit->name))
     return FALSE;
-  if (g_str_equal (edit->name, edit->new_name))
+  if (g_strcmp0 (edit->name, edit->new_name) == 0)
     return TRUE;
   gst_cl_preset_file_copy (file, edit->new_name, file, edit->name);
   return remove_group (file, edit);

@@ -166,7 +166,7 @@ use_converted (
   guint resource = gst_cl_pass_use_memory (
       pass, converted ? &converted->memory : NULL, &layout, &is_kept);
 
-  if (!is_kept || converted->picture_id != picture->id)
+  if (!converted || !is_kept || converted->picture_id != picture->id)
     dispatch_conversion (pass, picture, resource);
   if (converted)
     converted->picture_id = picture->id;

@@ -123,7 +123,7 @@ examine (GstClPassStep *step, const GstClPicture *picture)
     g_clear_pointer (&history->findings, gst_memory_unref);
   pass->findings_resource = gst_cl_pass_use_memory (
       pass, history ? &history->findings : NULL, &layout, &is_kept);
-  if (!is_kept || history->examined_picture != picture->id)
+  if (!history || !is_kept || history->examined_picture != picture->id)
     run (pass, EXAMINE, pass->second.axes[0].length,
         pass->second.axes[1].length);
   if (history) {
