@@ -3,6 +3,12 @@
 
 #include "engine/gstclboxes.h"
 
+#define MOVER_QUERY "GstClMoverQuery"
+
+typedef struct {
+  GstClOrigin of_frame, of_picture;
+} Origins;
+
 static GstBuffer *
 make_metas_writable (GstBuffer *buffer)
 {
@@ -17,44 +23,101 @@ make_metas_writable (GstBuffer *buffer)
   return buffer;
 }
 
-static void
-add_boxes (GstBuffer *frame, const GstVideoInfo *info,
-    const GstClPicture *picture, GstClMapping mapping)
+gboolean
+gst_cl_query_seeks_mover (GstQuery *query, gconstpointer mover)
 {
-  gst_cl_boxes_add_regions (
-      frame, info, picture->buffer, &picture->info, &mapping);
-  gst_cl_detections_add (frame, picture->buffer, &mapping);
+  const GstStructure *fields = GST_QUERY_TYPE (query) == GST_QUERY_CUSTOM
+      ? gst_query_get_structure (query)
+      : NULL;
+  gpointer sought = NULL;
+
+  return fields && gst_structure_has_name (fields, MOVER_QUERY) &&
+      gst_structure_get (fields, "mover", G_TYPE_POINTER, &sought, NULL) &&
+      sought == mover;
 }
 
-/* The picture's original is taken for the frame's original if it has that
- * shape, and else for the frame as it is. */
+static gboolean
+is_upstream_of (gconstpointer mover, gpointer pad)
+{
+  g_autoptr (GstQuery) query = gst_query_new_custom (GST_QUERY_CUSTOM,
+      gst_structure_new (MOVER_QUERY, "mover", G_TYPE_POINTER, mover, NULL));
+
+  return gst_pad_peer_query (pad, query);
+}
+
+/* What was done before a tee was done to both streams. So each origin starts at
+ * the last mover that also feeds the other pad, whose buffers may have lost all
+ * trace of it. */
+static Origins
+find_origins (const GstClMainFrame *frame, const GstClPicture *picture)
+{
+  return (Origins){ gst_cl_origin_find (frame->buffer, frame->info,
+                        is_upstream_of, frame->second_pad),
+    gst_cl_origin_find (
+        picture->buffer, &picture->info, is_upstream_of, frame->main_pad) };
+}
+
+/* The picture's original is the frame's original if it has that shape, or else
+ * the frame itself if it has that one. */
+static GstClMapping
+map_boxes (const GstClMainFrame *frame, const Origins *origins,
+    const GstClMapping *stretch)
+{
+  const GstClOrigin *own = &origins->of_picture;
+  GstClMapping back = gst_cl_mapping_invert (own->placement);
+
+  if (gst_cl_shapes_are_equal (own->shape, origins->of_frame.shape))
+    return gst_cl_mapping_chain (back, origins->of_frame.placement);
+  if (gst_cl_shapes_are_equal (own->shape, gst_cl_get_shape (frame->info)))
+    return gst_cl_mapping_chain (back, *stretch);
+  return gst_cl_mapping_between (own->placement.visible, stretch->visible);
+}
+
+/* A mask is stretched over the frame, but not the borders that gave it another
+ * shape. */
+static GstClMapping
+place_mask (const GstClMainFrame *frame, const GstClPicture *picture,
+    const Origins *origins, const GstClMapping *stretch)
+{
+  GstClBounds inner = origins->of_picture.placement.visible;
+  GstClMapping whole = gst_cl_placement_new (
+      gst_cl_get_picture_area (picture->buffer, &picture->info));
+
+  if (gst_cl_bounds_contain (inner, whole.visible) ||
+      gst_cl_bounds_are_empty (inner) ||
+      gst_cl_shapes_are_equal (
+          gst_cl_get_shape (&picture->info), gst_cl_get_shape (frame->info)))
+    return *stretch;
+  return gst_cl_mapping_chain (whole,
+      gst_cl_mapping_between (inner, origins->of_frame.placement.visible));
+}
+
 static void
-place (GstBuffer *frame, const GstVideoInfo *info, GstClSecond *second,
-    gboolean is_copy)
+place (const GstClMainFrame *frame, GstClSecond *second)
 {
   const GstClPicture *picture = second->picture;
-  GstClOrigin own = gst_cl_origin_get (picture->buffer, &picture->info);
-  GstClOrigin of_frame = gst_cl_origin_get (frame, info);
-  gboolean is_same = gst_cl_shapes_are_equal (own.shape, of_frame.shape);
-  GstClMapping back = gst_cl_mapping_invert (own.placement);
-  GstClMapping to_frame = gst_cl_mapping_chain (
-      back, is_same ? of_frame.placement : second->placement);
+  const Origins origins = find_origins (frame, picture);
+  GstClMapping mapping = map_boxes (frame, &origins, &second->placement);
 
-  add_boxes (frame, info, picture, to_frame);
-  /* An element that drops metas may have been given the frame as it is. Boxes
-   * in both places hide too much, and in the wrong one too little. */
-  if (is_same && of_frame.is_moved && !own.is_moved &&
-      gst_cl_shapes_are_equal (own.shape, gst_cl_get_shape (info)) &&
-      !gst_cl_mappings_are_equal (&of_frame.placement, &second->placement))
-    add_boxes (
-        frame, info, picture, gst_cl_mapping_chain (back, second->placement));
-
-  if (is_copy && own.is_moved)
-    second->mask_placement = gst_cl_mapping_chain (
-        gst_cl_placement_new (
-            gst_cl_get_picture_area (picture->buffer, &picture->info)),
-        to_frame);
+  gst_cl_boxes_add_regions (
+      frame->buffer, frame->info, picture->buffer, &picture->info, &mapping);
+  gst_cl_detections_add (frame->buffer, picture->buffer, &mapping);
+  second->mask_placement =
+      place_mask (frame, picture, &origins, &second->placement);
   second->has_unreadable_boxes =
+      gst_cl_detections_are_unreadable (picture->buffer);
+}
+
+static void
+add_skipped_boxes (const GstClMainFrame *frame, GstClSecond *second,
+    const GstClPicture *picture)
+{
+  const Origins origins = find_origins (frame, picture);
+  GstClMapping mapping = map_boxes (frame, &origins, &second->placement);
+
+  gst_cl_boxes_add_skipped (
+      frame->buffer, frame->info, picture->buffer, &picture->info, &mapping);
+  second->has_unreadable_boxes |=
       gst_cl_detections_are_unreadable (picture->buffer);
 }
 
@@ -73,18 +136,20 @@ inherit (GstClSecond *second, GstBuffer *buffer)
 }
 
 GstBuffer *
-gst_cl_attach_second (GstBuffer *frame, const GstVideoInfo *info,
-    GstClSecond second, gboolean is_copy)
+gst_cl_attach_second (
+    GstClMainFrame frame, GstClSecond second, const GList *skipped)
 {
-  frame = make_metas_writable (frame);
+  frame.buffer = make_metas_writable (frame.buffer);
   second.greatest_age = second.age;
   second.placement = second.mask_placement =
-      gst_cl_placement_new (gst_cl_get_picture_area (frame, info));
+      gst_cl_placement_new (gst_cl_get_picture_area (frame.buffer, frame.info));
   if (second.picture) {
-    place (frame, info, &second, is_copy);
+    place (&frame, &second);
     inherit (&second, second.picture->buffer);
   }
-  inherit (&second, frame);
-  gst_cl_second_meta_set (frame, &second);
-  return frame;
+  for (; skipped; skipped = skipped->next)
+    add_skipped_boxes (&frame, &second, skipped->data);
+  inherit (&second, frame.buffer);
+  gst_cl_second_meta_set (frame.buffer, &second);
+  return frame.buffer;
 }

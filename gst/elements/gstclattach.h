@@ -5,8 +5,18 @@
 
 #include "engine/gstclsecond.h"
 
-/* Takes the frame, and returns it or one that shares its memory. second has its
- * picture, its age and whether it is unlinked. is_copy tells that the picture
- * was made of the same source's frames. */
-GstBuffer *gst_cl_attach_second (GstBuffer *frame, const GstVideoInfo *info,
-    GstClSecond second, gboolean is_copy);
+/* A frame, and the pads by which it and its picture came. */
+typedef struct {
+  GstBuffer *buffer;
+  const GstVideoInfo *info;
+  GstPad *main_pad, *second_pad;
+} GstClMainFrame;
+
+/* Takes the frame's buffer, and returns it or one that shares its memory.
+ * second has its picture, its age and whether it is unlinked. skipped has the
+ * GstClPictures that no frame got, for their boxes. */
+GstBuffer *gst_cl_attach_second (
+    GstClMainFrame frame, GstClSecond second, const GList *skipped);
+
+/* Whether a query asks if this mover is upstream. TRUE is then its answer. */
+gboolean gst_cl_query_seeks_mover (GstQuery *query, gconstpointer mover);

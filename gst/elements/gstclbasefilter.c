@@ -32,7 +32,8 @@ typedef struct {
   GPtrArray *devices;     /* of GstClDevice; NULL in the NULL state */
   GstClSettings edited;   /* what the properties hold */
   GstClSettings released; /* the same, without changes that are under way */
-  guint n_freezes;
+  guint n_freezes, n_slow_edits;
+  GThread *controller; /* while it applies controlled values */
   gboolean is_started;
 
   guint depth;         /* atomic */
@@ -78,6 +79,31 @@ gst_cl_base_filter_lock_settings (gpointer filter)
 void
 gst_cl_base_filter_unlock_settings (gpointer filter)
 {
+  GST_OBJECT_UNLOCK (filter);
+}
+
+/* All threads share GObject's queue of notifications, so one slow call would
+ * hold back the release of every other thread's values. */
+gboolean
+gst_cl_base_filter_set_number (
+    gpointer filter, guint step, guint index, gdouble number)
+{
+  Private *priv = get_private (filter);
+  GST_CL_LOCK_FOR_SCOPE (GST_OBJECT_GET_LOCK (filter));
+  gboolean is_new = priv->edited.of[step].numbers[index] != number;
+
+  priv->edited.of[step].numbers[index] = number;
+  if (priv->controller == g_thread_self () ||
+      (priv->n_slow_edits > 0 && priv->n_freezes == 0))
+    priv->released.of[step].numbers[index] = number;
+  return is_new;
+}
+
+void
+gst_cl_base_filter_note_slow_edit (gpointer filter, gboolean is_under_way)
+{
+  GST_OBJECT_LOCK (filter);
+  get_private (filter)->n_slow_edits += is_under_way ? 1 : -1;
   GST_OBJECT_UNLOCK (filter);
 }
 
@@ -718,12 +744,24 @@ get_stream_time (GstBaseTransform *trans, GstBuffer *input)
 }
 
 static void
+set_controller (GstBaseTransform *trans, GThread *thread)
+{
+  GST_OBJECT_LOCK (trans);
+  get_private (trans)->controller = thread;
+  GST_OBJECT_UNLOCK (trans);
+}
+
+static void
 before_transform (GstBaseTransform *trans, GstBuffer *input)
 {
   GstClockTime time = get_stream_time (trans, input);
 
-  if (GST_CLOCK_TIME_IS_VALID (time))
-    gst_object_sync_values (GST_OBJECT (trans), time);
+  if (!GST_CLOCK_TIME_IS_VALID (time) ||
+      !gst_object_has_active_control_bindings (GST_OBJECT (trans)))
+    return;
+  set_controller (trans, g_thread_self ());
+  gst_object_sync_values (GST_OBJECT (trans), time);
+  set_controller (trans, NULL);
 }
 
 static GstFlowReturn

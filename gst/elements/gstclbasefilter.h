@@ -76,6 +76,13 @@ void gst_cl_base_filter_class_set_up (GstClBaseFilterClass *klass,
 GstClSettings *gst_cl_base_filter_lock_settings (gpointer filter);
 void gst_cl_base_filter_unlock_settings (gpointer filter);
 
+/* Changes one of those, and returns whether it was another. A controller's
+ * value reaches frames at once, as does any while another thread is in a slow
+ * edit, such as the reading of a file. */
+gboolean gst_cl_base_filter_set_number (
+    gpointer filter, guint step, guint index, gdouble number);
+void gst_cl_base_filter_note_slow_edit (gpointer filter, gboolean is_under_way);
+
 /* Between these, frames keep the settings that they had, so that several calls
  * apply at once. */
 void gst_cl_base_filter_freeze_settings (gpointer filter);

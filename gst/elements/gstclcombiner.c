@@ -191,8 +191,7 @@ make_room (GstClCombiner *self, GstBuffer *buffer)
   return TRUE;
 }
 
-/* It outlasts a flush of the main stream, and leaves errors for that to tell.
- */
+/* Only the main stream hears of downstream's refusals and flushes. */
 static GstFlowReturn
 get_second_flow (const GstClCombiner *self)
 {
@@ -260,7 +259,7 @@ receive_second_event (GstPad *pad, GstObject *parent, GstEvent *taken)
   if (type == GST_EVENT_STREAM_START)
     self->second_stream = gst_event_get_seqnum (event);
   note_second_activity (self);
-  return gst_cl_second_stream_note_event (&self->second, event);
+  return gst_cl_second_stream_note_event (&self->second, pad, event);
 }
 
 static gboolean
@@ -294,17 +293,24 @@ answer_second_query (GstPad *pad, GstObject *parent, GstQuery *query)
   return TRUE;
 }
 
+static gboolean
+is_second_live (GstClCombiner *self)
+{
+  GstClockTime latency = 0;
+
+  return ask_latency (self->second_pad, &latency);
+}
+
 /* Whether it is a recording, in which a seek can find a place. */
 static gboolean
 can_second_seek (GstClCombiner *self)
 {
   g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_TIME);
   gboolean is_seekable = FALSE;
-  GstClockTime latency = 0;
 
   if (gst_pad_peer_query (self->second_pad, query))
     gst_query_parse_seeking (query, NULL, &is_seekable, NULL, NULL);
-  return is_seekable && !ask_latency (self->second_pad, &latency);
+  return is_seekable && !is_second_live (self);
 }
 
 /* The task */
@@ -337,7 +343,7 @@ warn_of_stall (GstClCombiner *self)
  */
 static gboolean
 wait_for_picture (GstClCombiner *self, const GstClTimes *frame,
-    GstClSecond *second, gboolean *is_copy)
+    GstClSecond *second, GList **skipped)
 {
   gint64 since = g_get_monotonic_time (), deadline = 0;
 
@@ -364,7 +370,7 @@ wait_for_picture (GstClCombiner *self, const GstClTimes *frame,
     if (!self->awaits_picture) {
       second->picture =
           gst_cl_second_stream_get_picture (&self->second, frame, &second->age);
-      *is_copy = is_behind_tee (self);
+      *skipped = gst_cl_second_stream_take_skipped (&self->second, frame);
     } else if (!is_first) {
       g_cond_wait_until (&self->changed, &self->lock,
           MIN (deadline ?: G_MAXINT64,
@@ -388,9 +394,9 @@ push_frame (GstClCombiner *self, GstBuffer *buffer)
   const GstClTimes times = gst_cl_timeline_get_times (
       &self->timeline, GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer));
   GstClSecond second = { 0 };
-  gboolean is_copy = FALSE;
+  GList *skipped = NULL;
 
-  if (!wait_for_picture (self, &times, &second, &is_copy))
+  if (!wait_for_picture (self, &times, &second, &skipped))
     return GST_FLOW_FLUSHING;
 
   g_mutex_lock (&self->lock);
@@ -406,9 +412,32 @@ push_frame (GstClCombiner *self, GstBuffer *buffer)
                                     : GST_CLOCK_TIME_NONE),
       GST_TIME_ARGS (second.age));
   if (self->info.width > 0)
-    buffer = gst_cl_attach_second (buffer, &self->info, second, is_copy);
+    buffer = gst_cl_attach_second ((GstClMainFrame){ buffer, &self->info,
+                                       self->main_pad, self->second_pad },
+        second, skipped);
+  g_list_free_full (skipped, (GDestroyNotify) gst_cl_picture_unref);
   g_clear_pointer (&second.picture, gst_cl_picture_unref);
   return gst_pad_push (self->source_pad, buffer);
+}
+
+/* With the lock. */
+static void
+note_pushed_event (GstClCombiner *self, GstEvent *event)
+{
+  GstClockTime time, duration;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
+    self->has_ended = TRUE;
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT_DONE) {
+    gst_cl_second_stream_note_main_done (&self->second, self->timeline.seqnum);
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
+    gst_event_parse_gap (event, &time, &duration);
+
+    GstClTimes gap =
+        gst_cl_timeline_get_times (&self->timeline, time, duration);
+
+    gst_cl_second_stream_pass_gap (&self->second, &gap);
+  }
 }
 
 /* The event is the backlog's first item. It stays if a flush may have lost it.
@@ -419,7 +448,7 @@ push_event (GstClCombiner *self, GstEvent *event)
   gboolean is_caps = GST_EVENT_TYPE (event) == GST_EVENT_CAPS;
   GstCaps *caps;
 
-  gst_cl_timeline_note_event (&self->timeline, event);
+  gst_cl_timeline_note_event (&self->timeline, self->main_pad, event);
   if (is_caps) {
     gst_event_parse_caps (event, &caps);
     gst_video_info_from_caps (&self->info, caps);
@@ -431,10 +460,7 @@ push_event (GstClCombiner *self, GstEvent *event)
 
   self->has_refused_pool &= !is_caps;
   if (!is_stopping (self)) {
-    self->has_ended |= GST_EVENT_TYPE (event) == GST_EVENT_EOS;
-    if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT_DONE)
-      gst_cl_second_stream_note_main_done (
-          &self->second, self->timeline.seqnum);
+    note_pushed_event (self, event);
     gst_event_unref (g_queue_pop_head (&self->backlog));
   }
   g_mutex_unlock (&self->lock);
@@ -457,8 +483,8 @@ has_event (GstClCombiner *self, GstEventType type)
 }
 
 /* As with queue, a refusal lasts until a flush, a new segment after EOS, or a
- * new link. Upstream would post a failure, had it another frame to be told by.
- */
+ * new link. If upstream ends before it has heard of one, the error is posted
+ * here. */
 static void
 serve_item (GstClCombiner *self, gpointer item, GstFlowReturn unreported)
 {
@@ -599,7 +625,7 @@ empty_backlog (GstClCombiner *self, GstEvent *flush_stop)
   }
   self->flow = GST_FLOW_OK;
   self->has_ended = FALSE;
-  gst_cl_timeline_note_event (&self->timeline, flush_stop);
+  gst_cl_timeline_note_event (&self->timeline, self->main_pad, flush_stop);
   gst_cl_second_stream_note_main_flush (&self->second,
       gst_event_get_seqnum (flush_stop), can_seek && !is_behind_tee (self));
 }
@@ -720,6 +746,19 @@ note_seek (GstClCombiner *self, GstEvent *event, GstClSeekState state)
   g_cond_broadcast (&self->changed);
 }
 
+/* Without a flush the running time goes on, so a source that cannot seek stays
+ * in step with it, as a live one always does. */
+static GstClSeekState
+seek_second (GstClCombiner *self, GstEvent *event, GstSeekFlags flags)
+{
+  if (gst_pad_push_event (self->second_pad, gst_event_ref (event)))
+    return GST_CL_SEEK_FOLLOWED;
+  return (flags & GST_SEEK_FLAG_FLUSH ? !is_second_live (self)
+                                      : can_second_seek (self))
+      ? GST_CL_SEEK_MISSED
+      : GST_CL_SEEK_IGNORED;
+}
+
 /* A second stream that cannot seek, as a still image or a camera, is no reason
  * for the seek to fail. */
 static gboolean
@@ -747,11 +786,7 @@ seek (GstClCombiner *self, GstEvent *taken)
     return FALSE;
   }
   if (!is_shared)
-    note_seek (self, event,
-        gst_pad_push_event (self->second_pad, gst_event_ref (event))
-            ? GST_CL_SEEK_FOLLOWED
-            : can_second_seek (self) ? GST_CL_SEEK_MISSED
-                                     : GST_CL_SEEK_IGNORED);
+    note_seek (self, event, seek_second (self, event, flags));
   return TRUE;
 }
 

@@ -12,6 +12,7 @@
  * ]|
  */
 
+#include "gstclattach.h"
 #include "gstclbasefilter.h"
 #include "gstclconvertcaps.h"
 #include "gstclpreset.h"
@@ -405,6 +406,14 @@ handle_src_event (GstBaseTransform *trans, GstEvent *event)
   return PARENT_CLASS->src_event (trans, event);
 }
 
+static gboolean
+answer_query (
+    GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
+{
+  return gst_cl_query_seeks_mover (query, trans) ||
+      PARENT_CLASS->query (trans, direction, query);
+}
+
 static void
 inspect (
     GstClBaseFilter *filter, const GstClSettings *settings, GstBuffer *input)
@@ -454,6 +463,7 @@ gst_cl_convert_scale_class_init (GstClConvertScaleClass *klass)
   trans_class->set_caps = set_caps;
   trans_class->sink_event = handle_sink_event;
   trans_class->src_event = handle_src_event;
+  trans_class->query = answer_query;
   klass->parent_class.stop = stop;
   klass->parent_class.complete_settings = complete_settings;
   klass->parent_class.inspect = inspect;
@@ -470,6 +480,7 @@ gst_cl_convert_scale_init (GstClConvertScale *self)
 {
   forget_tags (self);
   self->conversion.geometry.crop = (GstVideoRectangle){ 0, 0, 1, 1 };
+  self->conversion.geometry.mover = self;
   self->way_back = gst_cl_placement_new (self->conversion.geometry.crop);
   /* Or a scaler upstream would shrink the frame before the crop. */
   gst_base_transform_set_prefer_passthrough (GST_BASE_TRANSFORM (self), FALSE);

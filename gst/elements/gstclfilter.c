@@ -155,6 +155,7 @@ set_text (GstClFilter *self, guint index, const gchar *text)
   g_autofree gchar *warning = NULL;
   g_autoptr (GError) error = NULL;
 
+  gst_cl_base_filter_note_slow_edit (self, TRUE);
   g_mutex_lock (&self->reading_lock);
   if (!self->is_started || read_text (self, index, text, &warning, &error)) {
     GST_OBJECT_LOCK (self);
@@ -163,6 +164,7 @@ set_text (GstClFilter *self, guint index, const gchar *text)
     GST_OBJECT_UNLOCK (self);
   }
   g_mutex_unlock (&self->reading_lock);
+  gst_cl_base_filter_note_slow_edit (self, FALSE);
 
   if (error)
     warning = g_strdup_printf ("%s. The previous one stays.", error->message);

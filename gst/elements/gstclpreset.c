@@ -8,6 +8,7 @@
 #include "gstclpresetvalue.h"
 
 #define TAG_PREFIX "_meta/"
+#define LONG_NAME 7
 
 /* Held from reading the user's file until it is written again. */
 static GMutex edit_lock;
@@ -97,29 +98,32 @@ find_property (const GPtrArray *pspecs, const gchar *key)
   return NULL;
 }
 
-/* Whether they start alike, and have the same letters but for two. */
+/* Whether one letter more, less or other, or two swapped, would make a of b. */
 static gboolean
-are_alike (const gchar *a, const gchar *b)
+is_one_slip_apart (const gchar *a, const gchar *b)
 {
-  gint counts[256] = { 0 }, n_different = 0;
-
-  for (const gchar *letter = a; *letter; letter++)
-    counts[(guint8) g_ascii_tolower (*letter)]++;
-  for (const gchar *letter = b; *letter; letter++)
-    counts[(guint8) g_ascii_tolower (*letter)]--;
-  for (guint i = 0; i < G_N_ELEMENTS (counts); i++)
-    n_different += ABS (counts[i]);
-  return g_ascii_tolower (*a) == g_ascii_tolower (*b) && n_different <= 2;
+  while (*a && g_ascii_tolower (*a) == g_ascii_tolower (*b)) {
+    a++;
+    b++;
+  }
+  if (!*a || !*b)
+    return strlen (a) + strlen (b) <= 1;
+  return g_str_equal (a + 1, b + 1) || g_str_equal (a + 1, b) ||
+      g_str_equal (a, b + 1) ||
+      (a[0] == b[1] && a[1] == b[0] && g_str_equal (a + 2, b + 2));
 }
 
-/* An application may add any tag, such as "comment". One in quotes that is
- * nearly a property's name is taken for a mistake. */
+/* An application may add any tag, such as "comment". One that is nearly the
+ * name of a property is a mistake, unless that is so short that other words
+ * are near it too. */
 static gboolean
-is_free_tag (const GPtrArray *pspecs, const gchar *key, const gchar *stored)
+is_free_tag (const GPtrArray *pspecs, const gchar *key)
 {
-  for (guint i = 0; i < pspecs->len && *stored == '"'; i++) {
-    if (gst_cl_preset_value_is_text (pspecs->pdata[i]) &&
-        are_alike (G_PARAM_SPEC (pspecs->pdata[i])->name, get_bare_name (key)))
+  for (guint i = 0; i < pspecs->len; i++) {
+    const gchar *name = G_PARAM_SPEC (pspecs->pdata[i])->name;
+
+    if (strlen (name) >= LONG_NAME &&
+        is_one_slip_apart (name, get_bare_name (key)))
       return FALSE;
   }
   return is_tag (key) && !find_property (pspecs, key);
@@ -173,7 +177,7 @@ apply (GstPreset *preset, const GstClPresetFile *file, const gchar *name,
         g_key_file_get_value (file->keys, name, *key, NULL);
     GParamSpec *pspec = find_property (pspecs, *key);
 
-    if (is_free_tag (pspecs, *key, stored) || is_overridden (pspecs, key))
+    if (is_free_tag (pspecs, *key) || is_overridden (pspecs, key))
       continue;
     g_array_set_size (values, values->len + 1);
     if (!read_value (preset, pspec, *key, stored,
@@ -288,11 +292,7 @@ write_properties (GstClPresetFile *file, const Edit *edit)
     g_hash_table_add (written, key);
   }
   for (gchar **key = old; key && *key; key++) {
-    g_autofree gchar *stored =
-        g_key_file_get_value (file->keys, edit->name, *key, NULL);
-
-    if (stored && !g_hash_table_contains (written, *key) &&
-        !is_free_tag (pspecs, *key, stored))
+    if (!g_hash_table_contains (written, *key) && !is_free_tag (pspecs, *key))
       g_key_file_remove_key (file->keys, edit->name, *key, NULL);
   }
   return TRUE;

@@ -69,7 +69,9 @@ read_text (const gchar *stored, gboolean is_text, gboolean is_tag, gchar **text,
 
   g_autofree gchar *bare = g_strdup (stored);
 
-  /* A matrix has semicolons, and a text may start with a hash. */
+  /* A matrix has semicolons, and a kernel may start with #define. */
+  if (g_str_has_prefix (bare, "# "))
+    *bare = '\0';
   for (gchar *next = bare + (*bare != '\0'); *next; next++) {
     if (is_text ? *next == '#' && g_ascii_isspace (next[-1])
                 : *next == '#' || *next == ';') {

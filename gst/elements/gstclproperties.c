@@ -20,14 +20,6 @@ gst_cl_property_is_text (guint id)
   return NUMBER_OF (id) == TEXT;
 }
 
-static gdouble *
-lock_number (GObject *filter, guint id)
-{
-  return &gst_cl_base_filter_lock_settings (filter)
-              ->of[gst_cl_property_get_step (id)]
-              .numbers[NUMBER_OF (id)];
-}
-
 static gdouble
 read_value (const GValue *value)
 {
@@ -48,18 +40,16 @@ read_value (const GValue *value)
 gboolean
 gst_cl_property_set_number (GObject *filter, guint id, const GValue *value)
 {
-  gdouble wanted = read_value (value), *number = lock_number (filter, id);
-  gboolean is_new = *number != wanted;
-
-  *number = wanted;
-  gst_cl_base_filter_unlock_settings (filter);
-  return is_new;
+  return gst_cl_base_filter_set_number (filter, gst_cl_property_get_step (id),
+      NUMBER_OF (id), read_value (value));
 }
 
 void
 gst_cl_property_get_number (GObject *filter, guint id, GValue *value)
 {
-  gdouble number = *lock_number (filter, id);
+  gdouble number = gst_cl_base_filter_lock_settings (filter)
+                       ->of[gst_cl_property_get_step (id)]
+                       .numbers[NUMBER_OF (id)];
 
   gst_cl_base_filter_unlock_settings (filter);
   if (G_VALUE_HOLDS_DOUBLE (value))

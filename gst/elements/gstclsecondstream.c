@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclsecondstream.h"
 
+#include "engine/gstclboxes.h"
 #include "gstclcaps.h"
 
 #define UNSET G_MININT64
+#define MAX_SKIPPED 32
 
 typedef struct _GstClTimedPicture {
   GstClPicture *picture; /* NULL if it had to be dropped */
   GstClTimes times;
-  gboolean is_still;
+  gboolean is_still, is_given;
 } TimedPicture;
 
 typedef struct {
@@ -17,6 +19,8 @@ typedef struct {
   /* Of the first segment that each stream had after it, or UNSET. */
   GstClockTimeDiff main_origin, second_origin;
   guint32 main_seqnum; /* of that segment */
+  gboolean
+      has_gone_on; /* a missed one: pictures still come from the old place */
 } Seek;
 
 /* Times */
@@ -27,10 +31,20 @@ get_later_seqnum (guint32 a, guint32 b)
   return gst_util_seqnum_compare (a, b) > 0 ? a : b;
 }
 
+static GstClockTimeDiff
+get_pad_offset (GstPad *pad)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+
+  return gst_pad_get_offset (pad) + (peer ? gst_pad_get_offset (peer) : 0);
+}
+
 void
-gst_cl_timeline_note_event (GstClTimeline *timeline, GstEvent *event)
+gst_cl_timeline_note_event (
+    GstClTimeline *timeline, GstPad *pad, GstEvent *event)
 {
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
+    timeline->pad_offset = get_pad_offset (pad);
     gst_event_copy_segment (event, &timeline->segment);
     timeline->seqnum =
         get_later_seqnum (timeline->seqnum, gst_event_get_seqnum (event));
@@ -84,14 +98,14 @@ gst_cl_timeline_get_times (
   times.is_known = TRUE;
   times.start = get_running_time (segment, segment->rate > 0 ? first : last);
   times.end = get_running_time (segment, segment->rate > 0 ? last : first);
-  times.origin = get_origin (segment);
+  times.origin = get_origin (segment) - timeline->pad_offset;
   /* Matroska stores whole milliseconds. */
   times.tolerance =
       (GstClockTimeDiff) ((gdouble) GST_MSECOND / MIN (ABS (segment->rate), 1));
   times.is_at_end = segment->rate > 0 ? first + GST_MSECOND >= segment->stop
                                       : last <= segment->start + GST_MSECOND;
-  /* What clipping leaves of a frame may be too short to tell it from the next.
-   */
+  /* A frame that is clipped to its last millisecond would count as equal to the
+   * next, and could get that one's picture. So it is moved out of reach. */
   if (segment->rate > 0 && first == segment->start && first > 0 &&
       last > first && last - first <= GST_MSECOND)
     times.start -= 2 * times.tolerance;
@@ -180,9 +194,32 @@ free_picture (gpointer data)
   g_free (data);
 }
 
+static gboolean
+has_boxes (const GstClPicture *picture)
+{
+  g_autoptr (GArray) boxes = gst_cl_boxes_find (
+      picture->buffer, &picture->info, g_quark_from_static_string ("*"));
+
+  return boxes->len > 0 || gst_cl_detections_are_unreadable (picture->buffer);
+}
+
+/* Takes a picture that a later one replaces. A detector that looks at only some
+ * frames is late with just those, so their boxes must not be lost. */
+static void
+retire (GstClSecondStream *self, TimedPicture *timed)
+{
+  if (!timed->is_given && timed->picture && has_boxes (timed->picture))
+    g_queue_push_tail (&self->skipped, timed);
+  else
+    free_picture (timed);
+  if (self->skipped.length > MAX_SKIPPED)
+    free_picture (g_queue_pop_head (&self->skipped));
+}
+
 void
 gst_cl_second_stream_drop_all (GstClSecondStream *stream)
 {
+  g_queue_clear_full (&stream->skipped, free_picture);
   g_queue_clear_full (&stream->waiting, free_picture);
   g_clear_pointer (&stream->current, free_picture);
 }
@@ -248,12 +285,13 @@ note_end (GstClSecondStream *self)
 }
 
 gboolean
-gst_cl_second_stream_note_event (GstClSecondStream *stream, GstEvent *event)
+gst_cl_second_stream_note_event (
+    GstClSecondStream *stream, GstPad *pad, GstEvent *event)
 {
   GstClockTime time, duration;
   GstCaps *caps;
 
-  gst_cl_timeline_note_event (&stream->timeline, event);
+  gst_cl_timeline_note_event (&stream->timeline, pad, event);
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_STREAM_START:
       if (stream->stream != gst_event_get_seqnum (event))
@@ -298,15 +336,37 @@ goes_back (
           compare_seeks (self, from->seqnum, to->seqnum) == 0);
 }
 
+/* A source that has refused a seek shows by its next times whether it is an
+ * application's, which starts again, or a pipe, which goes on out of step. */
+static void
+watch_missed_seek (GstClSecondStream *self, const GstClTimes *before)
+{
+  Seek *last = get_last_seek (self);
+
+  if (!last || last->state != GST_CL_SEEK_MISSED)
+    return;
+  if (before->is_known && self->newest.is_known &&
+      self->newest.start > before->start) {
+    last->has_gone_on = TRUE;
+    return;
+  }
+  /* The seeks that it missed before that one go too. */
+  while ((last = get_last_seek (self)) && last->state == GST_CL_SEEK_MISSED)
+    g_array_set_size (self->seeks, self->seeks->len - 1);
+  gst_cl_second_stream_drop_all (self);
+}
+
 GstFlowReturn
 gst_cl_second_stream_add (GstClSecondStream *stream, GstBuffer *buffer)
 {
   g_autoptr (GstBuffer) taken = buffer;
+  const GstClTimes before = stream->newest;
 
   if (stream->info.width == 0)
     return GST_FLOW_NOT_NEGOTIATED;
   stream->newest = gst_cl_timeline_get_times (
       &stream->timeline, GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer));
+  watch_missed_seek (stream, &before);
   if (gst_buffer_get_size (buffer) == 0 &&
       GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP))
     return GST_FLOW_OK;
@@ -396,7 +456,7 @@ gboolean
 gst_cl_second_stream_make_room (GstClSecondStream *stream, guint limit)
 {
   if (stream->waiting.length >= limit && is_first_unwanted (stream))
-    free_picture (g_queue_pop_head (&stream->waiting));
+    retire (stream, g_queue_pop_head (&stream->waiting));
   return stream->waiting.length < limit;
 }
 
@@ -483,7 +543,8 @@ gst_cl_second_stream_advance (
     return TRUE;
   while ((next = g_queue_peek_head (&stream->waiting)) &&
       is_due (stream, next, stream->current, frame)) {
-    g_clear_pointer (&stream->current, free_picture);
+    if (stream->current)
+      retire (stream, stream->current);
     stream->current = g_queue_pop_head (&stream->waiting);
   }
   stream->upcoming = *frame;
@@ -491,7 +552,7 @@ gst_cl_second_stream_advance (
   if (next || order > 0 || gst_cl_second_stream_is_still (stream))
     return TRUE;
   if (order < 0)
-    return seek->state == GST_CL_SEEK_MISSED ||
+    return seek->has_gone_on ||
         (stream->has_ended && seek->state != GST_CL_SEEK_PENDING);
   return stream->has_ended || stream->is_segment_done ||
       reaches (stream, frame);
@@ -519,7 +580,7 @@ GstClPicture *
 gst_cl_second_stream_get_picture (
     GstClSecondStream *stream, const GstClTimes *frame, GstClockTime *age)
 {
-  const TimedPicture *current = stream->current;
+  TimedPicture *current = stream->current;
   gboolean is_in_step = current &&
       (current->is_still ||
           (compare_seeks (stream, current->times.seqnum, frame->seqnum) == 0 &&
@@ -536,5 +597,29 @@ gst_cl_second_stream_get_picture (
 
   *age =
       current->is_still || !frame->is_known ? 0 : MAX (frame->start - end, 0);
+  current->is_given = TRUE;
   return g_atomic_rc_box_acquire (current->picture);
+}
+
+GList *
+gst_cl_second_stream_take_skipped (
+    GstClSecondStream *stream, const GstClTimes *frame)
+{
+  GList *pictures = NULL;
+
+  for (TimedPicture *timed; (timed = g_queue_pop_head (&stream->skipped));
+       free_picture (timed)) {
+    if (compare_seeks (stream, timed->times.seqnum, frame->seqnum) == 0)
+      pictures = g_list_prepend (pictures, g_steal_pointer (&timed->picture));
+  }
+  return pictures;
+}
+
+void
+gst_cl_second_stream_pass_gap (GstClSecondStream *stream, const GstClTimes *gap)
+{
+  if (!gap->is_known)
+    return;
+  gst_cl_second_stream_advance (stream, gap);
+  stream->upcoming.start = gap->end;
 }

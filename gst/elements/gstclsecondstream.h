@@ -14,7 +14,8 @@
 /* A stream's present segment. */
 typedef struct {
   GstSegment segment;
-  guint32 seqnum; /* not before that of the seek which led to it */
+  guint32 seqnum;              /* not before that of the seek which led to it */
+  GstClockTimeDiff pad_offset; /* that the application has added to it */
 } GstClTimeline;
 
 /* When a frame or a picture plays, in running time. */
@@ -22,7 +23,8 @@ typedef struct {
   gboolean is_known;
   guint32 seqnum; /* of its timeline */
   GstClockTimeDiff start, end;
-  GstClockTimeDiff origin;    /* when stream time 0 would play */
+  GstClockTimeDiff
+      origin; /* when stream time 0 would play, but for pad offsets */
   GstClockTimeDiff tolerance; /* times that are this close are equal */
   gboolean is_at_end;         /* it starts as its segment ends */
 } GstClTimes;
@@ -38,6 +40,7 @@ typedef struct {
 
   struct _GstClTimedPicture *current; /* or NULL */
   GQueue waiting;
+  GQueue skipped;      /* that have boxes, and that no frame has got */
   GstClTimes newest;   /* of the latest frame or gap */
   GstClTimes upcoming; /* where the main stream's next frame should start */
   guint32
@@ -47,7 +50,8 @@ typedef struct {
   gint n_unmatched_flushes; /* the main stream's less this one's: -1, 0 or 1 */
 } GstClSecondStream;
 
-void gst_cl_timeline_note_event (GstClTimeline *timeline, GstEvent *event);
+void gst_cl_timeline_note_event (
+    GstClTimeline *timeline, GstPad *pad, GstEvent *event);
 GstClTimes gst_cl_timeline_get_times (
     const GstClTimeline *timeline, GstClockTime time, GstClockTime duration);
 
@@ -56,7 +60,7 @@ void gst_cl_second_stream_clear (GstClSecondStream *stream);
 
 /* Returns FALSE for caps that cannot be read. */
 gboolean gst_cl_second_stream_note_event (
-    GstClSecondStream *stream, GstEvent *event);
+    GstClSecondStream *stream, GstPad *pad, GstEvent *event);
 
 /* Takes the buffer. */
 GstFlowReturn gst_cl_second_stream_add (
@@ -80,7 +84,7 @@ typedef enum {
   GST_CL_SEEK_SHARED,   /* one source feeds both streams */
   GST_CL_SEEK_FOLLOWED, /* the second stream has gone to the same place */
   GST_CL_SEEK_MISSED,   /* it should have, and has not */
-  GST_CL_SEEK_IGNORED,  /* it failed, or the second stream has no places */
+  GST_CL_SEEK_IGNORED,  /* it failed, or the second stream is live */
 } GstClSeekState;
 
 /* Before a seek is sent, and again with its outcome. */
@@ -104,3 +108,12 @@ gboolean gst_cl_second_stream_advance (
 /* After that: a reference to the frame's picture, or NULL, and its age. */
 GstClPicture *gst_cl_second_stream_get_picture (
     GstClSecondStream *stream, const GstClTimes *frame, GstClockTime *age);
+
+/* Then: references to the GstClPictures with boxes that were due before that
+ * picture, and that no frame got. */
+GList *gst_cl_second_stream_take_skipped (
+    GstClSecondStream *stream, const GstClTimes *frame);
+
+/* The main stream has no frames for this time. */
+void gst_cl_second_stream_pass_gap (
+    GstClSecondStream *stream, const GstClTimes *gap);

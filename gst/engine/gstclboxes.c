@@ -14,6 +14,7 @@ typedef struct {
   GstBuffer *buffer;
   const GstVideoInfo *info;
   const GstClMapping *mapping;
+  gboolean is_skipped;
 } Target;
 
 static GstVideoRegionOfInterestMeta *
@@ -34,25 +35,26 @@ static void
 for_each_box (GstBuffer *buffer, const GstVideoInfo *info, GstClBoxFunc func,
     gpointer data)
 {
-  const GArray *cut_boxes = gst_cl_origin_get_cut_boxes (buffer, info);
+  const GArray *extra_boxes = gst_cl_origin_get_extra_boxes (buffer, info);
   GstVideoRegionOfInterestMeta *region;
   gpointer state = NULL;
 
   while ((region = find_next_region (buffer, &state)))
     func (region->roi_type, read_region (region), data);
   gst_cl_detections_for_each (buffer, func, data);
-  if (!cut_boxes)
+  if (!extra_boxes)
     return;
 
   GstClOrigin origin = gst_cl_origin_get (buffer, info);
 
-  for (guint i = 0; i < cut_boxes->len; i++) {
-    const GstClCutBox *cut = &g_array_index (cut_boxes, GstClCutBox, i);
-    GstClBox box =
-        gst_cl_box_around (gst_cl_map_bounds (&origin.placement, cut->bounds));
+  for (guint i = 0; i < extra_boxes->len; i++) {
+    const GstClExtraBox *extra = &g_array_index (extra_boxes, GstClExtraBox, i);
+    GstClBox box = gst_cl_box_around (
+        gst_cl_map_bounds (&origin.placement, extra->bounds));
 
     box.is_cut = TRUE;
-    func (cut->label, box, data);
+    box.is_skipped = extra->is_skipped;
+    func (extra->label, box, data);
   }
 }
 
@@ -95,11 +97,11 @@ gst_cl_boxes_find (GstBuffer *buffer, const GstVideoInfo *info, GQuark labels)
 {
   GstVideoRectangle area = gst_cl_get_picture_area (buffer, info);
   g_autofree gchar *list = fold_case (labels);
-  /* Lists in preset files are often split by semicolons, and a list that
-   * matched nothing would hide nothing. */
+  /* A list that matched nothing would hide nothing. So it counts a second time,
+   * split also at the semicolons, quotes and comments of hand-written files. */
   g_autofree gchar *twice = g_strjoin (",", list, list, NULL);
 
-  g_strdelimit (twice + strlen (list), ";", ',');
+  g_strdelimit (twice + strlen (list), ";#\"'", ',');
 
   g_auto (GStrv) wanted = g_strsplit (twice, ",", -1);
   Search search = { labels, wanted, labels, TRUE, area.x, area.y,
@@ -112,15 +114,17 @@ gst_cl_boxes_find (GstBuffer *buffer, const GstVideoInfo *info, GQuark labels)
 }
 
 static void
-note_if_cut (GQuark label, GstClBox box, gpointer data)
+note_if_extra (GQuark label, GstClBox box, gpointer data)
 {
   const Target *target = data;
-  GstClBounds bounds =
-      gst_cl_map_bounds (target->mapping, gst_cl_box_get_bounds (box));
+  const GstClExtraBox extra = { label,
+    gst_cl_map_bounds (target->mapping, gst_cl_box_get_bounds (box)),
+    box.is_skipped || target->is_skipped };
 
-  if (!gst_cl_bounds_are_empty (bounds) &&
-      (box.is_cut || !gst_cl_bounds_contain (target->mapping->visible, bounds)))
-    gst_cl_origin_add_cut_box (target->buffer, target->info, label, bounds);
+  if (!gst_cl_bounds_are_empty (extra.bounds) &&
+      (box.is_cut || extra.is_skipped ||
+          !gst_cl_bounds_contain (target->mapping->visible, extra.bounds)))
+    gst_cl_origin_add_extra_box (target->buffer, target->info, extra);
 }
 
 void
@@ -147,6 +151,15 @@ gst_cl_boxes_add_regions (GstBuffer *target, const GstVideoInfo *target_info,
       gst_video_region_of_interest_meta_add_param (
           copy, gst_structure_copy (link->data));
   }
-  for_each_box (source, source_info, note_if_cut,
+  for_each_box (source, source_info, note_if_extra,
       &(Target){ target, target_info, mapping });
+}
+
+void
+gst_cl_boxes_add_skipped (GstBuffer *target, const GstVideoInfo *target_info,
+    GstBuffer *source, const GstVideoInfo *source_info,
+    const GstClMapping *mapping)
+{
+  for_each_box (source, source_info, note_if_extra,
+      &(Target){ target, target_info, mapping, TRUE });
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The boxes on a buffer: region metas, object detections, and those that a crop
- * has cut off. They count the pixels of the whole buffer, of which a crop meta
- * may select the caps' picture. */
+/* The boxes on a buffer: region metas, object detections, and the extra boxes
+ * of its origin. They count the pixels of the whole buffer, of which a crop
+ * meta may select the caps' picture. */
 
 #pragma once
 
@@ -18,5 +18,11 @@ GArray *gst_cl_boxes_find (
  * of one is left. Any box that loses a part goes into the target's origin
  * whole, since the next frame's crop may show that part. */
 void gst_cl_boxes_add_regions (GstBuffer *target,
+    const GstVideoInfo *target_info, GstBuffer *source,
+    const GstVideoInfo *source_info, const GstClMapping *mapping);
+
+/* Adds all of a skipped second picture's boxes, to the target's origin alone.
+ */
+void gst_cl_boxes_add_skipped (GstBuffer *target,
     const GstVideoInfo *target_info, GstBuffer *source,
     const GstVideoInfo *source_info, const GstClMapping *mapping);

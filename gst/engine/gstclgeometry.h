@@ -12,6 +12,7 @@ typedef struct {
   gboolean is_transposed;    /* the target's x runs along the source's y */
   gboolean flips[2];         /* its x or y runs against the source's */
   gboolean has_fields;       /* each is scaled by itself */
+  gconstpointer mover;       /* the element that applies it */
 } GstClGeometry;
 
 void gst_cl_geometry_set_direction (

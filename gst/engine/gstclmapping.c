@@ -35,13 +35,30 @@ gst_cl_bounds_contain (GstClBounds outer, GstClBounds inner)
 }
 
 GstClMapping
+gst_cl_mapping_between (GstClBounds from, GstClBounds to)
+{
+  GstClMapping mapping = { .visible = to };
+
+  for (guint axis = 0; axis < 2; axis++) {
+    mapping.scales[axis] =
+        (to.high[axis] - to.low[axis]) / (from.high[axis] - from.low[axis]);
+    mapping.offsets[axis] =
+        to.low[axis] - from.low[axis] * mapping.scales[axis];
+  }
+  return mapping;
+}
+
+static GstClBounds
+get_bounds (GstVideoRectangle area)
+{
+  return (
+      GstClBounds){ { area.x, area.y }, { area.x + area.w, area.y + area.h } };
+}
+
+GstClMapping
 gst_cl_mapping_new (GstVideoRectangle from, GstVideoRectangle to)
 {
-  gdouble across = (gdouble) to.w / from.w, down = (gdouble) to.h / from.h;
-
-  return (GstClMapping){ FALSE, { across, down },
-    { to.x - from.x * across, to.y - from.y * down },
-    { { to.x, to.y }, { to.x + to.w, to.y + to.h } } };
+  return gst_cl_mapping_between (get_bounds (from), get_bounds (to));
 }
 
 GstClMapping
@@ -78,17 +95,6 @@ gst_cl_mapping_invert (GstClMapping mapping)
   }
   inverse.visible = gst_cl_map_bounds (&inverse, mapping.visible);
   return inverse;
-}
-
-gboolean
-gst_cl_mappings_are_equal (const GstClMapping *a, const GstClMapping *b)
-{
-  for (guint axis = 0; axis < 2; axis++) {
-    if (fabs (a->scales[axis] - b->scales[axis]) > SLACK ||
-        fabs (a->offsets[axis] - b->offsets[axis]) > SLACK)
-      return FALSE;
-  }
-  return a->is_transposed == b->is_transposed;
 }
 
 void

@@ -27,15 +27,13 @@ gboolean gst_cl_bounds_contain (GstClBounds outer, GstClBounds inner);
  * This one stretches the picture over an area. */
 GstClMapping gst_cl_placement_new (GstVideoRectangle area);
 
-/* Stretches one area over another. */
+/* Both stretch one area over another. */
+GstClMapping gst_cl_mapping_between (GstClBounds from, GstClBounds to);
 GstClMapping gst_cl_mapping_new (GstVideoRectangle from, GstVideoRectangle to);
 
 /* What applies first and then second. */
 GstClMapping gst_cl_mapping_chain (GstClMapping first, GstClMapping second);
 GstClMapping gst_cl_mapping_invert (GstClMapping mapping);
-
-gboolean gst_cl_mappings_are_equal (
-    const GstClMapping *a, const GstClMapping *b);
 
 void gst_cl_map_point (const GstClMapping *mapping, gdouble *point);
 

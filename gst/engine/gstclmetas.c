@@ -168,7 +168,6 @@ gst_cl_metas_copy (GstBuffer *target, const GstVideoInfo *target_info,
   if (!copy.moves)
     return;
 
-  GstClOrigin origin = gst_cl_origin_get (source, source_info);
   GstClMapping mapping = gst_cl_get_crop_mapping (source, source_info);
 
   if (geometry) {
@@ -176,15 +175,13 @@ gst_cl_metas_copy (GstBuffer *target, const GstVideoInfo *target_info,
 
     move_within_picture (target, &conversion);
     mapping = gst_cl_mapping_chain (mapping, conversion);
-    origin.is_moved = TRUE;
   }
   /* Fields that have been turned are no longer rows. */
   if (mapping.is_transposed)
     gst_buffer_unset_flags (
         target, GST_VIDEO_BUFFER_FLAG_INTERLACED | GST_VIDEO_BUFFER_FLAG_TFF);
-  origin.placement = gst_cl_mapping_chain (origin.placement, mapping);
-  if (origin.is_moved)
-    gst_cl_origin_set (target, target_info, &origin);
+  gst_cl_origin_move (target, target_info, source, source_info, &mapping,
+      geometry ? geometry->mover : NULL);
   gst_cl_boxes_add_regions (target, target_info, source, source_info, &mapping);
   gst_cl_detections_move (target, source, &mapping);
   gst_cl_second_meta_move (target, &mapping);

@@ -5,11 +5,23 @@
 
 #define SHAPE_TOLERANCE 0.005
 
+#define MAX_ORIGINS 8
+
+typedef struct {
+  /* Of the source's picture, and then of each mover's output. */
+  GstClOrigin origins[MAX_ORIGINS];
+  gconstpointer movers[MAX_ORIGINS];
+  guint count;
+
+  /* Of the buffer whose pixels the origins count. */
+  GstVideoRectangle area;
+  gdouble shape;
+} Trail;
+
 typedef struct {
   GstMeta meta;
-  GstClOrigin origin;
-  gint width, height; /* of the buffer that the origin was worked out for */
-  GArray *cut_boxes;  /* or NULL */
+  Trail trail;
+  GArray *extra_boxes; /* or NULL */
 } OriginMeta;
 
 const GstVideoCropMeta *
@@ -66,12 +78,12 @@ gst_cl_shapes_are_equal (gdouble a, gdouble b)
   return fabs (a - b) <= SHAPE_TOLERANCE * a;
 }
 
-/* With these tags, other elements that move pixels drop the meta, or ask. */
+/* With no tag but this, filters that make new frames copy the meta, as a
+ * detector or a segmenter must. */
 GType
 gst_cl_origin_meta_get_api (void)
 {
-  static const gchar *tags[] = { GST_META_TAG_VIDEO_STR,
-    GST_META_TAG_VIDEO_SIZE_STR, GST_META_TAG_VIDEO_ORIENTATION_STR, NULL };
+  static const gchar *tags[] = { GST_META_TAG_VIDEO_STR, NULL };
   static gsize api;
 
   if (g_once_init_enter (&api))
@@ -83,14 +95,14 @@ gst_cl_origin_meta_get_api (void)
 static gboolean
 init_meta (GstMeta *meta, gpointer params, GstBuffer *buffer)
 {
-  ((OriginMeta *) meta)->cut_boxes = NULL;
+  ((OriginMeta *) meta)->extra_boxes = NULL;
   return TRUE;
 }
 
 static void
 free_meta (GstMeta *meta, GstBuffer *buffer)
 {
-  g_clear_pointer (&((OriginMeta *) meta)->cut_boxes, g_array_unref);
+  g_clear_pointer (&((OriginMeta *) meta)->extra_boxes, g_array_unref);
 }
 
 static OriginMeta *
@@ -107,30 +119,26 @@ static gboolean
 transform_meta (GstBuffer *target, GstMeta *meta, GstBuffer *source,
     GQuark type, gpointer data)
 {
-  const GstVideoMetaTransform *scaler =
-      GST_VIDEO_META_TRANSFORM_IS_SCALE (type) ? data : NULL;
   const OriginMeta *original = (OriginMeta *) meta;
-  GstClMapping scaling;
 
-  if (target == source ||
-      (scaler ? !gst_cl_mapping_from_scaler (&scaling, scaler)
-              : !GST_META_TRANSFORM_IS_COPY (type)))
+  if (target == source || !GST_META_TRANSFORM_IS_COPY (type))
     return FALSE;
 
   OriginMeta *copy = replace_meta (target, meta->info);
 
-  copy->origin = original->origin;
-  if (scaler)
-    copy->origin.placement =
-        gst_cl_mapping_chain (copy->origin.placement, scaling);
-  copy->width = scaler ? scaler->out_info->width : original->width;
-  copy->height = scaler ? scaler->out_info->height : original->height;
-  if (original->cut_boxes)
-    copy->cut_boxes = g_array_copy (original->cut_boxes);
+  copy->trail = original->trail;
+  if (original->extra_boxes)
+    copy->extra_boxes = g_array_copy (original->extra_boxes);
   return TRUE;
 }
 
-/* An element may have copied the meta onto a picture of another size. */
+static gdouble
+get_area_shape (GstVideoRectangle area, const GstVideoInfo *info)
+{
+  return gst_cl_get_shape (info) * area.w / info->width * info->height / area.h;
+}
+
+/* A stock element may have copied the meta onto a picture of another shape. */
 static OriginMeta *
 find_meta (GstBuffer *buffer, const GstVideoInfo *info)
 {
@@ -141,36 +149,51 @@ find_meta (GstBuffer *buffer, const GstVideoInfo *info)
     return NULL;
 
   GstVideoRectangle area = gst_cl_get_buffer_area (buffer, info);
+  gboolean fits =
+      (meta->trail.area.w == area.w && meta->trail.area.h == area.h) ||
+      gst_cl_shapes_are_equal (meta->trail.shape, get_area_shape (area, info));
 
-  return meta->width == area.w && meta->height == area.h ? meta : NULL;
+  return fits ? meta : NULL;
 }
 
-GstClOrigin
-gst_cl_origin_get (GstBuffer *buffer, const GstVideoInfo *info)
+static GstClOrigin
+get_unmoved (GstBuffer *buffer, const GstVideoInfo *info)
 {
-  const OriginMeta *meta = find_meta (buffer, info);
-
-  if (meta)
-    return meta->origin;
   return (GstClOrigin){ gst_cl_placement_new (
                             gst_cl_get_picture_area (buffer, info)),
     gst_cl_get_shape (info) };
 }
 
-const GArray *
-gst_cl_origin_get_cut_boxes (GstBuffer *buffer, const GstVideoInfo *info)
+static void
+move_trail (Trail *trail, const GstClMapping *mapping)
+{
+  for (guint i = 0; i < trail->count; i++)
+    trail->origins[i].placement =
+        gst_cl_mapping_chain (trail->origins[i].placement, *mapping);
+}
+
+/* It counts the buffer's pixels, also after a stock scaler. */
+static Trail
+get_trail (GstBuffer *buffer, const GstVideoInfo *info)
 {
   const OriginMeta *meta = find_meta (buffer, info);
 
-  return meta ? meta->cut_boxes : NULL;
+  if (!meta)
+    return (Trail){ { get_unmoved (buffer, info) }, .count = 1 };
+
+  Trail trail = meta->trail;
+  GstVideoRectangle area = gst_cl_get_buffer_area (buffer, info);
+  GstClMapping scaling = gst_cl_mapping_new (trail.area, area);
+
+  if (area.w != trail.area.w || area.h != trail.area.h)
+    move_trail (&trail, &scaling);
+  return trail;
 }
 
-void
-gst_cl_origin_set (
-    GstBuffer *buffer, const GstVideoInfo *info, const GstClOrigin *origin)
+static OriginMeta *
+set_trail (GstBuffer *buffer, const GstVideoInfo *info, const Trail *trail)
 {
   static const GstMetaInfo *meta_info;
-  GstVideoRectangle area = gst_cl_get_buffer_area (buffer, info);
 
   if (g_once_init_enter (&meta_info))
     g_once_init_leave (&meta_info,
@@ -179,25 +202,67 @@ gst_cl_origin_set (
 
   OriginMeta *meta = replace_meta (buffer, meta_info);
 
-  meta->origin = *origin;
-  meta->width = area.w;
-  meta->height = area.h;
+  meta->trail = *trail;
+  meta->trail.area = gst_cl_get_buffer_area (buffer, info);
+  meta->trail.shape = get_area_shape (meta->trail.area, info);
+  return meta;
+}
+
+GstClOrigin
+gst_cl_origin_get (GstBuffer *buffer, const GstVideoInfo *info)
+{
+  return get_trail (buffer, info).origins[0];
+}
+
+GstClOrigin
+gst_cl_origin_find (GstBuffer *buffer, const GstVideoInfo *info,
+    GstClMoverFunc matches, gpointer data)
+{
+  const Trail trail = get_trail (buffer, info);
+  guint index = trail.count - 1;
+
+  while (index > 0 && !matches (trail.movers[index], data))
+    index--;
+  return trail.origins[index];
 }
 
 void
-gst_cl_origin_add_cut_box (GstBuffer *buffer, const GstVideoInfo *info,
-    GQuark label, GstClBounds bounds)
+gst_cl_origin_move (GstBuffer *target, const GstVideoInfo *target_info,
+    GstBuffer *source, const GstVideoInfo *source_info,
+    const GstClMapping *mapping, gconstpointer mover)
 {
-  GstClOrigin origin = gst_cl_origin_get (buffer, info);
-  GstClMapping back = gst_cl_mapping_invert (origin.placement);
-  GstClCutBox box = { label, gst_cl_map_bounds (&back, bounds) };
+  if (!mover && !find_meta (source, source_info))
+    return;
 
-  if (!find_meta (buffer, info))
-    gst_cl_origin_set (buffer, info, &origin);
+  Trail trail = get_trail (source, source_info);
 
-  OriginMeta *meta = find_meta (buffer, info);
+  move_trail (&trail, mapping);
+  if (mover && trail.count < MAX_ORIGINS) {
+    trail.origins[trail.count] = get_unmoved (target, target_info);
+    trail.movers[trail.count++] = mover;
+  }
+  set_trail (target, target_info, &trail);
+}
 
-  if (!meta->cut_boxes)
-    meta->cut_boxes = g_array_new (FALSE, FALSE, sizeof (GstClCutBox));
-  g_array_append_val (meta->cut_boxes, box);
+const GArray *
+gst_cl_origin_get_extra_boxes (GstBuffer *buffer, const GstVideoInfo *info)
+{
+  const OriginMeta *meta = find_meta (buffer, info);
+
+  return meta ? meta->extra_boxes : NULL;
+}
+
+void
+gst_cl_origin_add_extra_box (
+    GstBuffer *buffer, const GstVideoInfo *info, GstClExtraBox box)
+{
+  const Trail trail = get_trail (buffer, info);
+  GstClMapping back = gst_cl_mapping_invert (trail.origins[0].placement);
+  OriginMeta *meta =
+      find_meta (buffer, info) ?: set_trail (buffer, info, &trail);
+
+  box.bounds = gst_cl_map_bounds (&back, box.bounds);
+  if (!meta->extra_boxes)
+    meta->extra_boxes = g_array_new (FALSE, FALSE, sizeof (GstClExtraBox));
+  g_array_append_val (meta->extra_boxes, box);
 }

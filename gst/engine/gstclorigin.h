@@ -12,15 +12,20 @@
 
 typedef struct {
   GstClMapping placement;
-  gdouble shape;     /* the original's display aspect ratio */
-  gboolean is_moved; /* or else the frame stands for its own original */
+  gdouble shape; /* the original's display aspect ratio */
 } GstClOrigin;
 
-/* A box of which a crop has left only a part, or nothing. */
+/* A box that counts for hiding, and that no region meta shows: one of which a
+ * crop has left only a part or nothing, or one from a skipped second picture.
+ */
 typedef struct {
   GQuark label;
   GstClBounds bounds; /* in the original, whose edges are 0 and 1 */
-} GstClCutBox;
+  gboolean is_skipped;
+} GstClExtraBox;
+
+/* A mover is an element that has cropped, turned or scaled a frame. */
+typedef gboolean (*GstClMoverFunc) (gconstpointer mover, gpointer data);
 
 /* The crop that selects the caps' picture from a larger one, or NULL. A crop
  * within the caps' picture is for downstream to apply. */
@@ -49,12 +54,21 @@ GType gst_cl_origin_meta_get_api (void);
 
 GstClOrigin gst_cl_origin_get (GstBuffer *buffer, const GstVideoInfo *info);
 
-/* Returns the buffer's own GstClCutBoxes, or NULL. */
-const GArray *gst_cl_origin_get_cut_boxes (
+/* The same, but the original is the output of the last mover that matches, if
+ * one does. */
+GstClOrigin gst_cl_origin_find (GstBuffer *buffer, const GstVideoInfo *info,
+    GstClMoverFunc matches, gpointer data);
+
+/* Gives a writable target the source's origin, mapped, with no extra boxes.
+ * mover is NULL if the mapping only applies an outer crop. */
+void gst_cl_origin_move (GstBuffer *target, const GstVideoInfo *target_info,
+    GstBuffer *source, const GstVideoInfo *source_info,
+    const GstClMapping *mapping, gconstpointer mover);
+
+/* Returns the buffer's own GstClExtraBoxes, or NULL. */
+const GArray *gst_cl_origin_get_extra_boxes (
     GstBuffer *buffer, const GstVideoInfo *info);
 
-/* Both need a writable buffer. The box's bounds count its pixels. */
-void gst_cl_origin_set (
-    GstBuffer *buffer, const GstVideoInfo *info, const GstClOrigin *origin);
-void gst_cl_origin_add_cut_box (GstBuffer *buffer, const GstVideoInfo *info,
-    GQuark label, GstClBounds bounds);
+/* Needs a writable buffer, whose pixels the box's bounds count here. */
+void gst_cl_origin_add_extra_box (
+    GstBuffer *buffer, const GstVideoInfo *info, GstClExtraBox box);

@@ -33,8 +33,8 @@ typedef struct {
   gboolean is_unlinked;      /* one of them has lost its second stream */
   gboolean has_unreadable_boxes;
 
-  /* In the pixels of the frame's whole buffer. A mask that was made of a copy
-   * of the frame lies on what it was made of, even if the copy had borders. */
+  /* In the pixels of the frame's whole buffer. As a mask, a letterboxed picture
+   * is stretched without its borders. */
   GstClMapping placement, mask_placement;
 } GstClSecond;
 
