@@ -92,31 +92,50 @@ place_mask (const GstClMainFrame *frame, const GstClPicture *picture,
       gst_cl_mapping_between (inner, origins->of_frame.placement.visible));
 }
 
+/* A stock scaler leaves no trace of the borders that it adds by default. So on
+ * a copy of another shape, boxes also count where they would be with those. */
 static void
-place (const GstClMainFrame *frame, GstClSecond *second)
+add_boxes_as_if_letterboxed (const GstClMainFrame *frame,
+    const GstClPicture *picture, const Origins *origins)
 {
-  const GstClPicture *picture = second->picture;
-  const Origins origins = find_origins (frame, picture);
-  GstClMapping mapping = map_boxes (frame, &origins, &second->placement);
+  const GstClOrigin *own = &origins->of_picture;
+  gdouble ratio = origins->of_frame.shape / own->shape;
+  gdouble across = MIN (ratio, 1) / 2, down = MIN (1 / ratio, 1) / 2;
+  const GstClBounds inner = { { 0.5 - across, 0.5 - down },
+    { 0.5 + across, 0.5 + down } };
 
-  gst_cl_boxes_add_regions (
+  if (!frame->is_behind_tee ||
+      gst_cl_shapes_are_equal (own->shape, origins->of_frame.shape))
+    return;
+
+  GstClMapping mapping = gst_cl_mapping_chain (
+      gst_cl_mapping_chain (gst_cl_mapping_invert (own->placement),
+          gst_cl_mapping_between (inner, (GstClBounds){ .high = { 1, 1 } })),
+      origins->of_frame.placement);
+
+  gst_cl_boxes_add_doubtful (
       frame->buffer, frame->info, picture->buffer, &picture->info, &mapping);
-  gst_cl_detections_add (frame->buffer, picture->buffer, &mapping);
-  second->mask_placement =
-      place_mask (frame, picture, &origins, &second->placement);
-  second->has_unreadable_boxes =
-      gst_cl_detections_are_unreadable (picture->buffer);
 }
 
+/* The picture is the frame's own, or else one that was skipped. */
 static void
-add_skipped_boxes (const GstClMainFrame *frame, GstClSecond *second,
+place (const GstClMainFrame *frame, GstClSecond *second,
     const GstClPicture *picture)
 {
   const Origins origins = find_origins (frame, picture);
   GstClMapping mapping = map_boxes (frame, &origins, &second->placement);
 
-  gst_cl_boxes_add_skipped (
-      frame->buffer, frame->info, picture->buffer, &picture->info, &mapping);
+  if (picture == second->picture) {
+    gst_cl_boxes_add_regions (
+        frame->buffer, frame->info, picture->buffer, &picture->info, &mapping);
+    gst_cl_detections_add (frame->buffer, picture->buffer, &mapping);
+    second->mask_placement =
+        place_mask (frame, picture, &origins, &second->placement);
+  } else {
+    gst_cl_boxes_add_doubtful (
+        frame->buffer, frame->info, picture->buffer, &picture->info, &mapping);
+  }
+  add_boxes_as_if_letterboxed (frame, picture, &origins);
   second->has_unreadable_boxes |=
       gst_cl_detections_are_unreadable (picture->buffer);
 }
@@ -144,11 +163,11 @@ gst_cl_attach_second (
   second.placement = second.mask_placement =
       gst_cl_placement_new (gst_cl_get_picture_area (frame.buffer, frame.info));
   if (second.picture) {
-    place (&frame, &second);
+    place (&frame, &second, second.picture);
     inherit (&second, second.picture->buffer);
   }
   for (; skipped; skipped = skipped->next)
-    add_skipped_boxes (&frame, &second, skipped->data);
+    place (&frame, &second, skipped->data);
   inherit (&second, frame.buffer);
   gst_cl_second_meta_set (frame.buffer, &second);
   return frame.buffer;

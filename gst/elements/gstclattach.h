@@ -10,6 +10,7 @@ typedef struct {
   GstBuffer *buffer;
   const GstVideoInfo *info;
   GstPad *main_pad, *second_pad;
+  gboolean is_behind_tee; /* the picture was made from the same source */
 } GstClMainFrame;
 
 /* Takes the frame's buffer, and returns it or one that shares its memory.

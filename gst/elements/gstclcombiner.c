@@ -65,8 +65,9 @@ struct _GstClCombiner {
   gboolean is_second_flushing, is_stalled;
   gint64 last_heard; /* of the second stream, in monotonic time */
 
-  /* The task's own, but for a flush. */
-  GstClTimeline timeline;
+  GstClTimeline timeline; /* the task reads it without the lock */
+
+  /* The task's own. */
   GstVideoInfo info;
   gboolean has_warned;
 };
@@ -391,8 +392,8 @@ wait_for_picture (GstClCombiner *self, const GstClTimes *frame,
 static GstFlowReturn
 push_frame (GstClCombiner *self, GstBuffer *buffer)
 {
-  const GstClTimes times = gst_cl_timeline_get_times (
-      &self->timeline, GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer));
+  const GstClTimes times =
+      gst_cl_timeline_get_frame_times (&self->timeline, buffer, &self->info);
   GstClSecond second = { 0 };
   GList *skipped = NULL;
 
@@ -400,7 +401,9 @@ push_frame (GstClCombiner *self, GstBuffer *buffer)
     return GST_FLOW_FLUSHING;
 
   g_mutex_lock (&self->lock);
-  g_queue_pop_head (&self->backlog);
+  const GstClMainFrame frame = { g_queue_pop_head (&self->backlog), &self->info,
+    self->main_pad, self->second_pad, is_behind_tee (self) };
+
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
 
@@ -412,9 +415,7 @@ push_frame (GstClCombiner *self, GstBuffer *buffer)
                                     : GST_CLOCK_TIME_NONE),
       GST_TIME_ARGS (second.age));
   if (self->info.width > 0)
-    buffer = gst_cl_attach_second ((GstClMainFrame){ buffer, &self->info,
-                                       self->main_pad, self->second_pad },
-        second, skipped);
+    buffer = gst_cl_attach_second (frame, second, skipped);
   g_list_free_full (skipped, (GDestroyNotify) gst_cl_picture_unref);
   g_clear_pointer (&second.picture, gst_cl_picture_unref);
   return gst_pad_push (self->source_pad, buffer);
@@ -448,7 +449,9 @@ push_event (GstClCombiner *self, GstEvent *event)
   gboolean is_caps = GST_EVENT_TYPE (event) == GST_EVENT_CAPS;
   GstCaps *caps;
 
+  g_mutex_lock (&self->lock);
   gst_cl_timeline_note_event (&self->timeline, self->main_pad, event);
+  g_mutex_unlock (&self->lock);
   if (is_caps) {
     gst_event_parse_caps (event, &caps);
     gst_video_info_from_caps (&self->info, caps);
@@ -712,10 +715,19 @@ list_upstream_pads (GstPad *pad, GstObject *parent)
   return gst_iterator_new_single (GST_TYPE_PAD, &main_pad);
 }
 
-/* Two files would each snap to key frames of their own. */
-static GstEvent *
-make_accurate (GstEvent *seek)
+static gint64
+shift_place (GstSeekType type, gint64 place, GstClockTimeDiff shift)
 {
+  return type == GST_SEEK_TYPE_SET && place >= 0 ? MAX (place + shift, 0)
+                                                 : place;
+}
+
+/* Takes the seek, and returns it with other flags and later times. */
+static GstEvent *
+change_seek (GstEvent *taken, GstSeekFlags removed, GstSeekFlags added,
+    GstClockTimeDiff shift)
+{
+  g_autoptr (GstEvent) seek = taken;
   GstSeekType start_type, stop_type;
   gint64 start, stop;
   GstSeekFlags flags;
@@ -724,16 +736,16 @@ make_accurate (GstEvent *seek)
 
   gst_event_parse_seek (
       seek, &rate, &format, &flags, &start_type, &start, &stop_type, &stop);
-  if (!(flags & GST_SEEK_FLAG_KEY_UNIT))
-    return gst_event_ref (seek);
+  if (format == GST_FORMAT_TIME) {
+    start = shift_place (start_type, start, shift);
+    stop = shift_place (stop_type, stop, shift);
+  }
 
-  GstEvent *accurate = gst_event_new_seek (rate, format,
-      (flags & ~(GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_NEAREST)) |
-          GST_SEEK_FLAG_ACCURATE,
-      start_type, start, stop_type, stop);
+  GstEvent *changed = gst_event_new_seek (rate, format,
+      (flags & ~removed) | added, start_type, start, stop_type, stop);
 
-  gst_event_set_seqnum (accurate, gst_event_get_seqnum (seek));
-  return accurate;
+  gst_event_set_seqnum (changed, gst_event_get_seqnum (seek));
+  return changed;
 }
 
 static void
@@ -751,7 +763,19 @@ note_seek (GstClCombiner *self, GstEvent *event, GstClSeekState state)
 static GstClSeekState
 seek_second (GstClCombiner *self, GstEvent *event, GstSeekFlags flags)
 {
-  if (gst_pad_push_event (self->second_pad, gst_event_ref (event)))
+  /* The frames that a trick mode leaves must still find their pictures. */
+  const GstSeekFlags skipping = GST_SEEK_FLAG_TRICKMODE |
+      GST_SEEK_FLAG_TRICKMODE_KEY_UNITS |
+      GST_SEEK_FLAG_TRICKMODE_FORWARD_PREDICTED;
+
+  g_mutex_lock (&self->lock);
+  GstClockTimeDiff shift = GST_CLOCK_DIFF (
+      self->timeline.first_time, self->second.timeline.first_time);
+
+  g_mutex_unlock (&self->lock);
+  if (gst_pad_push_event (self->second_pad,
+          change_seek (
+              gst_event_ref (event), skipping, GST_SEEK_FLAG_NONE, shift)))
     return GST_CL_SEEK_FOLLOWED;
   return (flags & GST_SEEK_FLAG_FLUSH ? !is_second_live (self)
                                       : can_second_seek (self))
@@ -778,8 +802,11 @@ seek (GstClCombiner *self, GstEvent *taken)
   if (is_still || flags & GST_SEEK_FLAG_INSTANT_RATE_CHANGE)
     return gst_pad_push_event (self->main_pad, g_steal_pointer (&event));
 
-  if (!is_shared)
-    gst_event_take (&event, make_accurate (event));
+  /* Two files would each snap to key frames of their own. */
+  if (!is_shared && flags & GST_SEEK_FLAG_KEY_UNIT)
+    event =
+        change_seek (event, GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_NEAREST,
+            GST_SEEK_FLAG_ACCURATE, 0);
   note_seek (self, event, is_shared ? GST_CL_SEEK_SHARED : GST_CL_SEEK_PENDING);
   if (!gst_pad_push_event (self->main_pad, gst_event_ref (event))) {
     note_seek (self, event, GST_CL_SEEK_IGNORED);

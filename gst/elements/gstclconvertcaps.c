@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "engine/gstclorigin.h"
 #include "gstclcaps.h"
 #include "steps/gstclcolorimetry.h"
 #include "steps/gstclsamples.h"
@@ -329,6 +330,28 @@ fixate_size (GstStructure *output, const GstVideoFormatInfo *to,
   return !has_width || !has_height;
 }
 
+/* 854x480 after 640x360 would change the ratio to 1281/1280, and stop a muxer.
+ */
+static void
+keep_previous_par (
+    GstStructure *output, const GstStructure *allowed, const GstCaps *previous)
+{
+  gint width, height, n, d;
+  GstVideoInfo old;
+
+  if (!previous || !gst_cl_caps_read (previous, &old) ||
+      !gst_structure_get (output, "width", G_TYPE_INT, &width, "height",
+          G_TYPE_INT, &height, PAR, GST_TYPE_FRACTION, &n, &d, NULL) ||
+      width != old.width || height != old.height ||
+      !gst_cl_shapes_are_equal (
+          (gdouble) n / d, (gdouble) old.par_n / old.par_d))
+    return;
+  gst_structure_set (
+      output, PAR, GST_TYPE_FRACTION, old.par_n, old.par_d, NULL);
+  if (!gst_structure_can_intersect (output, allowed))
+    gst_structure_set (output, PAR, GST_TYPE_FRACTION, n, d, NULL);
+}
+
 static guint
 rate_structure (const GstStructure *structure, const GstClGeometry *geometry)
 {
@@ -377,9 +400,10 @@ gst_cl_convert_caps_fixate (const GstCaps *input, const GstCaps *previous,
   GstCaps *result = gst_caps_copy_nth (choices, best);
   GstStructure *output = gst_caps_get_structure (result, 0);
 
-  gst_caps_unref (choices);
   gst_structure_set (output, "format", G_TYPE_STRING, best_format->name, NULL);
   *is_size_free = fixate_size (output, best_format, &source, geometry);
+  keep_previous_par (output, gst_caps_get_structure (choices, best), previous);
+  gst_caps_unref (choices);
   fixate_colour (output, gst_caps_get_structure (input, 0), &source,
       best_format, previous);
   return gst_caps_fixate (result);

@@ -125,6 +125,11 @@ read_number (
   get_range (pspec, &low, &high);
   if (end == text || *end || isnan (number))
     return FAIL (error, "not a number, such as 12, 12.5 or 0xff000000");
+  /* It would be transparent, and hide nothing. */
+  if (g_str_equal (pspec->name, "fill-color") &&
+      g_regex_match_simple (
+          "^0(x[0-9a-f]{6}|[0-9]{5})$", text, G_REGEX_CASELESS, 0))
+    return FAIL (error, "a color starts with its alpha, as 0xff000000 does");
   if (number < low || number > high)
     return FAIL (error, "outside the range from %.10g to %.10g", low, high);
   if (!G_VALUE_HOLDS_DOUBLE (value) && number != floor (number))

@@ -46,11 +46,19 @@ gst_cl_timeline_note_event (
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
     timeline->pad_offset = get_pad_offset (pad);
     gst_event_copy_segment (event, &timeline->segment);
+    /* FLV and MPEG-TS files begin after 0. These flags tell of a seek. */
+    if (!timeline->has_begun &&
+        !(timeline->segment.flags &
+            (GST_SEGMENT_FLAG_RESET | GST_SEGMENT_FLAG_SEGMENT)) &&
+        GST_CLOCK_TIME_IS_VALID (timeline->segment.time))
+      timeline->first_time = timeline->segment.time;
+    timeline->has_begun = TRUE;
     timeline->seqnum =
         get_later_seqnum (timeline->seqnum, gst_event_get_seqnum (event));
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
     gst_segment_init (&timeline->segment, GST_FORMAT_TIME);
     timeline->seqnum = gst_util_seqnum_next ();
+    timeline->has_begun = TRUE;
   }
 }
 
@@ -65,15 +73,16 @@ get_running_time (const GstSegment *segment, GstClockTime time)
 }
 
 static GstClockTimeDiff
-get_origin (const GstSegment *segment)
+get_origin (const GstClTimeline *timeline)
 {
+  const GstSegment *segment = &timeline->segment;
   guint64 size = 0;
   gint sign = gst_segment_to_stream_time_full (
       segment, GST_FORMAT_TIME, segment->start, &size);
+  gdouble played = sign * (gdouble) size - (gdouble) timeline->first_time;
 
-  return get_running_time (segment, segment->start) -
-      (GstClockTimeDiff) (sign * (gdouble) size /
-          (segment->rate * segment->applied_rate));
+  return get_running_time (segment, segment->start) - timeline->pad_offset -
+      (GstClockTimeDiff) (played / (segment->rate * segment->applied_rate));
 }
 
 GstClTimes
@@ -98,16 +107,38 @@ gst_cl_timeline_get_times (
   times.is_known = TRUE;
   times.start = get_running_time (segment, segment->rate > 0 ? first : last);
   times.end = get_running_time (segment, segment->rate > 0 ? last : first);
-  times.origin = get_origin (segment) - timeline->pad_offset;
+  times.origin = get_origin (timeline);
   /* Matroska stores whole milliseconds. */
   times.tolerance =
       (GstClockTimeDiff) ((gdouble) GST_MSECOND / MIN (ABS (segment->rate), 1));
   times.is_at_end = segment->rate > 0 ? first + GST_MSECOND >= segment->stop
                                       : last <= segment->start + GST_MSECOND;
-  /* A frame that is clipped to its last millisecond would count as equal to the
-   * next, and could get that one's picture. So it is moved out of reach. */
-  if (segment->rate > 0 && first == segment->start && first > 0 &&
-      last > first && last - first <= GST_MSECOND)
+  return times;
+}
+
+/* A clipped frame would get the picture of a later one. With no frame rate, one
+ * that has only its last millisecond left is at least moved out of reach of
+ * the next one's. */
+GstClTimes
+gst_cl_timeline_get_frame_times (
+    const GstClTimeline *timeline, GstBuffer *frame, const GstVideoInfo *info)
+{
+  const GstSegment *segment = &timeline->segment;
+  GstClTimes times = gst_cl_timeline_get_times (
+      timeline, GST_BUFFER_PTS (frame), GST_BUFFER_DURATION (frame));
+  GstClockTimeDiff left = times.end - times.start;
+
+  if (!times.is_known || segment->rate < 0 || segment->start == 0 ||
+      GST_BUFFER_PTS (frame) > segment->start || left == 0)
+    return times;
+
+  gdouble whole = info->fps_n > 0
+      ? (gdouble) GST_SECOND * info->fps_d / info->fps_n / segment->rate
+      : 0;
+
+  if (whole > (gdouble) (left + times.tolerance))
+    times.start = times.end - (GstClockTimeDiff) whole;
+  else if (left <= times.tolerance)
     times.start -= 2 * times.tolerance;
   return times;
 }
@@ -364,8 +395,8 @@ gst_cl_second_stream_add (GstClSecondStream *stream, GstBuffer *buffer)
 
   if (stream->info.width == 0)
     return GST_FLOW_NOT_NEGOTIATED;
-  stream->newest = gst_cl_timeline_get_times (
-      &stream->timeline, GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer));
+  stream->newest = gst_cl_timeline_get_frame_times (
+      &stream->timeline, buffer, &stream->info);
   watch_missed_seek (stream, &before);
   if (gst_buffer_get_size (buffer) == 0 &&
       GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP))

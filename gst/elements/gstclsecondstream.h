@@ -16,6 +16,8 @@ typedef struct {
   GstSegment segment;
   guint32 seqnum;              /* not before that of the seek which led to it */
   GstClockTimeDiff pad_offset; /* that the application has added to it */
+  GstClockTime first_time;     /* the stream time at which its file begins */
+  gboolean has_begun;
 } GstClTimeline;
 
 /* When a frame or a picture plays, in running time. */
@@ -23,15 +25,15 @@ typedef struct {
   gboolean is_known;
   guint32 seqnum; /* of its timeline */
   GstClockTimeDiff start, end;
-  GstClockTimeDiff
-      origin; /* when stream time 0 would play, but for pad offsets */
+  GstClockTimeDiff origin; /* when its file would begin, without pad offsets */
   GstClockTimeDiff tolerance; /* times that are this close are equal */
   gboolean is_at_end;         /* it starts as its segment ends */
 } GstClTimes;
 
 typedef struct {
-  /*< private >*/
   GstClTimeline timeline;
+
+  /*< private >*/
   GstVideoInfo info;
   GstClPeaks peaks;
   guint32 stream;
@@ -54,6 +56,10 @@ void gst_cl_timeline_note_event (
     GstClTimeline *timeline, GstPad *pad, GstEvent *event);
 GstClTimes gst_cl_timeline_get_times (
     const GstClTimeline *timeline, GstClockTime time, GstClockTime duration);
+
+/* The same for a frame, as it was before a seek clipped it. */
+GstClTimes gst_cl_timeline_get_frame_times (
+    const GstClTimeline *timeline, GstBuffer *frame, const GstVideoInfo *info);
 
 void gst_cl_second_stream_init (GstClSecondStream *stream);
 void gst_cl_second_stream_clear (GstClSecondStream *stream);

@@ -8,7 +8,7 @@
 typedef struct {
   gint64 x, y, width, height;
   gboolean is_cut; /* it reaches beyond what a crop has left of the picture */
-  gboolean is_skipped; /* it was on a second picture that no frame got */
+  gboolean is_doubtful; /* the object may be there, or elsewhere */
 } GstClBox;
 
 typedef void (*GstClBoxFunc) (GQuark label, GstClBox box, gpointer data);

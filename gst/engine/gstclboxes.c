@@ -14,7 +14,7 @@ typedef struct {
   GstBuffer *buffer;
   const GstVideoInfo *info;
   const GstClMapping *mapping;
-  gboolean is_skipped;
+  gboolean is_doubtful;
 } Target;
 
 static GstVideoRegionOfInterestMeta *
@@ -53,7 +53,7 @@ for_each_box (GstBuffer *buffer, const GstVideoInfo *info, GstClBoxFunc func,
         gst_cl_map_bounds (&origin.placement, extra->bounds));
 
     box.is_cut = TRUE;
-    box.is_skipped = extra->is_skipped;
+    box.is_doubtful = extra->is_doubtful;
     func (extra->label, box, data);
   }
 }
@@ -64,7 +64,10 @@ fold_case (GQuark label)
   g_autofree gchar *text =
       g_utf8_make_valid (label ? g_quark_to_string (label) : "", -1);
 
-  return g_strstrip (g_utf8_casefold (text, -1));
+  /* This makes a plain space of a no-break one. */
+  g_autofree gchar *plain = g_utf8_normalize (text, -1, G_NORMALIZE_ALL);
+
+  return g_strstrip (g_utf8_casefold (plain, -1));
 }
 
 /* The whole list counts too, for a label that has a comma. */
@@ -98,10 +101,10 @@ gst_cl_boxes_find (GstBuffer *buffer, const GstVideoInfo *info, GQuark labels)
   GstVideoRectangle area = gst_cl_get_picture_area (buffer, info);
   g_autofree gchar *list = fold_case (labels);
   /* A list that matched nothing would hide nothing. So it counts a second time,
-   * split also at the semicolons, quotes and comments of hand-written files. */
+   * split also at the other punctuation of hand-written files. */
   g_autofree gchar *twice = g_strjoin (",", list, list, NULL);
 
-  g_strdelimit (twice + strlen (list), ";#\"'", ',');
+  g_strdelimit (twice + strlen (list), ";#/[]\"'", ',');
 
   g_auto (GStrv) wanted = g_strsplit (twice, ",", -1);
   Search search = { labels, wanted, labels, TRUE, area.x, area.y,
@@ -119,10 +122,10 @@ note_if_extra (GQuark label, GstClBox box, gpointer data)
   const Target *target = data;
   const GstClExtraBox extra = { label,
     gst_cl_map_bounds (target->mapping, gst_cl_box_get_bounds (box)),
-    box.is_skipped || target->is_skipped };
+    box.is_doubtful || target->is_doubtful };
 
   if (!gst_cl_bounds_are_empty (extra.bounds) &&
-      (box.is_cut || extra.is_skipped ||
+      (box.is_cut || extra.is_doubtful ||
           !gst_cl_bounds_contain (target->mapping->visible, extra.bounds)))
     gst_cl_origin_add_extra_box (target->buffer, target->info, extra);
 }
@@ -156,7 +159,7 @@ gst_cl_boxes_add_regions (GstBuffer *target, const GstVideoInfo *target_info,
 }
 
 void
-gst_cl_boxes_add_skipped (GstBuffer *target, const GstVideoInfo *target_info,
+gst_cl_boxes_add_doubtful (GstBuffer *target, const GstVideoInfo *target_info,
     GstBuffer *source, const GstVideoInfo *source_info,
     const GstClMapping *mapping)
 {

@@ -21,8 +21,7 @@ void gst_cl_boxes_add_regions (GstBuffer *target,
     const GstVideoInfo *target_info, GstBuffer *source,
     const GstVideoInfo *source_info, const GstClMapping *mapping);
 
-/* Adds all of a skipped second picture's boxes, to the target's origin alone.
- */
-void gst_cl_boxes_add_skipped (GstBuffer *target,
+/* Adds all of the source's boxes, as doubtful ones, to the target's origin. */
+void gst_cl_boxes_add_doubtful (GstBuffer *target,
     const GstVideoInfo *target_info, GstBuffer *source,
     const GstVideoInfo *source_info, const GstClMapping *mapping);

@@ -7,6 +7,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <utime.h>
 
 #define DIGEST_LENGTH 64
@@ -95,6 +96,17 @@ prune (const gchar *folder)
       g_unlink (entry->path);
     g_free (entry->path);
   }
+}
+
+gboolean
+gst_cl_disk_cache_has_room (gsize size)
+{
+  struct statvfs disk;
+  struct rlimit limit;
+
+  return (getrlimit (RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur) &&
+      (statvfs (g_get_user_cache_dir (), &disk) != 0 ||
+          disk.f_flag & ST_RDONLY || size <= disk.f_bavail * disk.f_frsize);
 }
 
 static gboolean

@@ -13,3 +13,6 @@ void gst_cl_disk_cache_store (GBytes *key, GBytes *contents);
  * cache folder, and do not tell when that has no room; this adds it to the
  * error. */
 void gst_cl_disk_cache_explain (GError **error);
+
+/* FALSE if the cache's disk is too full for a file of this size. */
+gboolean gst_cl_disk_cache_has_room (gsize size);

@@ -15,13 +15,12 @@ typedef struct {
   gdouble shape; /* the original's display aspect ratio */
 } GstClOrigin;
 
-/* A box that counts for hiding, and that no region meta shows: one of which a
- * crop has left only a part or nothing, or one from a skipped second picture.
- */
+/* A box that no region meta shows: a doubtful one, or one of which a crop has
+ * left only a part or nothing. */
 typedef struct {
   GQuark label;
   GstClBounds bounds; /* in the original, whose edges are 0 and 1 */
-  gboolean is_skipped;
+  gboolean is_doubtful;
 } GstClExtraBox;
 
 /* A mover is an element that has cropped, turned or scaled a frame. */

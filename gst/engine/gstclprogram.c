@@ -68,8 +68,12 @@ prepare (GstClBuild *build, GError **error)
   GstClProgram *self = (GstClProgram *) build;
 
   self->binary = gst_cl_disk_cache_load (build->key);
-  if (self->binary)
+  if (self->binary &&
+      gst_cl_disk_cache_has_room (g_bytes_get_size (self->binary)))
     return TRUE;
+  /* PoCL ends a process that has no room to unpack a binary. In the compiler's
+   * process, that is only an error. */
+  g_clear_pointer (&self->binary, g_bytes_unref);
   if (!gst_cl_compiler_run (build, &self->binary, error)) {
     if (*error)
       gst_cl_disk_cache_explain (error);

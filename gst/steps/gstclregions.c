@@ -275,7 +275,7 @@ find_regions (GstClPassStep *self, GstBuffer *buffer, gint64 *widest)
   const GstVideoInfo *info = &self->pass->format->info;
   const GstClRegionHistory *history = self->history;
   const gdouble *numbers = self->settings.numbers;
-  /* Under inversion, a held or a skipped box would leave more showing. */
+  /* Under inversion, a held or a doubtful box would leave more showing. */
   const GstClHeldBoxes *held =
       history && numbers[INVERT] == 0 ? history->held : NULL;
   GArray *regions = g_array_new (FALSE, FALSE, sizeof (GstClRegion));
@@ -301,7 +301,7 @@ find_regions (GstClPassStep *self, GstBuffer *buffer, gint64 *widest)
   for (guint i = 0; i < boxes->len; i++) {
     GstClBox box = g_array_index (boxes, GstClBox, i);
 
-    if (box.is_skipped && numbers[INVERT] != 0)
+    if (box.is_doubtful && numbers[INVERT] != 0)
       continue;
     if (add_region (regions, self, gst_cl_box_grow (box, numbers[MARGIN]),
             numbers[SHAPE] == ELLIPSE, picture))
