@@ -23,126 +23,6 @@ typedef struct {
       has_gone_on; /* a missed one: pictures still come from the old place */
 } Seek;
 
-/* Times */
-
-static guint32
-get_later_seqnum (guint32 a, guint32 b)
-{
-  return gst_util_seqnum_compare (a, b) > 0 ? a : b;
-}
-
-static GstClockTimeDiff
-get_pad_offset (GstPad *pad)
-{
-  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
-
-  return gst_pad_get_offset (pad) + (peer ? gst_pad_get_offset (peer) : 0);
-}
-
-void
-gst_cl_timeline_note_event (
-    GstClTimeline *timeline, GstPad *pad, GstEvent *event)
-{
-  if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
-    timeline->pad_offset = get_pad_offset (pad);
-    gst_event_copy_segment (event, &timeline->segment);
-    /* FLV and MPEG-TS files begin after 0. These flags tell of a seek. */
-    if (!timeline->has_begun &&
-        !(timeline->segment.flags &
-            (GST_SEGMENT_FLAG_RESET | GST_SEGMENT_FLAG_SEGMENT)) &&
-        GST_CLOCK_TIME_IS_VALID (timeline->segment.time))
-      timeline->first_time = timeline->segment.time;
-    timeline->has_begun = TRUE;
-    timeline->seqnum =
-        get_later_seqnum (timeline->seqnum, gst_event_get_seqnum (event));
-  } else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
-    gst_segment_init (&timeline->segment, GST_FORMAT_TIME);
-    timeline->seqnum = gst_util_seqnum_next ();
-    timeline->has_begun = TRUE;
-  }
-}
-
-static GstClockTimeDiff
-get_running_time (const GstSegment *segment, GstClockTime time)
-{
-  guint64 size = 0;
-  gint sign =
-      gst_segment_to_running_time_full (segment, GST_FORMAT_TIME, time, &size);
-
-  return sign * (GstClockTimeDiff) size;
-}
-
-static GstClockTimeDiff
-get_origin (const GstClTimeline *timeline)
-{
-  const GstSegment *segment = &timeline->segment;
-  guint64 size = 0;
-  gint sign = gst_segment_to_stream_time_full (
-      segment, GST_FORMAT_TIME, segment->start, &size);
-  gdouble played = sign * (gdouble) size - (gdouble) timeline->first_time;
-
-  return get_running_time (segment, segment->start) - timeline->pad_offset -
-      (GstClockTimeDiff) (played / (segment->rate * segment->applied_rate));
-}
-
-GstClTimes
-gst_cl_timeline_get_times (
-    const GstClTimeline *timeline, GstClockTime time, GstClockTime duration)
-{
-  const GstSegment *segment = &timeline->segment;
-  GstClTimes times = { .seqnum = timeline->seqnum };
-
-  if (segment->format != GST_FORMAT_TIME || !GST_CLOCK_TIME_IS_VALID (time) ||
-      (segment->rate < 0 && !GST_CLOCK_TIME_IS_VALID (segment->stop)))
-    return times;
-
-  GstClockTime end = time + (GST_CLOCK_TIME_IS_VALID (duration) ? duration : 0);
-  GstClockTime first, last;
-
-  /* Some decoders clip times to the segment, so all are. */
-  if (!gst_segment_clip (segment, GST_FORMAT_TIME, time, end, &first, &last)) {
-    first = time;
-    last = end;
-  }
-  times.is_known = TRUE;
-  times.start = get_running_time (segment, segment->rate > 0 ? first : last);
-  times.end = get_running_time (segment, segment->rate > 0 ? last : first);
-  times.origin = get_origin (timeline);
-  /* Matroska stores whole milliseconds. */
-  times.tolerance =
-      (GstClockTimeDiff) ((gdouble) GST_MSECOND / MIN (ABS (segment->rate), 1));
-  times.is_at_end = segment->rate > 0 ? first + GST_MSECOND >= segment->stop
-                                      : last <= segment->start + GST_MSECOND;
-  return times;
-}
-
-/* A clipped frame would get the picture of a later one. With no frame rate, one
- * that has only its last millisecond left is at least moved out of reach of
- * the next one's. */
-GstClTimes
-gst_cl_timeline_get_frame_times (
-    const GstClTimeline *timeline, GstBuffer *frame, const GstVideoInfo *info)
-{
-  const GstSegment *segment = &timeline->segment;
-  GstClTimes times = gst_cl_timeline_get_times (
-      timeline, GST_BUFFER_PTS (frame), GST_BUFFER_DURATION (frame));
-  GstClockTimeDiff left = times.end - times.start;
-
-  if (!times.is_known || segment->rate < 0 || segment->start == 0 ||
-      GST_BUFFER_PTS (frame) > segment->start || left == 0)
-    return times;
-
-  gdouble whole = info->fps_n > 0
-      ? (gdouble) GST_SECOND * info->fps_d / info->fps_n / segment->rate
-      : 0;
-
-  if (whole > (gdouble) (left + times.tolerance))
-    times.start = times.end - (GstClockTimeDiff) whole;
-  else if (left <= times.tolerance)
-    times.start -= 2 * times.tolerance;
-  return times;
-}
-
 /* Seeks */
 
 /* The latest seek before a timeline, or NULL. Later seeks lie higher. */
@@ -544,6 +424,12 @@ reaches (const GstClSecondStream *self, const GstClTimes *frame)
       compare_seeks (self, newest->seqnum, frame->seqnum) == 0 &&
       (!frame->is_known || time <= newest->start + frame->tolerance ||
           time < newest->end - 2 * frame->tolerance);
+}
+
+gboolean
+gst_cl_second_stream_has_missed_flush (const GstClSecondStream *stream)
+{
+  return stream->seeks->len == 0 && stream->n_unmatched_flushes > 0;
 }
 
 /* Another sink has passed a seek to the main stream's source, and that seek has

@@ -10,25 +10,7 @@
 #pragma once
 
 #include "engine/gstclsecond.h"
-
-/* A stream's present segment. */
-typedef struct {
-  GstSegment segment;
-  guint32 seqnum;              /* not before that of the seek which led to it */
-  GstClockTimeDiff pad_offset; /* that the application has added to it */
-  GstClockTime first_time;     /* the stream time at which its file begins */
-  gboolean has_begun;
-} GstClTimeline;
-
-/* When a frame or a picture plays, in running time. */
-typedef struct {
-  gboolean is_known;
-  guint32 seqnum; /* of its timeline */
-  GstClockTimeDiff start, end;
-  GstClockTimeDiff origin; /* when its file would begin, without pad offsets */
-  GstClockTimeDiff tolerance; /* times that are this close are equal */
-  gboolean is_at_end;         /* it starts as its segment ends */
-} GstClTimes;
+#include "gstcltimeline.h"
 
 typedef struct {
   GstClTimeline timeline;
@@ -51,15 +33,6 @@ typedef struct {
   GArray *seeks;
   gint n_unmatched_flushes; /* the main stream's less this one's: -1, 0 or 1 */
 } GstClSecondStream;
-
-void gst_cl_timeline_note_event (
-    GstClTimeline *timeline, GstPad *pad, GstEvent *event);
-GstClTimes gst_cl_timeline_get_times (
-    const GstClTimeline *timeline, GstClockTime time, GstClockTime duration);
-
-/* The same for a frame, as it was before a seek clipped it. */
-GstClTimes gst_cl_timeline_get_frame_times (
-    const GstClTimeline *timeline, GstBuffer *frame, const GstVideoInfo *info);
 
 void gst_cl_second_stream_init (GstClSecondStream *stream);
 void gst_cl_second_stream_clear (GstClSecondStream *stream);
@@ -101,6 +74,10 @@ void gst_cl_second_stream_note_seek (
  * are then out of step until the second stream's does too. */
 void gst_cl_second_stream_note_main_flush (
     GstClSecondStream *stream, guint32 seqnum, gboolean must_follow);
+
+/* Whether pictures are out of step for that reason, with no seek on its way. */
+gboolean gst_cl_second_stream_has_missed_flush (
+    const GstClSecondStream *stream);
 
 /* The main stream has reached the end of a loop, in the timeline of seqnum. */
 void gst_cl_second_stream_note_main_done (

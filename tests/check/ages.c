@@ -170,6 +170,26 @@ GST_START_TEST (test_boxes_that_were_found_on_a_small_copy)
 }
 GST_END_TEST;
 
+/* The pictures of three frames come at once, and only the first has a box. */
+GST_START_TEST (test_boxes_of_a_picture_that_no_frame_got)
+{
+  gboolean is_inverted = __i__;
+  g_auto (Bench) bench = set_up ("clfilter", WHITE_OUT "roi-type=face");
+  GstBuffer *copy = gst_buffer_new_and_alloc ((gsize) 4 * 4);
+
+  g_object_set (bench.rig->filter, "roi-invert", is_inverted, NULL);
+  push_black_mask (&bench, 0);
+  expect_white (&bench, 0, is_inverted ? whole : nowhere);
+  GST_BUFFER_PTS (copy) = FRAME_DURATION;
+  gst_buffer_add_video_region_of_interest_meta (copy, "face", 1, 1, 1, 2);
+  gst_harness_push (bench.combiner->second, copy);
+  push_black_mask (&bench, 2);
+  push_black_mask (&bench, 3);
+  expect_white (&bench, 3, is_inverted ? whole : (Box){ 16, 12, 16, 24 });
+  expect_white (&bench, 4, is_inverted ? whole : nowhere);
+}
+GST_END_TEST;
+
 static Suite *
 ages_suite (void)
 {
@@ -181,6 +201,7 @@ ages_suite (void)
   tcase_add_test (tcase, test_an_unlinked_stream_gives_no_picture);
   tcase_add_test (tcase, test_a_kernel_gets_the_age);
   tcase_add_loop_test (tcase, test_boxes_that_were_found_on_a_small_copy, 0, 3);
+  tcase_add_loop_test (tcase, test_boxes_of_a_picture_that_no_frame_got, 0, 2);
   return suite;
 }
 

@@ -202,6 +202,8 @@ static const gchar *const labels[] = { "face", "Plate", "car", "traffic light",
 static const gchar *const selections[][2] = {
   { "face,plate", "##....#....." },
   { " FACE ,, Traffic Light,", "#..#..#....." },
+  { "\"car\";[plate]# who", ".##........." },
+  { "face\u00a0", "#.....#....." },
   { "écran", "....#......." },
   { "a,b", ".....#......" },
   { "fac,faces,light", "............" },

@@ -50,6 +50,17 @@ push_second (Bench *self, gint code, gdouble time, gdouble duration)
       duration > 0 ? (GstClockTime) (duration * frame) : NONE);
 }
 
+/* The harness would send a new segment along with new caps. */
+static void
+push_in_same_segment (Bench *self, gint code, guint time)
+{
+  GstBuffer *buffer = gst_buffer_new_and_alloc (64);
+
+  gst_buffer_memset (buffer, 0, code, 64);
+  GST_BUFFER_PTS (buffer) = time * FRAME_DURATION;
+  gst_harness_push (self->combiner->second, buffer);
+}
+
 static void
 push_frames (Bench *self, guint first, guint end)
 {
@@ -111,12 +122,7 @@ GST_START_TEST (test_running_times_are_compared)
   segment.base = 2 * FRAME_DURATION;
   gst_harness_push_event (
       bench.combiner->second, gst_event_new_segment (&segment));
-
-  GstBuffer *buffer = gst_buffer_new_and_alloc (64);
-
-  gst_buffer_memset (buffer, 0, 77, 64);
-  GST_BUFFER_PTS (buffer) = 101 * FRAME_DURATION;
-  gst_harness_push (bench.combiner->second, buffer);
+  push_in_same_segment (&bench, 77, 101);
   push_frames (&bench, 0, 4);
   expect (&bench, 3, 5);
   expect (&bench, 1, 77);
@@ -385,6 +391,77 @@ GST_START_TEST (test_a_branch_that_is_far_ahead)
 }
 GST_END_TEST;
 
+/* More pictures come meanwhile than may wait. */
+GST_START_TEST (test_gaps_use_their_pictures_up)
+{
+  g_auto (Bench) bench = set_up ();
+
+  for (guint n = 0; n < 20; n++) {
+    push_second (&bench, 1 + (gint) n, n, 1);
+    gst_harness_push_event (bench.combiner->main->harness,
+        gst_event_new_gap (n * FRAME_DURATION, FRAME_DURATION));
+  }
+  push_second (&bench, 77, 20, 1);
+  push_frames (&bench, 20, 21);
+  bench.n_pulled = 20;
+  expect (&bench, 1, 77);
+}
+GST_END_TEST;
+
+static void
+restart_at (GstHarness *harness, GstEvent *seek, guint frame)
+{
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  segment.start = segment.time = frame * FRAME_DURATION;
+
+  GstEvent *events[] = { gst_event_new_flush_start (),
+    gst_event_new_flush_stop (TRUE), gst_event_new_segment (&segment) };
+
+  for (guint i = 0; i < G_N_ELEMENTS (events); i++) {
+    gst_event_set_seqnum (events[i], gst_event_get_seqnum (seek));
+    gst_harness_push_event (harness, events[i]);
+  }
+}
+
+static gboolean
+refuse_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  gst_event_unref (event);
+  return FALSE;
+}
+
+/* A pipe goes on from its old place, and an application's source starts again.
+ */
+GST_START_TEST (test_a_second_stream_that_refuses_a_seek)
+{
+  gboolean starts_again = __i__;
+  g_auto (Bench) bench = set_up ();
+  GstHarness *main_stream = bench.combiner->main->harness;
+
+  push_second (&bench, 5, 0, 1);
+  push_second (&bench, 6, 1, 1);
+  push_frames (&bench, 0, 1);
+  expect (&bench, 1, 5);
+
+  g_autoptr (GstEvent) seek =
+      gst_event_new_seek (1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+          GST_SEEK_TYPE_SET, 50 * FRAME_DURATION, GST_SEEK_TYPE_NONE, -1);
+
+  gst_pad_set_event_function (bench.combiner->second->srcpad, refuse_event);
+  fail_unless (
+      gst_harness_push_upstream_event (main_stream, gst_event_ref (seek)));
+  restart_at (main_stream, seek, 50);
+  bench.n_pulled = 50;
+  for (guint n = 0; n < 4; n++) {
+    push_in_same_segment (&bench, 10 + (gint) n, starts_again ? n : 2 + n);
+    push_frames (&bench, 50 + n, 51 + n);
+    expect (&bench, 1, starts_again ? 10 + (gint) n : NO_PICTURE);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_no_second_stream)
 {
   g_autoptr (Pipeline) pipeline = start_pipeline (MAIN "c.sink");
@@ -469,6 +546,8 @@ combiner_suite (void)
   tcase_add_test (tcase, test_no_picture_comes_from_the_future);
   tcase_add_test (tcase, test_an_earlier_picture_does_not_stand_in);
   tcase_add_test (tcase, test_a_query_for_a_pool_does_not_wait);
+  tcase_add_test (tcase, test_gaps_use_their_pictures_up);
+  tcase_add_loop_test (tcase, test_a_second_stream_that_refuses_a_seek, 0, 2);
   tcase_add_test (tcase, test_no_second_stream);
   tcase_add_loop_test (tcase, test_seeks_and_restarts, 0, 2);
   tcase_add_test (tcase, test_a_second_stream_on_the_device);

@@ -25,10 +25,12 @@ GST_START_TEST (test_a_recording_outlasts_a_new_input_size)
       "! " SINK "videotestsrc num-buffers=5 pattern=white ! " I420
       "width=640,height=360 ! c. "
       "videotestsrc num-buffers=5 pattern=white ! " I420
-      "width=1280,height=720 ! c.");
+      "width=1280,height=720 ! c. "
+      "videotestsrc num-buffers=5 pattern=white ! " I420
+      "width=854,height=480 ! c.");
 
   pipeline_set_state (pipeline, GST_STATE_PLAYING);
-  for (guint n = 0; n < 10; n++) {
+  for (guint n = 0; n < 15; n++) {
     g_autoptr (GstSample) sample = pull (pipeline);
     guint8 luma = 0;
 

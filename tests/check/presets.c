@@ -190,6 +190,8 @@ GST_START_TEST (test_lines_as_people_type_them)
     { "_meta/roi-type=NULL\nroi-type=face", "roi-type=face" },
     { "lut=C:\\looks\\new.cube", "lut='C:\\looks\\new.cube'" },
     { "_meta/url=\"here\"", "" },
+    { "_meta/hint=\"warm\"", "" },
+    { "roi-type= # none", "roi-type=''" },
   };
 
   use_german_locale ();
@@ -215,6 +217,8 @@ GST_START_TEST (test_a_mistake_fails_by_name_and_sets_nothing)
     { "blur=12,5", "blur=12,5: not a number" },
     { "blur=nan", "blur=nan: not a number" },
     { "fill-color=#ff000000", "fill-color=#ff000000: not a number" },
+    { "fill-color=0x000000", "fill-color=0x000000: a color starts with its" },
+    { "_meta/pixellate=24", "_meta/pixellate=24: a preset" },
     { "roi-mask=on", "roi-mask=on: neither true nor false" },
     { "roi-shape=oval", "roi-shape=oval: not one of rectangle, ellipse" },
     { "_meta/roi-typ=\"face\"", "_meta/roi-typ=\"face\": a preset" },

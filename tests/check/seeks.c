@@ -46,7 +46,7 @@ record (const gchar *name, gboolean is_mask, gint n_frames, const gchar *muxer)
   gchar *path = make_scratch_path (name);
   g_autoptr (Pipeline) pipeline = pipeline_new (
       "videotestsrc name=filter pattern=black num-buffers=%d ! " CAPS
-      " ! vp8enc deadline=1 max-quantizer=4 keyframe-mode=0 "
+      " ! vp8enc deadline=1 max-quantizer=4 "
       "keyframe-max-dist=%d ! %s name=muxer ! filesink location=\"%s\" %s",
       n_frames, is_mask ? 17 : 45, muxer, path,
       is_mask ? ""
@@ -86,9 +86,9 @@ count_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 #define SOUND                                                                 \
   "film.audio_0 ! queue ! valve drop=true drop-mode=forward-sticky-events ! " \
   "fakesink async=false "
-#define PICTURE                                                   \
-  "film.video_0 ! vp8dec ! queue ! clcombiner name=c ! clfilter " \
-  "fill-color=0xff000000 roi-mask=true ! fakesink name=sink "     \
+#define PICTURE                                                               \
+  "film.video_0 ! vp8dec ! queue name=filter ! clcombiner name=c ! clfilter " \
+  "fill-color=0xff000000 roi-mask=true ! fakesink name=sink "                 \
   "mask. ! vp8dec ! queue ! c.second "
 
 /* Whichever sink gets a seek first decides where the film's demuxer goes. */
@@ -96,7 +96,7 @@ static const gchar *const branches[] = { PICTURE SOUND, SOUND PICTURE,
   PICTURE };
 
 static Pipeline *
-open_files (const gchar *branch, const gchar *format, gint n_mask_frames,
+prepare_files (const gchar *branch, const gchar *format, gint n_mask_frames,
     Counts *counts)
 {
   g_autofree gchar *muxer = g_strconcat (format, "mux", NULL);
@@ -109,6 +109,15 @@ open_files (const gchar *branch, const gchar *format, gint n_mask_frames,
 
   gst_pad_add_probe (pipeline->sink->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER,
       count_frame, counts, NULL);
+  return pipeline;
+}
+
+static Pipeline *
+open_files (const gchar *branch, const gchar *format, gint n_mask_frames,
+    Counts *counts)
+{
+  Pipeline *pipeline = prepare_files (branch, format, n_mask_frames, counts);
+
   pipeline_set_state (pipeline, GST_STATE_PAUSED);
   return pipeline;
 }
@@ -216,6 +225,103 @@ GST_START_TEST (test_loops_with_a_mask_of_another_length)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_key_frames_alone)
+{
+  Counts counts = { 0 };
+  g_autoptr (Pipeline) pipeline =
+      open_files (PICTURE, "matroska", N_FRAMES, &counts);
+
+  seek (pipeline,
+      GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_TRICKMODE |
+          GST_SEEK_FLAG_TRICKMODE_KEY_UNITS,
+      0, 0);
+  pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  pipeline_wait_for (pipeline, GST_MESSAGE_EOS);
+  assert_hidden (&counts, 3, "key frames");
+}
+GST_END_TEST;
+
+/* As in an FLV or MPEG-TS file, all times are later, the first segment's too.
+ */
+static GstPadProbeReturn
+begin_late (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  const gint64 delay = TIME (20);
+  GstSegment segment;
+  GstSeekFlags flags;
+  gint64 start;
+
+  if (GST_IS_BUFFER (probe->data)) {
+    probe->data = gst_buffer_make_writable (probe->data);
+    GST_BUFFER_PTS (probe->data) += delay;
+    return GST_PAD_PROBE_OK;
+  }
+
+  GstEvent *old = probe->data;
+
+  if (GST_EVENT_TYPE (old) == GST_EVENT_SEGMENT) {
+    gst_event_copy_segment (old, &segment);
+    segment.start += delay;
+    segment.time += delay;
+    segment.stop = GST_CLOCK_TIME_NONE;
+    probe->data = gst_event_new_segment (&segment);
+  } else if (GST_EVENT_TYPE (old) == GST_EVENT_SEEK) {
+    gst_event_parse_seek (old, NULL, NULL, &flags, NULL, &start, NULL, NULL);
+    probe->data = gst_event_new_seek (1, GST_FORMAT_TIME, flags,
+        GST_SEEK_TYPE_SET, start - delay, GST_SEEK_TYPE_SET, -1);
+  } else {
+    return GST_PAD_PROBE_OK;
+  }
+  gst_event_set_seqnum (probe->data, gst_event_get_seqnum (old));
+  gst_event_unref (old);
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (test_a_film_that_begins_late)
+{
+  Counts counts = { 0 };
+  g_autoptr (Pipeline) pipeline =
+      prepare_files (PICTURE, "matroska", N_FRAMES, &counts);
+
+  gst_pad_add_probe (pipeline->filter->srcpads->data,
+      GST_PAD_PROBE_TYPE_DATA_BOTH, begin_late, NULL, NULL);
+  pipeline_set_state (pipeline, GST_STATE_PAUSED);
+  seek (pipeline, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, 80, 0);
+  pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  pipeline_wait_for (pipeline, GST_MESSAGE_EOS);
+  assert_hidden (&counts, N_FRAMES - 60, "a late film");
+}
+GST_END_TEST;
+
+/* The offset makes up for frames that are six late. */
+static GstPadProbeReturn
+delay_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  probe->data = gst_buffer_make_writable (probe->data);
+  GST_BUFFER_PTS (probe->data) += TIME (6);
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (test_a_seek_keeps_the_offset_of_a_pad)
+{
+  Counts counts = { 0 };
+  g_autoptr (Pipeline) pipeline =
+      prepare_files (PICTURE, "matroska", N_FRAMES, &counts);
+  g_autoptr (GstElement) combiner =
+      gst_bin_get_by_name (GST_BIN (pipeline->top), "c");
+  g_autoptr (GstPad) second = gst_element_get_static_pad (combiner, "second");
+
+  gst_pad_add_probe (pipeline->filter->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER,
+      delay_frame, NULL, NULL);
+  gst_pad_set_offset (second, TIME (6));
+  pipeline_set_state (pipeline, GST_STATE_PAUSED);
+  seek (pipeline, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, 62, 0);
+  pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  pipeline_wait_for (pipeline, GST_MESSAGE_EOS);
+  assert_hidden (&counts, N_FRAMES - 62 - 6, "an offset");
+}
+GST_END_TEST;
+
 static Suite *
 seeks_suite (void)
 {
@@ -227,6 +333,9 @@ seeks_suite (void)
   tcase_add_loop_test (tcase, test_loops, 0, 2 * G_N_ELEMENTS (branches));
   tcase_add_loop_test (tcase, test_loops_with_a_mask_of_another_length, 0,
       2 * G_N_ELEMENTS (branches));
+  tcase_add_test (tcase, test_key_frames_alone);
+  tcase_add_test (tcase, test_a_film_that_begins_late);
+  tcase_add_test (tcase, test_a_seek_keeps_the_offset_of_a_pad);
   return suite;
 }
 

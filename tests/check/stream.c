@@ -212,8 +212,13 @@ GST_START_TEST (test_controllers_follow_stream_time)
   gst_segment_init (&segment, GST_FORMAT_TIME);
   segment.time = GST_SECOND;
   gst_harness_push_event (rig->harness, gst_event_new_segment (&segment));
+  /* As while another thread sets a property. */
+  if (__i__)
+    g_object_freeze_notify (G_OBJECT (rig->filter));
   for (guint n = 0; n < 25; n++)
     rig_push_numbered (rig, n);
+  if (__i__)
+    g_object_thaw_notify (G_OBJECT (rig->filter));
   for (guint n = 0; n < 25; n++) {
     g_autoptr (GstBuffer) buffer = gst_harness_pull (rig->harness);
 
@@ -488,7 +493,7 @@ stream_suite (void)
   tcase_add_loop_test (tcase, test_events_keep_their_place, 1, 4);
   tcase_add_test (tcase, test_defaults_pass_buffers_through);
   tcase_add_loop_test (tcase, test_passthrough_switches_keep_order, 1, 4);
-  tcase_add_test (tcase, test_controllers_follow_stream_time);
+  tcase_add_loop_test (tcase, test_controllers_follow_stream_time, 0, 2);
   tcase_add_loop_test (tcase, test_flush_drops_frames_in_flight, 1, 4);
   tcase_add_loop_test (tcase, test_upstream_learns_of_refusals, 1, 3);
   tcase_add_loop_test (tcase, test_no_frame_follows_a_refusal, 1, 4);
