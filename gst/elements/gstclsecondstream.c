@@ -18,7 +18,7 @@ typedef struct {
   GstClSeekState state;
   /* Of the first segment that each stream had after it, or UNSET. */
   GstClockTimeDiff main_origin, second_origin;
-  guint32 main_seqnum; /* of that segment */
+  guint32 main_seqnum, second_seqnum; /* of those segments */
   gboolean
       has_gone_on; /* a missed one: pictures still come from the old place */
 } Seek;
@@ -385,8 +385,10 @@ note_second_origin (
     const GstClSecondStream *self, Seek *seek, const GstClTimes *times)
 {
   if (seek->second_origin == UNSET && times->is_known &&
-      find_seek (self, times->seqnum) == seek)
+      find_seek (self, times->seqnum) == seek) {
     seek->second_origin = times->origin;
+    seek->second_seqnum = times->seqnum;
+  }
 }
 
 /* Returns the frame's seek, or NULL, and forgets those before it. */
@@ -443,8 +445,10 @@ is_left_behind (const GstClSecondStream *self, const GstClTimes *frame)
     return FALSE;
   if (!seek)
     return self->n_unmatched_flushes > 0;
-  return self->is_segment_done && frame->is_known &&
-      frame->seqnum != seek->main_seqnum;
+  /* The main stream has begun a loop's next round, and the second has not. */
+  return frame->is_known && frame->seqnum != seek->main_seqnum &&
+      self->timeline.segment.flags & GST_SEGMENT_FLAG_SEGMENT &&
+      (self->is_segment_done || self->timeline.seqnum == seek->second_seqnum);
 }
 
 gboolean

@@ -412,9 +412,12 @@ static void
 restart_at (GstHarness *harness, GstEvent *seek, guint frame)
 {
   GstSegment segment;
+  GstSeekFlags flags;
 
+  gst_event_parse_seek (seek, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
   gst_segment_init (&segment, GST_FORMAT_TIME);
   segment.start = segment.time = frame * FRAME_DURATION;
+  segment.flags = flags & GST_SEEK_FLAG_SEGMENT;
 
   GstEvent *events[] = { gst_event_new_flush_start (),
     gst_event_new_flush_stop (TRUE), gst_event_new_segment (&segment) };
@@ -459,6 +462,38 @@ GST_START_TEST (test_a_second_stream_that_refuses_a_seek)
     push_frames (&bench, 50 + n, 51 + n);
     expect (&bench, 1, starts_again ? 10 + (gint) n : NO_PICTURE);
   }
+}
+GST_END_TEST;
+
+/* An audio sink has passed the next round's seek to the main stream's source.
+ */
+GST_START_TEST (test_a_loop_that_only_the_main_stream_has_gone_round)
+{
+  g_auto (Bench) bench = set_up ();
+  GstHarness *main_stream = bench.combiner->main->harness;
+  GstSegment segment;
+
+  push_second (&bench, 4, 0, 1);
+
+  g_autoptr (GstEvent) seek = gst_event_new_seek (1, GST_FORMAT_TIME,
+      GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_SEGMENT, GST_SEEK_TYPE_SET, 0,
+      GST_SEEK_TYPE_NONE, -1);
+
+  fail_unless (
+      gst_harness_push_upstream_event (main_stream, gst_event_ref (seek)));
+  restart_at (main_stream, seek, 0);
+  restart_at (bench.combiner->second, seek, 0);
+  for (guint n = 0; n < 3; n++)
+    push_in_same_segment (&bench, 5 + (gint) n, n);
+  push_frames (&bench, 0, 1);
+  expect (&bench, 1, 5);
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  segment.base = FRAME_DURATION;
+  gst_harness_push_event (main_stream, gst_event_new_segment (&segment));
+  push_frames (&bench, 0, 1);
+  bench.n_pulled = 0;
+  expect (&bench, 1, NO_PICTURE);
 }
 GST_END_TEST;
 
@@ -548,6 +583,7 @@ combiner_suite (void)
   tcase_add_test (tcase, test_a_query_for_a_pool_does_not_wait);
   tcase_add_test (tcase, test_gaps_use_their_pictures_up);
   tcase_add_loop_test (tcase, test_a_second_stream_that_refuses_a_seek, 0, 2);
+  tcase_add_test (tcase, test_a_loop_that_only_the_main_stream_has_gone_round);
   tcase_add_test (tcase, test_no_second_stream);
   tcase_add_loop_test (tcase, test_seeks_and_restarts, 0, 2);
   tcase_add_test (tcase, test_a_second_stream_on_the_device);
