@@ -145,6 +145,8 @@ gst_cl_metas_copy (GstBuffer *target, const GstVideoInfo *target_info,
     const GstClGeometry *geometry)
 {
   const GstVideoCropMeta *crop = gst_cl_get_outer_crop (source, source_info);
+  const GstMetaInfo *kind = NULL;
+  gboolean is_copied = FALSE;
   gpointer state = NULL;
   GstMeta *meta;
 
@@ -161,8 +163,11 @@ gst_cl_metas_copy (GstBuffer *target, const GstVideoInfo *target_info,
   gst_buffer_copy_into (target, source,
       GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, (gsize) -1);
   while ((meta = gst_buffer_iterate_meta (source, &state))) {
-    if (meta != (gconstpointer) crop && meta->info->transform_func &&
-        !is_about_memory (meta))
+    /* Tags are slow to look up, and a detector's boxes may be thousands. */
+    if (meta->info != kind)
+      is_copied = meta->info->transform_func && !is_about_memory (meta);
+    kind = meta->info;
+    if (is_copied && meta != (gconstpointer) crop)
       copy_meta (&copy, meta);
   }
   if (!copy.moves)

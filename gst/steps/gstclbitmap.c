@@ -11,7 +11,7 @@
 /* In the frame's columns and rows. */
 typedef struct {
   gdouble middle, half_width;
-  gdouble middle_row, half_rows;
+  gdouble middle_row, inverse_half_rows;
   gint first_column, last_column; /* to which it is clipped */
 } Ellipse;
 
@@ -103,7 +103,7 @@ static inline gboolean
 find_span (
     const GstClBitmap *bitmap, const Ellipse *ellipse, gint y, gint *span)
 {
-  gdouble down = (y - ellipse->middle_row) / ellipse->half_rows;
+  gdouble down = (y - ellipse->middle_row) * ellipse->inverse_half_rows;
 
   if (down * down > 1)
     return FALSE;
@@ -149,7 +149,7 @@ draw_ellipse (const GstClBitmap *bitmap, const GstClBitmap *filled,
   gdouble half_width = ((gdouble) region->right - region->left) / 2;
   gdouble half_height = ((gdouble) region->bottom - region->top) / 2;
   const Ellipse ellipse = { region->left + half_width - 0.5, half_width,
-    (region->top + half_height) / row_height - 0.5, half_height / row_height,
+    (region->top + half_height) / row_height - 0.5, row_height / half_height,
     area->x, area->x + area->w - 1 };
   gdouble widest_row = round (ellipse.middle_row);
   gint height = SLICE_ROWS << bitmap->y_shift;
