@@ -140,8 +140,7 @@ place (const GstClMainFrame *frame, GstClSecond *second,
       gst_cl_detections_are_unreadable (picture->buffer);
 }
 
-/* An earlier combiner's boxes stay, so what is known of their source must too.
- */
+/* An earlier combiner's boxes stay, and so must their age and doubts. */
 static void
 inherit (GstClSecond *second, GstBuffer *buffer)
 {

@@ -880,8 +880,7 @@ send_gap (GstBaseTransform *trans, GstBuffer *input)
   return result == GST_FLOW_OK ? GST_BASE_TRANSFORM_FLOW_DROPPED : result;
 }
 
-/* Takes the properties as they now are, and agrees on caps and a pool for them.
- */
+/* Takes the current properties, and agrees on caps and a pool for them. */
 static GstFlowReturn
 negotiate (GstBaseTransform *trans)
 {
@@ -897,8 +896,7 @@ negotiate (GstBaseTransform *trans)
   return is_flushing (trans) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
 }
 
-/* Returns whether it has changed, so that both neighbours choose pools again.
- */
+/* Returns whether passthrough changed; the neighbours then choose new pools. */
 static gboolean
 update_passthrough (GstBaseTransform *trans)
 {

@@ -42,8 +42,7 @@ GstCaps *gst_cl_caps_choose_place (GstPad *pad, GstCaps *caps,
 gboolean gst_cl_caps_may_be_deinterlaced (
     GstPad *pad, GstCaps *caps, GType ours);
 
-/* Of fixed caps, with the colorimetry and chroma site that they name or imply.
- */
+/* Reads fixed caps, with their named or implied colour and chroma site. */
 gboolean gst_cl_caps_read (const GstCaps *caps, GstVideoInfo *info);
 
 gboolean gst_cl_caps_are_on_device (const GstCaps *caps, guint index);

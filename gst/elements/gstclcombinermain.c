@@ -12,8 +12,7 @@
 
 /* The task */
 
-/* With the lock: whether a frame that has waited since then goes on as it is.
- */
+/* With the lock: whether a frame stops waiting for its picture. */
 static gboolean
 gives_up (GstClCombiner *self, gint64 since, gint64 live_deadline)
 {
@@ -45,8 +44,7 @@ warn_of_stall (GstClCombiner *self)
   self->has_warned = TRUE;
 }
 
-/* Gives a frame its picture, or none. Returns FALSE if the stream stops first.
- */
+/* Gives a frame its picture, or none. Returns FALSE if the stream stops. */
 static gboolean
 wait_for_picture (GstClCombiner *self, const GstClTimes *frame,
     GstClSecond *second, GList **skipped)
@@ -55,8 +53,7 @@ wait_for_picture (GstClCombiner *self, const GstClTimes *frame,
 
   for (gboolean is_first = TRUE;; is_first = FALSE) {
     second->is_unlinked = !gst_pad_is_linked (self->second_pad);
-    /* Upstream is asked for its latency only if the picture is not there yet.
-     */
+    /* The latency is asked for only if the picture is not there yet. */
     if (!is_first && !deadline)
       deadline = gst_cl_combiner_find_live_deadline (self, frame);
 
@@ -146,8 +143,7 @@ note_pushed_event (GstClCombiner *self, GstEvent *event)
   }
 }
 
-/* The event is the backlog's first item. It stays if a flush may have lost it.
- */
+/* The event heads the backlog, and stays there if a flush may have lost it. */
 static void
 push_event (GstClCombiner *self, GstEvent *event)
 {
@@ -265,8 +261,7 @@ has_room (const GstClCombiner *self)
   return self->backlog.length < (self->awaits_picture ? MAX_BACKLOG : 1);
 }
 
-/* With the lock. Takes the item, and returns FALSE if the stream stops first.
- */
+/* With the lock. Takes the item, and returns FALSE if the stream stops. */
 static gboolean
 add_to_backlog (GstClCombiner *self, gpointer item)
 {

@@ -72,8 +72,7 @@ gst_cl_combiner_receive_second_frame (
   g_autoptr (GstBuffer) buffer = taken;
   GstFlowReturn flow;
 
-  /* An encoder may hold more frames, with their pictures, than such a pool has.
-   */
+  /* An encoder may hold more frames and pictures than a bounded pool has. */
   if (is_from_bounded_pool (buffer)) {
     buffer = gst_buffer_copy_deep (taken);
     gst_buffer_unref (taken);

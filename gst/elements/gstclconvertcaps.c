@@ -330,8 +330,7 @@ fixate_size (GstStructure *output, const GstVideoFormatInfo *to,
   return !has_width || !has_height;
 }
 
-/* 854x480 after 640x360 would change the ratio to 1281/1280, and stop a muxer.
- */
+/* 854x480 after 640x360 would give a ratio of 1281/1280, and stop a muxer. */
 static void
 keep_previous_par (
     GstStructure *output, const GstStructure *allowed, const GstCaps *previous)

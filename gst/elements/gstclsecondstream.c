@@ -414,8 +414,8 @@ enter_seek (GstClSecondStream *self, const GstClTimes *frame)
   return seek;
 }
 
-/* Containers round times, so the next picture may start before this one's end.
- */
+/* Whether the newest picture or gap covers the frame. Containers round times,
+ * so the next picture may start just before that one's end. */
 static gboolean
 reaches (const GstClSecondStream *self, const GstClTimes *frame)
 {

@@ -23,8 +23,7 @@ gboolean gst_cl_repacker_unpack (
 gboolean gst_cl_repacker_divert (
     GstClRepacker *repacker, GstClFrame *output, GError **error);
 
-/* Once the stand-in is written. It does nothing unless the frame was diverted.
- */
+/* Fills a diverted output from its finished stand-in; else does nothing. */
 gboolean gst_cl_repacker_pack (GstClFrame *output, GError **error);
 
 /* gst_cl_frame_ensure_default_layout() for such a format. */

@@ -19,8 +19,8 @@ void gst_cl_held_boxes_advance (GstClHeldBoxes *held,
     const GstClArrival *arrival, GArray *boxes, GstClockTime hold,
     gdouble margin);
 
-/* Whether some are from a picture of another shape, and so could be anywhere.
- */
+/* Whether some boxes are from a picture of another shape, and so could be
+ * anywhere. */
 gboolean gst_cl_held_boxes_are_lost (const GstClHeldBoxes *held);
 
 /* Appends those of the frames before; the cells have their margin already. */

@@ -90,8 +90,7 @@ typedef struct {
   void (*set_up) (GstClPassStep *self);
   gboolean (*can_share_plan) (
       const GstClStepSettings *a, const GstClStepSettings *b);
-  /* For a step that is on: whether no frame may go without it while it builds.
-   */
+  /* For a step that is on: whether frames must wait while it builds. */
   gboolean (*hides) (const GstClStepSettings *settings);
   guint (*count_passes) (const GstClStepSettings *settings, guint measures);
 

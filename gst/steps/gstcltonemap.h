@@ -17,8 +17,7 @@ void gst_cl_tone_map_init (GstClToneMap *map, const GstVideoColorimetry *source,
     const GstVideoColorimetry *target, gdouble white, const gdouble *peaks,
     guint n_peaks);
 
-/* The GST_CL_CURVE_ kind by which one side of a conversion is read or written.
- */
+/* The GST_CL_CURVE_ kind that reads or writes one side of a conversion. */
 gint gst_cl_get_curve_kind (
     const GstVideoColorimetry *own, const GstVideoColorimetry *other);
 

@@ -357,7 +357,7 @@ try_drain (Feeder *self)
   gst_pad_push_event (self->source,
       gst_event_new_custom (
           GST_EVENT_CUSTOM_DOWNSTREAM, gst_structure_new_empty ("mark")));
-  /* An aggregator only queues the event, but it waits with a query. */
+  /* clcombiner only queues the event, but it waits with a query. */
   if (self->mask_source) {
     g_autoptr (GstQuery) query = gst_query_new_drain ();
 

@@ -435,8 +435,7 @@ refuse_event (GstPad *pad, GstObject *parent, GstEvent *event)
   return FALSE;
 }
 
-/* A pipe goes on from its old place, and an application's source starts again.
- */
+/* A pipe goes on from its old place; an application's source starts again. */
 GST_START_TEST (test_a_second_stream_that_refuses_a_seek)
 {
   gboolean starts_again = __i__;
@@ -465,8 +464,7 @@ GST_START_TEST (test_a_second_stream_that_refuses_a_seek)
 }
 GST_END_TEST;
 
-/* An audio sink has passed the next round's seek to the main stream's source.
- */
+/* An audio sink has passed the next round's seek to the main source. */
 GST_START_TEST (test_a_loop_that_only_the_main_stream_has_gone_round)
 {
   g_auto (Bench) bench = set_up ();

@@ -136,8 +136,7 @@ GST_START_TEST (test_masks)
 }
 GST_END_TEST;
 
-/* A mask with alpha, and enough boxes for their feather to be measured at once.
- */
+/* A mask with alpha, and enough boxes to be feathered as one shape. */
 GST_START_TEST (test_many_boxes_and_a_mask_with_alpha)
 {
   g_autoptr (Rig) rig = rig_new (

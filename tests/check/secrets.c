@@ -141,8 +141,7 @@ add_box (GstBuffer *buffer, GstVideoRectangle box)
       buffer, "face", box.x, box.y, box.w, box.h);
 }
 
-/* A sparse detector reports the secret only when that moves, or now and then.
- */
+/* A sparse detector reports the secret when it moves, and now and then. */
 static gboolean
 detects (Trial *self, gint cell)
 {
@@ -360,8 +359,7 @@ seek (Trial *self, gdouble rate, GstSeekFlags flags, gint n_frames)
       flags, GST_SEEK_TYPE_SET, (gint64) first * GST_SECOND / RATE,
       GST_SEEK_TYPE_SET,
       n_frames ? (gint64) ((first + n_frames) * GST_SECOND / RATE) : -1));
-  /* A seek that does not flush would wait for a sink that is not playing yet.
-   */
+  /* A seek that does not flush would wait for a sink that is still paused. */
   pipeline_set_state (self->pipeline, GST_STATE_PLAYING);
 }
 

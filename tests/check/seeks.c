@@ -241,8 +241,7 @@ GST_START_TEST (test_key_frames_alone)
 }
 GST_END_TEST;
 
-/* As in an FLV or MPEG-TS file, all times are later, the first segment's too.
- */
+/* As in an FLV or MPEG-TS file, all times are later, also the segment's. */
 static GstPadProbeReturn
 begin_late (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
 {
