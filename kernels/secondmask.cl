@@ -6,22 +6,27 @@
  * after them the rows as they were. A large picture is sampled straight into
  * the mask. */
 
-/* What a stream with alpha has shown so far: each is 0 or 1. The last repeats
- * the first one kernel later, since no work-item may read what others write. */
-#define HAD_TRANSPARENCY 0
-#define HAD_TWO_COLOURS 1
-#define IS_SETTLED 2
+/* What a stream with alpha has shown so far, as bits of findings[FOUND].
+ * findings[KNOWN] repeats that one kernel later, since no work-item may read
+ * what others write. */
+#define HAD_TRANSPARENCY 1
+#define HAD_TWO_COLOURS 2
+#define FOUND 0
+#define KNOWN 1
 
 KERNEL
 examine_second (GstClPassParams params, SECOND_ARGUMENTS, global int *findings)
 {
   const GstClSecondAxisParams *axes = second_params.axes;
   float opaque = second_params.components[ALPHA].max_code;
-  int rows = opaque > 0.0f && !findings[IS_SETTLED] ? axes[1].length : 0;
+  int known = opaque > 0.0f ? findings[KNOWN] : HAD_TRANSPARENCY;
+  int rows = known & HAD_TRANSPARENCY ? 0 : axes[1].length;
   second_t second;
 
   INIT_SECOND (&second);
   FOR_EACH_PIECE (piece, axes[0].length, rows) {
+    int found = 0;
+
     LOOP (c, 4) {
       float usual = c == ALPHA ? opaque : read_second_code (&second, c, 0, 0);
       int differs = 0;
@@ -30,8 +35,10 @@ examine_second (GstClPassParams params, SECOND_ARGUMENTS, global int *findings)
       for (int x = piece.begin; x < piece.end; x++)
         differs |= read_second_code (&second, c, x, piece.y) != usual;
       if (differs)
-        findings[c == ALPHA ? HAD_TRANSPARENCY : HAD_TWO_COLOURS] = 1;
+        found |= c == ALPHA ? HAD_TRANSPARENCY : HAD_TWO_COLOURS;
     }
+    if (found & ~known)
+      atomic_or (&findings[FOUND], found);
   }
 }
 
@@ -44,10 +51,12 @@ choose_gains (params_t p, const GstClSecondParams *second, global int *findings,
   bool is_alpha = false;
 
   if (second->components[ALPHA].max_code) {
-    is_alpha = findings[HAD_TRANSPARENCY] ||
-        !(findings[HAD_TWO_COLOURS] || p->regions.is_inverted);
+    int found = findings[FOUND];
+
+    is_alpha = found & HAD_TRANSPARENCY ||
+        !(found & HAD_TWO_COLOURS || p->regions.is_inverted);
     if (get_global_id (0) == 0)
-      findings[IS_SETTLED] = findings[HAD_TRANSPARENCY];
+      findings[KNOWN] = found;
   }
   UNROLL (i, 5)
     gains[i] = is_alpha ? second->decoding[ALPHA][i]

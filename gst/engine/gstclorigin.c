@@ -102,7 +102,10 @@ init_meta (GstMeta *meta, gpointer params, GstBuffer *buffer)
 static void
 free_meta (GstMeta *meta, GstBuffer *buffer)
 {
-  g_clear_pointer (&((OriginMeta *) meta)->extra_boxes, g_array_unref);
+  GArray *extra_boxes = ((OriginMeta *) meta)->extra_boxes;
+
+  if (extra_boxes)
+    g_array_unref (extra_boxes);
 }
 
 static OriginMeta *

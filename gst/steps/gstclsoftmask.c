@@ -14,7 +14,7 @@
  * and than the frame has pixels. */
 #define MAX_STAGED_FLOATS (5 * 1024 * 1024)
 
-#define N_FINDINGS 3
+#define N_FINDINGS 2
 
 #define TAKES_MASK (GST_CL_TAKES_PARAMS | GST_CL_TAKES_MASK)
 #define TAKES_WORK (GST_CL_TAKES_PARAMS | GST_CL_TAKES_WORK)
