@@ -77,8 +77,10 @@ init_meta (GstMeta *meta, gpointer original, GstBuffer *buffer)
 static void
 free_meta (GstMeta *meta, GstBuffer *buffer)
 {
-  g_clear_pointer (
-      &((SecondMeta *) meta)->second.picture, gst_cl_picture_unref);
+  GstClPicture *picture = ((SecondMeta *) meta)->second.picture;
+
+  if (picture)
+    gst_cl_picture_unref (picture);
 }
 
 /* Encoders copy all the metas that scalers do, and a muxer or a queue may keep

@@ -86,7 +86,7 @@ programs = {
   'secrets': {},
   'hostformats': {'suites': ['pictures']},
   'seeks': {'paths': ['native'], 'suites': ['quick']},
-  'branches': {'paths': ['native'], 'suites': ['quick']},
+  'branches': {'paths': ['native']},
   'ages': {'suites': ['quick']},
   'metas': {'paths': ['native'], 'suites': ['quick']},
   'encoders': {'paths': ['native'], 'suites': ['quick']},
