@@ -95,6 +95,14 @@ note_if_wanted (GQuark label, GstClBox box, gpointer data)
     g_array_append_val (search->found, box);
 }
 
+GBytes *
+gst_cl_boxes_parse_labels (const gchar *text, gchar **warning, GError **error)
+{
+  GQuark labels = g_quark_from_string (text);
+
+  return g_bytes_new (&labels, sizeof (labels));
+}
+
 GArray *
 gst_cl_boxes_find (GstBuffer *buffer, const GstVideoInfo *info, GQuark labels)
 {

@@ -8,6 +8,11 @@
 #include "gstcldetections.h"
 #include "gstclorigin.h"
 
+/* Reads a property's list of labels, as the bytes of a GQuark. It cannot fail.
+ */
+GBytes *gst_cl_boxes_parse_labels (
+    const gchar *text, gchar **warning, GError **error);
+
 /* Returns the GstClBoxes whose label is in a list split by commas, in the
  * pixels of the caps' picture. Letter case makes no difference, and "*" is any.
  */

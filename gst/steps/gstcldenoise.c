@@ -80,6 +80,13 @@ can_share_plan (const GstClStepSettings *a, const GstClStepSettings *b)
       (a->numbers[TEMPORAL] > 0) == (b->numbers[TEMPORAL] > 0);
 }
 
+/* auto-denoise chooses a higher strength where earlier frames help. */
+static guint
+get_measures (const GstClStepSettings *settings)
+{
+  return settings->numbers[TEMPORAL] > 0 ? GST_CL_MEASURES_FOR_TEMPORAL : 0;
+}
+
 static gboolean
 is_adaptive (const GstClStepSettings *settings, guint measures)
 {
@@ -258,6 +265,7 @@ const GstClStep gst_cl_denoise_step = {
   .follows = GST_CL_MEASURES_NOISE,
   .is_on = is_on,
   .can_share_plan = can_share_plan,
+  .get_measures = get_measures,
   .count_passes = count_passes,
   .set_up = set_up,
   .set_values = set_values,

@@ -2,54 +2,73 @@
 /* Measures the input's noise and light, for denoise and light to follow. */
 
 #include <math.h>
+#include <string.h>
 
+#include "engine/gstclboxes.h"
 #include "gstclcolorimetry.h"
 #include "gstclstate.h"
+#include "gstcltonemap.h"
+#include "measure/buffers.h"
 
-/* The frame is measured in so many cells, of so many floats each. */
-#define CELLS_ACROSS 32
-#define CELLS_DOWN 18
-#define CELL_PIXELS 8
-#define N_SUMS 8
+/* About the signal that auto-exposure brings a picture's mean to. */
+#define GREY 0.58
 
-#define LINEAR_STEPS 1024
+/* HLG's signal for reference white. */
+#define HLG_WHITE 0.75
 
-/* PQ's 1 is 10000 nits, and its reference white 203. */
-#define PQ_HEADROOM (10000 / 203.0)
+/* What a display adds to a scene's light, and so PQ, which is the display's. */
+#define SYSTEM_GAMMA 1.2
 
-enum { NOISE, EXPOSURE, WHITE_BALANCE, TIME };
+/* A detector may skip frames, so boxes count for so many auto-times. */
+#define BOX_HOLD 2
+
+/* In auto-times: long enough to follow any change to its end. */
+#define FOREVER 1000
+
+enum { NOISE, EXPOSURE, EXPOSURE_LIMIT, WHITE_BALANCE, TIME };
 
 static const GstClProperty properties[] = {
   { "auto-denoise", "Automatic denoise",
-      "Add the measured deviation of the noise to denoise", 0, 1, 0,
+      "Add to denoise what the measured noise calls for", 0, 1, 0,
       G_TYPE_BOOLEAN },
   { "auto-exposure", "Automatic exposure",
-      "Add to exposure what gives the picture a medium brightness", 0, 1, 0,
-      G_TYPE_BOOLEAN },
+      "Add to exposure what a dark picture lacks", 0, 1, 0, G_TYPE_BOOLEAN },
+  { "auto-exposure-limit", "Automatic exposure limit",
+      "The most that auto-exposure adds, in stops", 0, 5, 3 },
   { "auto-white-balance", "Automatic white balance",
-      "Add to temperature and tint what makes the picture grey on average", 0,
-      1, 0, G_TYPE_BOOLEAN },
+      "Add to temperature and tint what removes a colour cast", 0, 1, 0,
+      G_TYPE_BOOLEAN },
   { "auto-time", "Automatic time",
-      "Time constant with which those three follow the picture, in seconds", 0,
-      10, 0.5 },
+      "Time constant with which automatic settings follow the light and noise, "
+      "in seconds",
+      0, 10, 0.5 },
   { NULL },
 };
 
 /* measures and known have a GST_CL_MEASURES_ bit for what is on, and for what
- * the frame before measured. rate is how much of the way those go. decoding
- * leads from codes to R'G'B'. */
+ * the frame before measured; elapsed is the time since, in auto-times. decoding
+ * leads from codes to R'G'B'. Light is metered as a scene's, and gamma turns
+ * its stops into those of the frame's linear light. A grey that looks the same
+ * has grey_scale times the light that it has in sRGB. */
 GST_CL_DEFINE_VALUES (Values,
-  int measures, known;
-  float rate;
-  int x_shift, y_shift, n_fields;
+  int measures, known, is_temporal, is_hdr;
+  float elapsed, most_stops, gamma, grey_scale;
+  int x_shift, y_shift, n_fields, n_patches, n_boxes;
   float decoding[3][4];
+  struct area { int x, y, width, height; } boxes[16];
 );
+G_STATIC_ASSERT (G_N_ELEMENTS (((Values *) 0)->boxes) == GST_CL_METERED_BOXES);
+
+enum { SAMPLE_CELLS, MEASURE_PATCHES, CHOOSE_SETTINGS };
 
 static const GstClKernelInfo kernels[] = {
-  { "measure_cells",
+  { "sample_cells",
       GST_CL_TAKES_SOURCE | GST_CL_TAKES_PARAMS | GST_CL_TAKES_TABLES |
           GST_CL_TAKES_WORK },
-  { "follow_cells",
+  { "measure_patches",
+      GST_CL_TAKES_SOURCE | GST_CL_TAKES_PARAMS | GST_CL_TAKES_WORK |
+          GST_CL_TAKES_STATE },
+  { "choose_settings",
       GST_CL_TAKES_PARAMS | GST_CL_TAKES_WORK | GST_CL_TAKES_STATE |
           GST_CL_TAKES_MEASURED },
   { NULL },
@@ -58,8 +77,13 @@ static const GstClKernelInfo kernels[] = {
 typedef struct {
   GstClState state;
   guint known;
-  GstClockTime time,
-      duration; /* of the last frame measured, and of the latest */
+  GstClockTime time;     /* of the last frame that was measured */
+  GstClockTime duration; /* of the latest frame */
+
+  /* The latest that auto-meter found, the largest first. */
+  struct area boxes[GST_CL_METERED_BOXES];
+  guint n_boxes;
+  GstClockTime box_age;
 } History;
 
 static guint
@@ -87,6 +111,20 @@ can_share_plan (const GstClStepSettings *a, const GstClStepSettings *b)
       !(get_measures (b) & GST_CL_MEASURES_LIGHT);
 }
 
+/* In a scene's linear light, where reference white is 1. */
+static gdouble
+linearise (GstVideoTransferFunction transfer, gdouble value)
+{
+  gdouble light = gst_video_transfer_function_decode (transfer, value);
+
+  if (transfer == GST_VIDEO_TRANSFER_SMPTE2084)
+    return pow (
+        light * GST_CL_PQ_PEAK / GST_CL_REFERENCE_WHITE, 1 / SYSTEM_GAMMA);
+  if (transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67)
+    return light / gst_video_transfer_function_decode (transfer, HLG_WHITE);
+  return light;
+}
+
 static void
 set_up (GstClPassStep *self)
 {
@@ -94,22 +132,30 @@ set_up (GstClPassStep *self)
   const GstVideoInfo *info = &pass->format->info;
   GstVideoTransferFunction transfer = info->colorimetry.transfer;
   GstClAffine decoding = gst_cl_get_decoding (pass->format);
-  gfloat *linear =
-      gst_cl_pass_step_new_table (self, (LINEAR_STEPS + 1) * sizeof (gfloat));
+  gfloat *linear = gst_cl_pass_step_new_table (
+      self, (GST_CL_LINEAR_STEPS + 1) * sizeof (gfloat));
   Values *values = self->values;
 
   pass->kernels = kernels;
-  gst_cl_pass_define (pass, "CELLS_ACROSS", CELLS_ACROSS);
-  gst_cl_pass_define (pass, "CELLS_DOWN", CELLS_DOWN);
-  gst_cl_pass_define (pass, "CELL_PIXELS", CELL_PIXELS);
-  gst_cl_pass_define (pass, "N_SUMS", N_SUMS);
-  gst_cl_pass_define (pass, "LINEAR_STEPS", LINEAR_STEPS);
-  for (gint i = 0; i <= LINEAR_STEPS; i++)
-    linear[i] = (gfloat) (gst_video_transfer_function_decode (
-                              transfer, (gdouble) i / LINEAR_STEPS) *
-        (transfer == GST_VIDEO_TRANSFER_SMPTE2084 ? PQ_HEADROOM : 1));
+  pass->files = "measure/buffers.h measure/common.cl measure/cells.cl "
+                "measure/light.cl measure/patches.cl measure/noise.cl";
+  gst_cl_pass_define (
+      pass, "MEASURES_LIGHT", (pass->measures & GST_CL_MEASURES_LIGHT) != 0);
+  gst_cl_pass_define (
+      pass, "MEASURES_NOISE", (pass->measures & GST_CL_MEASURES_NOISE) != 0);
+  for (gint i = 0; i <= GST_CL_LINEAR_STEPS; i++)
+    linear[i] =
+        (gfloat) linearise (transfer, (gdouble) i / GST_CL_LINEAR_STEPS);
   for (gint i = 0; i < 3 * 4; i++)
     values->decoding[i / 4][i % 4] = (gfloat) decoding.rows[i / 4][i % 4];
+  values->is_temporal = (pass->measures & GST_CL_MEASURES_FOR_TEMPORAL) != 0;
+  values->is_hdr = gst_cl_is_hdr (&info->colorimetry);
+  values->gamma =
+      transfer == GST_VIDEO_TRANSFER_SMPTE2084 ? (gfloat) SYSTEM_GAMMA : 1;
+  values->grey_scale = gst_cl_has_gamma (&info->colorimetry)
+      ? (gfloat) (linearise (transfer, GREY) /
+            linearise (GST_VIDEO_TRANSFER_SRGB, GREY))
+      : 1;
   values->x_shift = (gint) info->finfo->w_sub[1];
   values->y_shift = (gint) info->finfo->h_sub[1];
 }
@@ -119,8 +165,10 @@ static void
 set_values (GstClPassStep *self)
 {
   guint planned = get_measures (self->planned);
+  Values *values = self->values;
 
-  ((Values *) self->values)->measures = (gint) (get_measures (&self->settings) &
+  values->most_stops = (gfloat) self->settings.numbers[EXPOSURE_LIMIT];
+  values->measures = (gint) (get_measures (&self->settings) &
       (planned & GST_CL_MEASURES_LIGHT ? planned | GST_CL_MEASURES_LIGHT
                                        : planned));
 }
@@ -132,20 +180,79 @@ free_history (gpointer history)
   g_free (history);
 }
 
+/* The middle half of a box has little of the background. Returns whether any of
+ * it is in the frame. */
+static gboolean
+find_middle (GstClBox box, const GstVideoInfo *info, struct area *middle)
+{
+  gint64 left = MAX (box.x, 0), right = MIN (box.x + box.width, info->width);
+  gint64 top = MAX (box.y, 0), bottom = MIN (box.y + box.height, info->height);
+  gint row_shift = gst_cl_is_one_field (info);
+
+  if (left >= right || top >= bottom)
+    return FALSE;
+  middle->x = (gint) (left + (right - left) / 4);
+  middle->y = (gint) (top + (bottom - top) / 4) >> row_shift;
+  middle->width = (gint) MAX ((right - left) / 2, 1);
+  middle->height = (gint) MAX ((bottom - top) / 2 >> row_shift, 1);
+  return TRUE;
+}
+
+static gint
+compare_areas (gconstpointer first, gconstpointer second)
+{
+  const struct area *a = first, *b = second;
+  gint64 excess = (gint64) b->width * b->height - (gint64) a->width * a->height;
+
+  return (excess > 0) - (excess < 0);
+}
+
+static void
+note_boxes (History *self, GQuark labels, const GstClArrival *arrival)
+{
+  g_autoptr (GArray) boxes =
+      gst_cl_boxes_find (arrival->buffer, arrival->info, labels);
+  g_autoptr (GArray) middles = g_array_new (FALSE, FALSE, sizeof (struct area));
+
+  for (guint i = 0; i < boxes->len; i++) {
+    GstClBox box = g_array_index (boxes, GstClBox, i);
+    struct area middle;
+
+    if (!box.is_doubtful && find_middle (box, arrival->info, &middle))
+      g_array_append_val (middles, middle);
+  }
+  if (middles->len == 0)
+    return;
+  g_array_sort (middles, compare_areas);
+  self->n_boxes = MIN (middles->len, GST_CL_METERED_BOXES);
+  self->box_age = 0;
+  for (guint i = 0; i < self->n_boxes; i++)
+    self->boxes[i] = g_array_index (middles, struct area, i);
+}
+
 static void
 observe (gpointer *history, const GstClStepSettings *settings,
     const GstClArrival *arrival)
 {
   History *self = *history ? *history : g_new0 (History, 1);
+  const GQuark *labels =
+      settings->numbers[EXPOSURE] != 0 ? gst_cl_step_get_data (settings) : NULL;
 
   *history = self;
   gst_cl_state_observe (&self->state, arrival, is_on (settings));
   self->duration = gst_cl_arrival_get_duration (arrival);
+  self->box_age += self->duration;
+  if (!labels || arrival->has_new_caps || arrival->follows_flush ||
+      (gdouble) self->box_age >=
+          BOX_HOLD * settings->numbers[TIME] * GST_SECOND)
+    self->n_boxes = 0;
+  if (labels)
+    note_boxes (self, *labels, arrival);
 }
 
 /* A frame with no time is one frame later. */
 static void
-set_rate (GstClPassStep *self, History *history)
+set_elapsed (GstClPassStep *self, History *history)
 {
   GstClockTime time = self->pass->job->stream_time;
   Values *values = self->values;
@@ -155,15 +262,22 @@ set_rate (GstClPassStep *self, History *history)
       : (gdouble) history->duration;
   gdouble constant = self->settings.numbers[TIME] * GST_SECOND;
 
-  values->rate = constant > 0 ? (gfloat) -expm1 (-elapsed / constant) : 1;
+  values->elapsed =
+      (gfloat) (elapsed < FOREVER * constant ? elapsed / constant : FOREVER);
   history->time = time;
+}
+
+static gboolean
+has_room_for_patches (const GstClPass *pass)
+{
+  return pass->format->info.width >= GST_CL_PATCH_WINDOW &&
+      gst_cl_pass_count_rows (pass, 0) >= GST_CL_PATCH_WINDOW * pass->n_fields;
 }
 
 static void
 begin_job (GstClPassStep *self)
 {
-  const GstClLayout layout = { .size =
-                                   (GST_CL_N_MEASURED + 1) * sizeof (gfloat) };
+  const GstClLayout layout = { .size = sizeof (GstClMeasureState) };
   GstClPass *pass = self->pass;
   History *history = self->history;
   Values *values = self->values;
@@ -173,21 +287,35 @@ begin_job (GstClPassStep *self)
   if (history) {
     values->known = has_previous ? (gint) history->known : 0;
     history->known = values->measures;
-    set_rate (self, history);
+    values->n_boxes = (gint) history->n_boxes;
+    memcpy (values->boxes, history->boxes, sizeof (values->boxes));
+    set_elapsed (self, history);
   }
-  values->n_fields = pass->n_fields;
   gst_cl_pass_select (pass, gst_cl_get_whole_area (&pass->format->info), 0, 1);
-  gst_cl_pass_reserve_work (
-      pass, (gsize) CELLS_ACROSS * CELLS_DOWN * (CELL_PIXELS * N_SUMS + 1));
-  gst_cl_pass_dispatch_pieces (
-      pass, &kernels[0], (gsize) CELLS_ACROSS * CELLS_DOWN * (CELL_PIXELS + 1));
-  gst_cl_pass_dispatch (pass, &kernels[1], 1, 0);
+  gst_cl_pass_reserve_work (pass, sizeof (GstClMeasureWork) / sizeof (gfloat));
+  values->n_fields = pass->n_fields;
+  values->n_patches =
+      pass->measures & GST_CL_MEASURES_NOISE && has_room_for_patches (pass)
+      ? GST_CL_PATCHES
+      : 0;
+  if (pass->measures & GST_CL_MEASURES_LIGHT)
+    gst_cl_pass_dispatch_pieces (pass, &kernels[SAMPLE_CELLS],
+        (gsize) (GST_CL_FRAME_CELLS + GST_CL_CELLS_ACROSS) *
+            GST_CL_CELL_SAMPLES);
+  if (values->n_patches > 0)
+    gst_cl_pass_dispatch (pass, &kernels[MEASURE_PATCHES], GST_CL_PATCHES, 0);
+  gst_cl_pass_dispatch (pass, &kernels[CHOOSE_SETTINGS], 1, 0);
 }
 
 const GstClStep gst_cl_measure_step = {
   .name = "measure",
   .kind = GST_CL_STEP_MEASUREMENT,
   .properties = properties,
+  .text = { "auto-meter", "Automatic exposure's boxes",
+      "Where a frame has boxes with one of these labels, such as \"face\" (* "
+      "for "
+      "any), auto-exposure exposes for them",
+      gst_cl_boxes_parse_labels },
   GST_CL_VALUES (Values),
   .table = GST_CL_TABLE_VALUES,
   .is_on = is_on,

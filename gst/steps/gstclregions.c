@@ -69,14 +69,6 @@ static const GstClProperty properties[] = {
   { NULL },
 };
 
-static GBytes *
-parse (const gchar *text, gchar **warning, GError **error)
-{
-  GQuark labels = g_quark_from_string (text);
-
-  return g_bytes_new (&labels, sizeof (labels));
-}
-
 static gboolean
 has_boxes (const GstClStepSettings *settings)
 {
@@ -372,7 +364,7 @@ const GstClStep gst_cl_regions_step = {
   .text = { "roi-type", "Region type",
       "Change only the boxes with one of these labels, such as \"face,plate\" "
       "(* for any), instead of the rectangle",
-      parse },
+      gst_cl_boxes_parse_labels },
   GST_CL_VALUES (GstClRegionValues),
   .table = GST_CL_TABLE_VALUES,
   .is_on = is_on,

@@ -106,7 +106,8 @@ typedef struct {
   /* Called for each frame, before any pass's kernels are dispatched. */
   void (*begin_job) (GstClPassStep *self);
 
-  /* For a measurement step: the GST_CL_MEASURES_ bits that are on. */
+  /* For a step that measures or follows: the GST_CL_MEASURES_ bits that are on.
+   */
   guint (*get_measures) (const GstClStepSettings *settings);
 
   /* For a region step: whether its mask also weighs the others' neighbours. */

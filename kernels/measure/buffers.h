@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The buffers of the measure step. This file is both C and OpenCL C. */
+
+#ifndef GST_CL_MEASURE_BUFFERS_H
+#define GST_CL_MEASURE_BUFFERS_H
+
+/* Light is metered in a grid of cells, from so many samples a side in each.
+ * One more row of cells is for the boxes of auto-meter, a cell to a box. */
+#define GST_CL_CELLS_ACROSS 32
+#define GST_CL_CELLS_DOWN 18
+#define GST_CL_CELL_SAMPLES 8
+#define GST_CL_METERED_BOXES 16
+#define GST_CL_FRAME_CELLS (GST_CL_CELLS_ACROSS * GST_CL_CELLS_DOWN)
+#define GST_CL_CELLS (GST_CL_FRAME_CELLS + GST_CL_METERED_BOXES)
+
+/* Noise is measured in a grid of square patches, of so many pixels a side.
+ * Motion is followed within a window around each. */
+#define GST_CL_PATCHES_ACROSS 24
+#define GST_CL_PATCHES_DOWN 12
+#define GST_CL_PATCH_SIDE 16
+#define GST_CL_PATCH_WINDOW 24
+#define GST_CL_PATCHES (GST_CL_PATCHES_ACROSS * GST_CL_PATCHES_DOWN)
+
+/* Steps of the table that leads from R'G'B' to linear light. */
+#define GST_CL_LINEAR_STEPS 1024
+
+/* For each cell, of the samples that are neither black nor transparent: their
+ * number; and for linear R, G and B their sum, the greatest, and the sum of the
+ * squared differences between neighbours. */
+typedef struct {
+  float counts[GST_CL_CELLS];
+  float sums[3][GST_CL_CELLS], peaks[3][GST_CL_CELLS], edges[3][GST_CL_CELLS];
+} GstClCells;
+
+/* Variances in 8-bit codes. energy is that of noise and detail together, and is
+ * negative for a patch that does not count. change is since the frame before.
+ */
+typedef struct {
+  float noise, energy, change;
+} GstClPatch;
+
+typedef struct {
+  GstClCells rows[GST_CL_CELL_SAMPLES]; /* each row of samples by itself */
+  GstClCells cells;
+  GstClPatch patches[GST_CL_PATCHES];
+} GstClMeasureWork;
+
+/* The temperature and tint, the stops that the frame asks for, and the least
+ * stops with which that white balance dims no white. */
+#define GST_CL_TARGET_TEMPERATURE 0
+#define GST_CL_TARGET_TINT 1
+#define GST_CL_TARGET_GAIN 2
+#define GST_CL_TARGET_LIFT 3
+#define GST_CL_N_TARGETS 4
+
+/* What one frame leaves for the next. */
+typedef struct {
+  float measured[GST_CL_N_MEASURED];
+
+  float targets[GST_CL_N_TARGETS];
+  float waited; /* how long frames have asked for others, in auto-times */
+  int is_black;
+  /* Each cell's colour when the targets were set, and its latest level. */
+  float metered[3][GST_CL_FRAME_CELLS], levels[GST_CL_FRAME_CELLS];
+
+  float n_compared; /* frames whose noise was compared with an earlier one */
+  float patches[GST_CL_PATCHES][GST_CL_PATCH_SIDE * GST_CL_PATCH_SIDE];
+} GstClMeasureState;
+
+#endif
