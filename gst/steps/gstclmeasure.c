@@ -138,7 +138,8 @@ set_up (GstClPassStep *self)
 
   pass->kernels = kernels;
   pass->files = "measure/buffers.h measure/common.cl measure/cells.cl "
-                "measure/light.cl measure/patches.cl measure/noise.cl";
+                "measure/totals.cl measure/light.cl measure/follow.cl "
+                "measure/patches.cl measure/noise.cl";
   gst_cl_pass_define (
       pass, "MEASURES_LIGHT", (pass->measures & GST_CL_MEASURES_LIGHT) != 0);
   gst_cl_pass_define (

@@ -59,9 +59,9 @@ typedef struct {
 
   float targets[GST_CL_N_TARGETS];
   float waited; /* how long frames have asked for others, in auto-times */
-  int is_black;
-  /* Each cell's colour when the targets were set, and its latest level. */
-  float metered[3][GST_CL_FRAME_CELLS], levels[GST_CL_FRAME_CELLS];
+  int is_black, has_new_pattern;
+  /* Each cell's colour when the targets were set, and its latest contrast. */
+  float metered[3][GST_CL_FRAME_CELLS], contrasts[GST_CL_FRAME_CELLS];
 
   float n_compared; /* frames whose noise was compared with an earlier one */
   float patches[GST_CL_PATCHES][GST_CL_PATCH_SIDE * GST_CL_PATCH_SIDE];

@@ -1,0 +1,240 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One work-group adds up the cells, without those of any bars, and ranks their
+ * highlights. Light is linear, and white is 1. */
+
+/* A channel's highlight is its peak in the cell of this rank. So one small lamp
+ * is no highlight, and the many lights of a night scene are. */
+#define HIGHLIGHT_RANK 6
+#define WHITE 0.95f
+
+/* How far a bar's light may be from that of the frame's corner, as a share. */
+#define BAR_TOLERANCE 0.05f
+
+/* What is added up over the cells. The first three have R, G and B. */
+enum {
+  LIGHT = 0,
+  EDGES = 3,
+  BOX_LIGHT = 6,
+  N_SAMPLES = 9,
+  BOX_WEIGHT,
+  N_WHITE,
+  N_LIT,
+  N_CHANGED,
+  CONTRAST_SQUARES,
+  CONTRAST_PRODUCTS,
+  N_SUMS,
+};
+
+typedef struct {
+  /* The bars, in cells from the left, top, right and bottom. */
+  int bars[4];
+  /* The bits of floats, which are in the same order as these ints. A highlight
+   * has its cell's number in its lowest bits, so that no two are equal. */
+  int highlights[HIGHLIGHT_RANK][3], peak, brightest_cell;
+  float levels[GST_CL_FRAME_CELLS]; /* of green, in stops */
+  float shares[GROUP_SIZE][N_SUMS | 1], totals[N_SUMS];
+} meter_t;
+
+#define CELL_BITS 0x3ff
+
+/* Gives each work-item the sum of all the items' sums, in a fixed order. */
+INLINE void
+add_up (local meter_t *meter, float *sums, int count)
+{
+  UNROLL (i, count)
+    meter->shares[get_local_id (0)][i] = sums[i];
+  GROUP_BARRIER ();
+  FOR_EACH_IN_GROUP (i, count)
+  {
+    float total = 0.0f;
+
+    for (int item = 0; item < GROUP_SIZE; item++)
+      total += meter->shares[item][i];
+    meter->totals[i] = total;
+  }
+  GROUP_BARRIER ();
+  UNROLL (i, count)
+    sums[i] = meter->totals[i];
+}
+
+/* Each work-item goes on to read only the cells that it has joined. */
+INLINE void
+join_rows (global GstClMeasureWork *work, int n_cells)
+{
+  FOR_EACH_IN_GROUP (cell, n_cells)
+  {
+    float count = 0.0f, sums[3] = { 0 }, peaks[3] = { 0 }, edges[3] = { 0 };
+
+    UNROLL (i, GST_CL_CELL_SAMPLES) {
+      count += work->rows[i].counts[cell];
+      UNROLL (c, 3) {
+        sums[c] += work->rows[i].sums[c][cell];
+        peaks[c] = GREATER (peaks[c], work->rows[i].peaks[c][cell]);
+        edges[c] += work->rows[i].edges[c][cell];
+      }
+    }
+    work->cells.counts[cell] = count;
+    UNROLL (c, 3) {
+      work->cells.sums[c][cell] = sums[c];
+      work->cells.peaks[c][cell] = peaks[c];
+      work->cells.edges[c][cell] = edges[c];
+    }
+  }
+}
+
+INLINE void
+get_colour (global const GstClCells *cells, int cell, float *colour)
+{
+  float scale = 1.0f / GREATER (cells->counts[cell], 1.0f);
+
+  UNROLL (c, 3)
+    colour[c] = cells->sums[c][cell] * scale;
+}
+
+INLINE bool
+is_white (global const GstClCells *cells, int cell)
+{
+  return cells->peaks[0][cell] > WHITE && cells->peaks[1][cell] > WHITE &&
+      cells->peaks[2][cell] > WHITE;
+}
+
+/* Finds how far in from each side all cells are plain, and of the corner's
+ * colour. Black bars need no finding, since no black sample counts. */
+INLINE void
+find_bars (local meter_t *meter, global const GstClMeasureWork *work)
+{
+  int bars[4] = { INT_MAX, INT_MAX, INT_MAX, INT_MAX };
+  float corner[3], colour[3];
+
+  get_colour (&work->rows[0], 0, corner);
+  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS)
+  {
+    int x = cell % GST_CL_CELLS_ACROSS, y = cell / GST_CL_CELLS_ACROSS;
+    const int distances[4] = { x, y, GST_CL_CELLS_ACROSS - 1 - x,
+      GST_CL_CELLS_DOWN - 1 - y };
+    float difference = 0.0f;
+
+    get_colour (&work->cells, cell, colour);
+    UNROLL (c, 3) {
+      difference = GREATER (difference, corner[c] - colour[c]);
+      difference = GREATER (difference, work->cells.peaks[c][cell] - corner[c]);
+    }
+    if (difference >= BAR_TOLERANCE * greatest_of (corner)) {
+      UNROLL (side, 4)
+        bars[side] = LESSER (bars[side], distances[side]);
+    }
+  }
+  UNROLL (side, 4)
+    atomic_min (&meter->bars[side], bars[side]);
+  GROUP_BARRIER ();
+}
+
+/* Bars are on two opposite sides; a colour on all four is a background. The
+ * cell next to a bar has some of the bar in it. */
+INLINE bool
+is_in_bar (local const meter_t *meter, int cell)
+{
+  int x = cell % GST_CL_CELLS_ACROSS, y = cell / GST_CL_CELLS_ACROSS;
+  bool is_pillarbox = meter->bars[0] > 0 && meter->bars[2] > 0;
+  bool is_letterbox = meter->bars[1] > 0 && meter->bars[3] > 0;
+
+  if (is_pillarbox == is_letterbox)
+    return false;
+  return is_pillarbox
+      ? x <= meter->bars[0] || GST_CL_CELLS_ACROSS - 1 - x <= meter->bars[2]
+      : y <= meter->bars[1] || GST_CL_CELLS_DOWN - 1 - y <= meter->bars[3];
+}
+
+INLINE void
+clear_bars (local const meter_t *meter, global GstClCells *cells)
+{
+  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS)
+  {
+    if (!is_in_bar (meter, cell))
+      continue;
+    cells->counts[cell] = 0.0f;
+    UNROLL (c, 3)
+      cells->sums[c][cell] = cells->peaks[c][cell] = cells->edges[c][cell] =
+          0.0f;
+  }
+}
+
+/* A box weighs by its area. */
+INLINE void
+add_light (params_t p, local meter_t *meter, global const GstClCells *cells,
+    float *sums)
+{
+  float peak = 0.0f, brightest = 0.0f;
+
+  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS)
+  {
+    UNROLL (c, 3) {
+      sums[LIGHT + c] += cells->sums[c][cell];
+      sums[EDGES + c] += cells->edges[c][cell];
+      peak = GREATER (peak, cells->peaks[c][cell]);
+      brightest = GREATER (brightest, cells->sums[c][cell]);
+    }
+    sums[N_SAMPLES] += cells->counts[cell];
+    sums[N_WHITE] += is_white (cells, cell);
+  }
+  atomic_max (&meter->peak, as_int (peak));
+  atomic_max (&meter->brightest_cell,
+      as_int (brightest / (GST_CL_CELL_SAMPLES * GST_CL_CELL_SAMPLES)));
+  UNROLL (i, GST_CL_METERED_BOXES) {
+    int cell = GST_CL_FRAME_CELLS + i;
+    float area = (float) p->measure.boxes[i].width * p->measure.boxes[i].height;
+
+    if (i >= p->measure.n_boxes || cell % GROUP_SIZE != get_local_id (0))
+      continue;
+    UNROLL (c, 3)
+      sums[BOX_LIGHT + c] += area * cells->sums[c][cell];
+    sums[BOX_WEIGHT] += area * cells->counts[cell];
+  }
+}
+
+/* White may be clipped, and so tells nothing of the light's colour. */
+INLINE void
+rank_highlights (local meter_t *meter, global const GstClCells *cells)
+{
+  LOOP (rank, HIGHLIGHT_RANK) {
+    int best[3] = { 0 };
+
+    FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS)
+    {
+      bool counts = !is_white (cells, cell);
+
+      UNROLL (c, 3) {
+        int bits = (as_int (cells->peaks[c][cell]) & ~CELL_BITS) | cell;
+
+        if (counts && (rank == 0 || bits < meter->highlights[rank - 1][c]))
+          best[c] = GREATER (best[c], bits);
+      }
+    }
+    UNROLL (c, 3)
+      atomic_max (&meter->highlights[rank][c], best[c]);
+    GROUP_BARRIER ();
+  }
+}
+
+/* After n_white cells of white. */
+INLINE void
+get_highlight (local const meter_t *meter, int n_white, float *highlight)
+{
+  int rank = HIGHLIGHT_RANK - 1 - n_white;
+
+  UNROLL (c, 3)
+    highlight[c] =
+        rank < 0 ? 1.0f : as_float (meter->highlights[rank][c] & ~CELL_BITS);
+}
+
+INLINE void
+clear_meter (local meter_t *meter)
+{
+  if (get_local_id (0) > 0)
+    return;
+  UNROLL (side, 4)
+    meter->bars[side] = INT_MAX;
+  UNROLL (i, HIGHLIGHT_RANK * 3)
+    meter->highlights[i / 3][i % 3] = 0;
+  meter->peak = meter->brightest_cell = 0;
+}
