@@ -53,7 +53,7 @@ static const GstClProperty properties[] = {
 GST_CL_DEFINE_VALUES (Values,
   int measures, known, is_temporal, is_hdr;
   float elapsed, most_stops, gamma, grey_scale;
-  int x_shift, y_shift, n_fields, n_patches, n_boxes;
+  int x_shift, y_shift, n_fields, patches_across, patches_down, n_boxes;
   float decoding[3][4];
   struct area { int x, y, width, height; } boxes[16];
 );
@@ -268,11 +268,13 @@ set_elapsed (GstClPassStep *self, History *history)
   history->time = time;
 }
 
-static gboolean
-has_room_for_patches (const GstClPass *pass)
+/* Along one side. In a small frame, patches overlap by half at most. */
+static gint
+count_patches (gint side, gint most)
 {
-  return pass->format->info.width >= GST_CL_PATCH_WINDOW &&
-      gst_cl_pass_count_rows (pass, 0) >= GST_CL_PATCH_WINDOW * pass->n_fields;
+  gint room = side - GST_CL_PATCH_WINDOW;
+
+  return room < 0 ? 0 : MIN (1 + room / (GST_CL_PATCH_SIDE / 2), most);
 }
 
 static void
@@ -295,16 +297,19 @@ begin_job (GstClPassStep *self)
   gst_cl_pass_select (pass, gst_cl_get_whole_area (&pass->format->info), 0, 1);
   gst_cl_pass_reserve_work (pass, sizeof (GstClMeasureWork) / sizeof (gfloat));
   values->n_fields = pass->n_fields;
-  values->n_patches =
-      pass->measures & GST_CL_MEASURES_NOISE && has_room_for_patches (pass)
-      ? GST_CL_PATCHES
-      : 0;
+  values->patches_across =
+      count_patches (pass->format->info.width, GST_CL_PATCHES_ACROSS);
+  values->patches_down = count_patches (
+      gst_cl_pass_count_rows (pass, 0) / pass->n_fields, GST_CL_PATCHES_DOWN);
+
+  gsize n_patches = (gsize) values->patches_across * values->patches_down;
+
   if (pass->measures & GST_CL_MEASURES_LIGHT)
     gst_cl_pass_dispatch_pieces (pass, &kernels[SAMPLE_CELLS],
         (gsize) (GST_CL_FRAME_CELLS + GST_CL_CELLS_ACROSS) *
             GST_CL_CELL_SAMPLES);
-  if (values->n_patches > 0)
-    gst_cl_pass_dispatch (pass, &kernels[MEASURE_PATCHES], GST_CL_PATCHES, 0);
+  if (pass->measures & GST_CL_MEASURES_NOISE && n_patches > 0)
+    gst_cl_pass_dispatch (pass, &kernels[MEASURE_PATCHES], n_patches, 0);
   gst_cl_pass_dispatch (pass, &kernels[CHOOSE_SETTINGS], 1, 0);
 }
 

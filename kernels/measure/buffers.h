@@ -13,7 +13,7 @@
 #define GST_CL_FRAME_CELLS (GST_CL_CELLS_ACROSS * GST_CL_CELLS_DOWN)
 #define GST_CL_CELLS (GST_CL_FRAME_CELLS + GST_CL_METERED_BOXES)
 
-/* Noise is measured in a grid of square patches, of so many pixels a side.
+/* Noise is measured in a grid of at most so many square patches.
  * Motion is followed within a window around each. */
 #define GST_CL_PATCHES_ACROSS 24
 #define GST_CL_PATCHES_DOWN 12

@@ -114,10 +114,11 @@ sample_cells (IMAGE (source), GstClPassParams params,
   int n_cells = GST_CL_FRAME_CELLS + p.measure.n_boxes;
   picture_t source;
 
+  if (!MEASURES_LIGHT || p.measure.n_fields == 0)
+    return;
   INIT_SOURCE (&source);
   FOR_EACH_PIECE (piece, GST_CL_CELLS_ACROSS,
-      p.measure.n_fields > 0 ? (GST_CL_CELLS_DOWN + 1) * GST_CL_CELL_SAMPLES
-                             : 0) {
+      (GST_CL_CELLS_DOWN + 1) * GST_CL_CELL_SAMPLES) {
     int y = piece.y / GST_CL_CELL_SAMPLES, row = piece.y % GST_CL_CELL_SAMPLES;
     int first = y * GST_CL_CELLS_ACROSS;
 

@@ -11,15 +11,13 @@
 /* In most pictures, the brightest channel's mean is so far above luminance. */
 #define CHANNEL_EXCESS 1.3f
 
-/* Each pair is where a correction sets in, and where it is whole: by the stops
- * that are missing, by the size of a cast, by the share of the picture that
- * turns grey, and by the light of the brightest cell and the brightest sample.
- */
-#define DARK_STOPS 0.7f, 1.2f
-#define CAST_SIZE 0.25f, 0.5f
-#define GREYED_SHARE 0.05f, 0.35f
-#define NOT_BLACK BLACK, 3.0f * BLACK
-#define NEAR_WHITE 0.7f, WHITE
+/* Each pair is a ramp: where a correction sets in, and where it is whole. */
+#define DARK_STOPS 0.7f, 1.2f         /* that are missing */
+#define CAST_SIZE 0.25f, 0.5f         /* in temperature and tint */
+#define GREYED_SHARE 0.1f, 0.4f       /* of the picture, to believe a guess */
+#define MOSTLY_GREYED 0.4f, 0.6f      /* the same, to go beyond it */
+#define NOT_BLACK BLACK, 3.0f * BLACK /* the brightest cell */
+#define NEAR_WHITE 0.7f, WHITE        /* the brightest sample */
 
 /* In temperature and tint, how far a colour can be from grey and count as it.
  */
@@ -27,9 +25,16 @@
 /* A guess of the cast is cautious, so the real one may be this much larger. */
 #define GUESS_SHORTFALL 1.5f
 /* A camera that is wrong in exposure needs this much less proof of a cast. */
-#define DARK_TRUST 4.0f
+#define DARK_TRUST 3.0f
 
-enum { GREYED, GREYED_FURTHER, GREY_WEIGHT, N_GREY_SUMS };
+enum {
+  ALL_WEIGHT,
+  GREY_BEFORE,
+  GREY_AFTER,
+  GREY_TEMPERATURE,
+  GREY_TINT,
+  N_GREY_SUMS
+};
 
 /* The temperature and tint that make a colour grey. */
 INLINE float2
@@ -91,28 +96,14 @@ find_gain (params_t p, const float *mean, const float *highlight,
   return darkness * stops - ramp (excess, DARK_STOPS) * excess;
 }
 
-/* The one that is nearer to 0, if both have the same sign. */
-INLINE float
-agree (float a, float b)
-{
-  return limit (limit (0.0f, LESSER (a, b), GREATER (a, b)), -1.0f, 1.0f);
-}
-
-/* A plain frame has no edges, so its highlight decides. */
+/* The nearest balance that lies between two others, and within the range. */
 INLINE float2
-guess_balance (local const meter_t *meter, const float *sums)
+confine (float2 balance, float2 a, float2 b)
 {
-  float highlight[3], edges[3];
+  float x = limit (balance.x, LESSER (a.x, b.x), GREATER (a.x, b.x));
+  float y = limit (balance.y, LESSER (a.y, b.y), GREATER (a.y, b.y));
 
-  get_highlight (meter, 0, highlight);
-  UNROLL (c, 3)
-    edges[c] = square_root (sums[EDGES + c]) + highlight[c];
-
-  float2 by_highlight = find_balance (highlight);
-  float2 by_edges = find_balance (edges);
-
-  return (float2) (agree (by_highlight.x, by_edges.x),
-      agree (by_highlight.y, by_edges.y));
+  return (float2) (limit (x, -1.0f, 1.0f), limit (y, -1.0f, 1.0f));
 }
 
 INLINE float
@@ -124,14 +115,15 @@ weigh_grey (float2 balance)
       0.0f);
 }
 
-/* How much more of the picture is grey with a balance than without it. Pale
- * and bright cells weigh most. */
+/* Returns how much more of the picture is grey with a guessed balance than
+ * without it, and gives the balance of the cells that then are. Pale and bright
+ * cells weigh most. Unless the picture is dark, those of the opposite colour
+ * count against the guess, as a night sky does over warm lamps. */
 INLINE float
-find_greyed_share (
-    local meter_t *meter, global const GstClCells *cells, float2 balance)
+find_greyed_share (local meter_t *meter, global const GstClCells *cells,
+    float2 guess, float darkness, float2 *of_greys)
 {
-  const float2 further = { limit (GUESS_SHORTFALL * balance.x, -1.0f, 1.0f),
-    limit (GUESS_SHORTFALL * balance.y, -1.0f, 1.0f) };
+  float2 further = confine (GUESS_SHORTFALL * guess, -1.0f, 1.0f);
   float sums[N_GREY_SUMS] = { 0 };
 
   FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS)
@@ -141,35 +133,65 @@ find_greyed_share (
     get_colour (cells, cell, colour);
 
     float2 own = find_balance (colour);
-    float weight = cells->counts[cell] * least_of (colour);
+    float weight = cells->counts[cell] * square_root (least_of (colour));
+    float grey =
+        weight * GREATER (weigh_grey (own - guess), weigh_grey (own - further));
+    bool is_opposite = own.x * guess.x + own.y * guess.y < 0.0f;
 
-    sums[GREYED] += weight * (weigh_grey (own - balance) - weigh_grey (own));
-    sums[GREYED_FURTHER] +=
-        weight * (weigh_grey (own - further) - weigh_grey (own));
-    sums[GREY_WEIGHT] += weight;
+    sums[ALL_WEIGHT] += weight;
+    sums[GREY_BEFORE] += weight *
+        GREATER (weigh_grey (own), is_opposite ? 1.0f - darkness : 0.0f);
+    sums[GREY_AFTER] += grey;
+    sums[GREY_TEMPERATURE] += grey * own.x;
+    sums[GREY_TINT] += grey * own.y;
   }
   add_up (meter, sums, N_GREY_SUMS);
-  return GREATER (sums[GREYED], sums[GREYED_FURTHER]) /
-      GREATER (sums[GREY_WEIGHT], 1e-6f);
+  *of_greys = (float2) (sums[GREY_TEMPERATURE], sums[GREY_TINT]) /
+      GREATER (sums[GREY_AFTER], 1e-6f);
+  return (sums[GREY_AFTER] - sums[GREY_BEFORE]) /
+      GREATER (sums[ALL_WEIGHT], 1e-6f);
+}
+
+/* The guess goes only as far as highlights and edges agree. Where much of the
+ * picture then turns grey, that part tells the balance more exactly. A plain
+ * frame has no edges, so its highlight stands in for them. */
+INLINE float2
+choose_balance (local meter_t *meter, global const GstClCells *cells,
+    const float *sums, float darkness)
+{
+  float highlight[3], edges[3];
+
+  get_highlight (meter, 0, highlight);
+  UNROLL (c, 3)
+    edges[c] = square_root (sums[EDGES + c]) + highlight[c];
+
+  float2 by_highlight = find_balance (highlight);
+  float2 by_edges = find_balance (edges), of_greys;
+  float2 guess = confine (0.0f, by_highlight, by_edges);
+  float greyed = find_greyed_share (meter, cells, guess, darkness, &of_greys);
+  float2 balance = guess +
+      ramp (greyed, MOSTLY_GREYED) *
+          (confine (of_greys, by_highlight, by_edges) - guess);
+
+  return balance * ramp (vector_length (balance.x, balance.y), CAST_SIZE) *
+      ramp (greyed * (1.0f + (DARK_TRUST - 1.0f) * darkness), GREYED_SHARE);
 }
 
 INLINE void
 find_targets (params_t p, local meter_t *meter, global const GstClCells *cells,
     const float *sums, float *targets)
 {
-  float2 balance = guess_balance (meter, sums);
-  float greyed = find_greyed_share (meter, cells, balance);
   float visible = ramp (as_float (meter->brightest_cell), NOT_BLACK);
   float mean[3], highlight[3], gains[3], darkness;
 
   UNROLL (c, 3)
     mean[c] = sums[LIGHT + c] / GREATER (sums[N_SAMPLES], 1.0f);
   get_highlight (meter, (int) sums[N_WHITE], highlight);
-  find_stops (p, mean, highlight, (float2) 0.0f, FRAME_MEAN, &darkness);
-  balance *= p->measure.measures & GST_CL_MEASURES_WHITE
-      ? visible * ramp (vector_length (balance.x, balance.y), CAST_SIZE) *
-          ramp (greyed * (1.0f + (DARK_TRUST - 1.0f) * darkness), GREYED_SHARE)
-      : 0.0f;
+  find_stops (p, mean, highlight, 0.0f, FRAME_MEAN, &darkness);
+
+  float2 balance = choose_balance (meter, cells, sums, darkness) *
+      (p->measure.measures & GST_CL_MEASURES_WHITE ? visible : 0.0f);
+
   get_gains (p, balance, gains);
   targets[GST_CL_TARGET_TEMPERATURE] = balance.x;
   targets[GST_CL_TARGET_TINT] = balance.y;

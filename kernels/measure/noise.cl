@@ -46,7 +46,7 @@ find_quantile (local const int *histogram, float rank)
 {
   float place = 0.0f;
 
-  UNROLL (bar, N_BARS) {
+  for (int bar = 0; bar < N_BARS; bar++) {
     float count = histogram[bar];
 
     place += rank >= count ? 1.0f : GREATER (rank, 0.0f) / (count + 1e-6f);
@@ -85,7 +85,7 @@ follow_noise (params_t p, local histograms_t *histograms,
   if (get_local_id (0) == 0)
     histograms->n_patches = histograms->n_changed = 0;
   GROUP_BARRIER ();
-  FOR_EACH_IN_GROUP (i, p->measure.n_patches)
+  FOR_EACH_IN_GROUP (i, p->measure.patches_across * p->measure.patches_down)
   {
     if (patches[i].energy < 0.0f)
       continue;

@@ -303,15 +303,16 @@ measure_patches (IMAGE (source), GstClPassParams params, global float *work,
   local patch_t patch;
   picture_t source;
 
-  if (p.measure.n_patches == 0)
+  if (!MEASURES_NOISE || fields == 0)
     return;
 
   global const GstClMeasureState *before = (global void *) previous0;
   global GstClMeasureState *after = (global void *) next0;
-  int left = index % GST_CL_PATCHES_ACROSS *
-      (p.components[LUMA].width - WINDOW) / (GST_CL_PATCHES_ACROSS - 1);
-  int top = index / GST_CL_PATCHES_ACROSS *
-      (p.layers[MAIN].rows / fields - WINDOW) / (GST_CL_PATCHES_DOWN - 1);
+  int across = p.measure.patches_across, down = p.measure.patches_down;
+  int left = index % across * (p.components[LUMA].width - WINDOW) /
+      GREATER (across - 1, 1);
+  int top = index / across * (p.layers[MAIN].rows / fields - WINDOW) /
+      GREATER (down - 1, 1);
 
   INIT_SOURCE (&source);
   load_patch (&p, &source, &patch, left, top, before->patches[index]);

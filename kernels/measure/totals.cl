@@ -91,6 +91,7 @@ get_colour (global const GstClCells *cells, int cell, float *colour)
     colour[c] = cells->sums[c][cell] * scale;
 }
 
+/* White may be clipped, and so tells nothing of the light's colour. */
 INLINE bool
 is_white (global const GstClCells *cells, int cell)
 {
@@ -170,7 +171,7 @@ add_light (params_t p, local meter_t *meter, global const GstClCells *cells,
   {
     UNROLL (c, 3) {
       sums[LIGHT + c] += cells->sums[c][cell];
-      sums[EDGES + c] += cells->edges[c][cell];
+      sums[EDGES + c] += is_white (cells, cell) ? 0.0f : cells->edges[c][cell];
       peak = GREATER (peak, cells->peaks[c][cell]);
       brightest = GREATER (brightest, cells->sums[c][cell]);
     }
@@ -192,7 +193,7 @@ add_light (params_t p, local meter_t *meter, global const GstClCells *cells,
   }
 }
 
-/* White may be clipped, and so tells nothing of the light's colour. */
+/* Of the cells without white. */
 INLINE void
 rank_highlights (local meter_t *meter, global const GstClCells *cells)
 {

@@ -192,23 +192,26 @@ GST_START_TEST (test_a_camera)
   static const gchar *const cases[][3] = { { "bilateral", "I420", NULL },
     { "dct", "YUY2", "interlace-mode=interleaved" } };
   g_autoptr (Rig) rig =
-      rig_new ("auto-denoise=true auto-white-balance=true denoise-temporal=1");
+      rig_new ("auto-denoise=true auto-exposure=true auto-meter=face "
+               "auto-white-balance=true denoise-temporal=1");
   g_autoptr (GPtrArray) outputs =
       g_ptr_array_new_with_free_func ((GDestroyNotify) picture_free);
 
   gst_util_set_object_arg (
       G_OBJECT (rig->filter), "denoise-method", cases[__i__][0]);
-  rig_set_caps (rig, cases[__i__][1], 37, 22, cases[__i__][2]);
+  rig_set_caps (rig, cases[__i__][1], 37, __i__ ? 50 : 26, cases[__i__][2]);
 
   g_autoptr (Picture) clean = scene_new (&rig->info, 0, 0, 0);
 
   for (guint number = 0; number < 3; number++) {
     g_autoptr (Picture) noisy = scene_add_noise (clean, 8, number);
+    GstBuffer *buffer = picture_to_buffer (noisy, LAYOUT_DEFAULT);
 
+    gst_buffer_add_video_region_of_interest_meta (
+        buffer, "face", 30, 9, 50, 50);
     if (number == 2)
       rig_flush (rig);
-    g_ptr_array_add (
-        outputs, rig_filter (rig, picture_to_buffer (noisy, LAYOUT_DEFAULT)));
+    g_ptr_array_add (outputs, rig_filter (rig, buffer));
   }
   fail_unless (picture_compare (outputs->pdata[0], outputs->pdata[1]).psnr >
       picture_compare (outputs->pdata[0], outputs->pdata[2]).psnr + 2);
