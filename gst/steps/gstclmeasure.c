@@ -291,7 +291,9 @@ begin_job (GstClPassStep *self)
     values->known = has_previous ? (gint) history->known : 0;
     history->known = values->measures;
     values->n_boxes = (gint) history->n_boxes;
-    memcpy (values->boxes, history->boxes, sizeof (values->boxes));
+    memset (values->boxes, 0, sizeof (values->boxes));
+    memcpy (
+        values->boxes, history->boxes, history->n_boxes * sizeof (struct area));
     set_elapsed (self, history);
   }
   gst_cl_pass_select (pass, gst_cl_get_whole_area (&pass->format->info), 0, 1);
@@ -305,9 +307,8 @@ begin_job (GstClPassStep *self)
   gsize n_patches = (gsize) values->patches_across * values->patches_down;
 
   if (pass->measures & GST_CL_MEASURES_LIGHT)
-    gst_cl_pass_dispatch_pieces (pass, &kernels[SAMPLE_CELLS],
-        (gsize) (GST_CL_FRAME_CELLS + GST_CL_CELLS_ACROSS) *
-            GST_CL_CELL_SAMPLES);
+    gst_cl_pass_dispatch (pass, &kernels[SAMPLE_CELLS],
+        GST_CL_FRAME_CELLS / GST_CL_GROUP_CELLS + (values->n_boxes > 0), 0);
   if (pass->measures & GST_CL_MEASURES_NOISE && n_patches > 0)
     gst_cl_pass_dispatch (pass, &kernels[MEASURE_PATCHES], n_patches, 0);
   gst_cl_pass_dispatch (pass, &kernels[CHOOSE_SETTINGS], 1, 0);

@@ -5,11 +5,13 @@
 #define GST_CL_MEASURE_BUFFERS_H
 
 /* Light is metered in a grid of cells, from so many samples a side in each.
- * One more row of cells is for the boxes of auto-meter, a cell to a box. */
+ * One more work-group's cells are for the boxes of auto-meter, a cell to a box.
+ */
 #define GST_CL_CELLS_ACROSS 32
 #define GST_CL_CELLS_DOWN 18
 #define GST_CL_CELL_SAMPLES 8
-#define GST_CL_METERED_BOXES 16
+#define GST_CL_GROUP_CELLS 16
+#define GST_CL_METERED_BOXES GST_CL_GROUP_CELLS
 #define GST_CL_FRAME_CELLS (GST_CL_CELLS_ACROSS * GST_CL_CELLS_DOWN)
 #define GST_CL_CELLS (GST_CL_FRAME_CELLS + GST_CL_METERED_BOXES)
 
@@ -25,11 +27,11 @@
 #define GST_CL_LINEAR_STEPS 1024
 
 /* For each cell, of the samples that are neither black nor transparent: their
- * number; and for linear R, G and B their sum, the greatest, and the sum of the
- * squared differences between neighbours. */
+ * number; and for linear R, G and B their mean, the greatest, and the sum of
+ * the squared differences between neighbours. */
 typedef struct {
   float counts[GST_CL_CELLS];
-  float sums[3][GST_CL_CELLS], peaks[3][GST_CL_CELLS], edges[3][GST_CL_CELLS];
+  float means[3][GST_CL_CELLS], peaks[3][GST_CL_CELLS], edges[3][GST_CL_CELLS];
 } GstClCells;
 
 /* Variances in 8-bit codes. energy is that of noise and detail together, and is
@@ -40,7 +42,6 @@ typedef struct {
 } GstClPatch;
 
 typedef struct {
-  GstClCells rows[GST_CL_CELL_SAMPLES]; /* each row of samples by itself */
   GstClCells cells;
   GstClPatch patches[GST_CL_PATCHES];
 } GstClMeasureWork;

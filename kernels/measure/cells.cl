@@ -1,9 +1,24 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Samples the frame's light, into a row of samples for each row of each cell.
- */
+/* Samples the frame's light. Each work-group takes a run of cells, and each of
+ * its items one row of samples in one cell. */
 
 /* In linear light, where white is 1. */
 #define BLACK 0.003f
+
+/* A GPU overlaps the loads of an unrolled row. A CPU would only build longer.
+ */
+#if SHAPE_STRIPS
+#define FOR_EACH_SAMPLE(i) LOOP (i, GST_CL_CELL_SAMPLES)
+#else
+#define FOR_EACH_SAMPLE(i) UNROLL (i, GST_CL_CELL_SAMPLES)
+#endif
+
+#define GROUP_ROWS (GST_CL_GROUP_CELLS * GST_CL_CELL_SAMPLES)
+
+/* As in GstClCells, but sums are not yet means. */
+typedef struct {
+  float count, sums[3], peaks[3], edges[3];
+} row_t;
 
 /* A place in one of count parts of a side, moved about so that no pattern falls
  * in step with them. */
@@ -50,14 +65,14 @@ load_light (params_t p, const picture_t *source, global const float *linear,
 
 INLINE void
 sample_row (params_t p, const picture_t *source, global const float *linear,
-    const struct area *area, int cell, int row, global GstClCells *result)
+    const struct area *area, int cell, int row, local row_t *result)
 {
   uint seed = (cell * GST_CL_CELL_SAMPLES + row) * (GST_CL_CELL_SAMPLES + 1);
   int y = area->y + scatter (row, GST_CL_CELL_SAMPLES, area->height, seed);
   float sums[3] = { 0 }, peaks[3] = { 0 }, edges[3] = { 0 }, before[3] = { 0 };
   float count = 0.0f, weight_before = 0.0f;
 
-  UNROLL (i, GST_CL_CELL_SAMPLES) {
+  FOR_EACH_SAMPLE (i) {
     int x = area->x + scatter (i, GST_CL_CELL_SAMPLES, area->width, ++seed);
     float light[3];
     float weight = load_light (p, source, linear, x, y, light) ? 1.0f : 0.0f;
@@ -73,11 +88,26 @@ sample_row (params_t p, const picture_t *source, global const float *linear,
     count += weight;
     weight_before = weight;
   }
-  result->counts[cell] = count;
+  result->count = count;
   UNROLL (c, 3) {
-    result->sums[c][cell] = sums[c];
-    result->peaks[c][cell] = peaks[c];
-    result->edges[c][cell] = edges[c];
+    result->sums[c] = sums[c];
+    result->peaks[c] = peaks[c];
+    result->edges[c] = edges[c];
+  }
+}
+
+/* Constant indexes keep the params out of a GPU's slow private memory. */
+INLINE void
+get_box (params_t p, int index, struct area *area)
+{
+  area->x = area->y = area->width = area->height = 0;
+  UNROLL (i, GST_CL_METERED_BOXES) {
+    int is_wanted = i == index;
+
+    area->x += is_wanted * p->measure.boxes[i].x;
+    area->y += is_wanted * p->measure.boxes[i].y;
+    area->width += is_wanted * p->measure.boxes[i].width;
+    area->height += is_wanted * p->measure.boxes[i].height;
   }
 }
 
@@ -92,16 +122,29 @@ find_cell (params_t p, int x, int y, struct area *area)
   area->y = y * rows / GST_CL_CELLS_DOWN;
   area->width = (x + 1) * width / GST_CL_CELLS_ACROSS - area->x;
   area->height = (y + 1) * rows / GST_CL_CELLS_DOWN - area->y;
-  /* Constant indexes keep the params out of a GPU's slow private memory. */
-  if (y == GST_CL_CELLS_DOWN) {
-    UNROLL (i, GST_CL_METERED_BOXES) {
-      if (i == x) {
-        area->x = p->measure.boxes[i].x;
-        area->y = p->measure.boxes[i].y;
-        area->width = p->measure.boxes[i].width;
-        area->height = p->measure.boxes[i].height;
-      }
+  if (y == GST_CL_CELLS_DOWN)
+    get_box (p, x, area);
+}
+
+/* A cell's rows are GST_CL_GROUP_CELLS apart. */
+INLINE void
+join_rows (local const row_t *rows, int cell, global GstClCells *cells)
+{
+  float count = 0.0f, sums[3] = { 0 }, peaks[3] = { 0 }, edges[3] = { 0 };
+
+  for (int i = 0; i < GROUP_ROWS; i += GST_CL_GROUP_CELLS) {
+    count += rows[i].count;
+    UNROLL (c, 3) {
+      sums[c] += rows[i].sums[c];
+      peaks[c] = GREATER (peaks[c], rows[i].peaks[c]);
+      edges[c] += rows[i].edges[c];
     }
+  }
+  cells->counts[cell] = count;
+  UNROLL (c, 3) {
+    cells->means[c][cell] = sums[c] / GREATER (count, 1.0f);
+    cells->peaks[c][cell] = peaks[c];
+    cells->edges[c][cell] = edges[c];
   }
 }
 
@@ -110,23 +153,24 @@ sample_cells (IMAGE (source), GstClPassParams params,
     global const float *linear, global float *work)
 {
   const GstClPassParams p = params;
-  global GstClCells *rows = ((global GstClMeasureWork *) work)->rows;
-  int n_cells = GST_CL_FRAME_CELLS + p.measure.n_boxes;
+  int first = get_group_id (0) * GST_CL_GROUP_CELLS;
+  local row_t rows[GROUP_ROWS];
   picture_t source;
 
   if (!MEASURES_LIGHT || p.measure.n_fields == 0)
     return;
   INIT_SOURCE (&source);
-  FOR_EACH_PIECE (piece, GST_CL_CELLS_ACROSS,
-      (GST_CL_CELLS_DOWN + 1) * GST_CL_CELL_SAMPLES) {
-    int y = piece.y / GST_CL_CELL_SAMPLES, row = piece.y % GST_CL_CELL_SAMPLES;
-    int first = y * GST_CL_CELLS_ACROSS;
+  FOR_EACH_IN_GROUP (i, GROUP_ROWS)
+  {
+    int cell = first + i % GST_CL_GROUP_CELLS;
+    struct area area;
 
-    for (int x = piece.begin; x < piece.end && first + x < n_cells; x++) {
-      struct area area;
-
-      find_cell (&p, x, y, &area);
-      sample_row (&p, &source, linear, &area, first + x, row, &rows[row]);
-    }
+    find_cell (
+        &p, cell % GST_CL_CELLS_ACROSS, cell / GST_CL_CELLS_ACROSS, &area);
+    sample_row (
+        &p, &source, linear, &area, cell, i / GST_CL_GROUP_CELLS, &rows[i]);
   }
+  GROUP_BARRIER ();
+  FOR_EACH_IN_GROUP (i, GST_CL_GROUP_CELLS)
+  join_rows (rows + i, first + i, &((global GstClMeasureWork *) work)->cells);
 }

@@ -119,23 +119,23 @@ follow_targets (params_t p, const float *sums, const float *targets, float rate,
 
 /* All of a work-group calls this, with the results of the frame before. */
 INLINE void
-meter_light (params_t p, local meter_t *meter, global GstClMeasureWork *work,
+meter_light (params_t p, local meter_t *meter, global GstClCells *cells,
     global const GstClMeasureState *previous, global GstClMeasureState *next,
     float *results)
 {
   float sums[N_SUMS] = { 0 }, targets[GST_CL_N_TARGETS], waited = 0.0f;
 
   clear_meter (meter);
-  join_rows (work, GST_CL_FRAME_CELLS + p->measure.n_boxes);
   GROUP_BARRIER ();
-  find_bars (meter, work);
-  clear_bars (meter, &work->cells);
-  add_light (p, meter, &work->cells, sums);
-  add_changes (meter, &work->cells, previous, sums);
+  find_bars (meter, cells);
+  clear_bars (meter, cells);
+  add_frame (meter, cells, sums);
+  add_boxes (p, cells, sums);
+  add_changes (meter, cells, previous, sums);
   add_contrasts (meter, previous, next, sums);
   add_up (meter, sums, N_SUMS);
-  rank_highlights (meter, &work->cells);
-  find_targets (p, meter, &work->cells, sums, targets);
+  rank_highlights (meter, cells);
+  find_targets (p, meter, cells, sums, targets);
 
   bool is_first = previous->is_black ||
       (p->measure.known ^ p->measure.measures) & GST_CL_MEASURES_LIGHT;
@@ -153,7 +153,7 @@ meter_light (params_t p, local meter_t *meter, global GstClMeasureWork *work,
   {
     float colour[3];
 
-    get_colour (&work->cells, cell, colour);
+    get_colour (cells, cell, colour);
     UNROLL (c, 3)
       next->metered[c][cell] =
           has_new_light ? colour[c] : previous->metered[c][cell];

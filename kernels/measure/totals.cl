@@ -48,6 +48,7 @@ add_up (local meter_t *meter, float *sums, int count)
   {
     float total = 0.0f;
 
+#pragma unroll 16
     for (int item = 0; item < GROUP_SIZE; item++)
       total += meter->shares[item][i];
     meter->totals[i] = total;
@@ -57,38 +58,11 @@ add_up (local meter_t *meter, float *sums, int count)
     sums[i] = meter->totals[i];
 }
 
-/* Each work-item goes on to read only the cells that it has joined. */
-INLINE void
-join_rows (global GstClMeasureWork *work, int n_cells)
-{
-  FOR_EACH_IN_GROUP (cell, n_cells)
-  {
-    float count = 0.0f, sums[3] = { 0 }, peaks[3] = { 0 }, edges[3] = { 0 };
-
-    UNROLL (i, GST_CL_CELL_SAMPLES) {
-      count += work->rows[i].counts[cell];
-      UNROLL (c, 3) {
-        sums[c] += work->rows[i].sums[c][cell];
-        peaks[c] = GREATER (peaks[c], work->rows[i].peaks[c][cell]);
-        edges[c] += work->rows[i].edges[c][cell];
-      }
-    }
-    work->cells.counts[cell] = count;
-    UNROLL (c, 3) {
-      work->cells.sums[c][cell] = sums[c];
-      work->cells.peaks[c][cell] = peaks[c];
-      work->cells.edges[c][cell] = edges[c];
-    }
-  }
-}
-
 INLINE void
 get_colour (global const GstClCells *cells, int cell, float *colour)
 {
-  float scale = 1.0f / GREATER (cells->counts[cell], 1.0f);
-
   UNROLL (c, 3)
-    colour[c] = cells->sums[c][cell] * scale;
+    colour[c] = cells->means[c][cell];
 }
 
 /* White may be clipped, and so tells nothing of the light's colour. */
@@ -102,12 +76,12 @@ is_white (global const GstClCells *cells, int cell)
 /* Finds how far in from each side all cells are plain, and of the corner's
  * colour. Black bars need no finding, since no black sample counts. */
 INLINE void
-find_bars (local meter_t *meter, global const GstClMeasureWork *work)
+find_bars (local meter_t *meter, global const GstClCells *cells)
 {
   int bars[4] = { INT_MAX, INT_MAX, INT_MAX, INT_MAX };
   float corner[3], colour[3];
 
-  get_colour (&work->rows[0], 0, corner);
+  get_colour (cells, 0, corner);
   FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS)
   {
     int x = cell % GST_CL_CELLS_ACROSS, y = cell / GST_CL_CELLS_ACROSS;
@@ -115,10 +89,10 @@ find_bars (local meter_t *meter, global const GstClMeasureWork *work)
       GST_CL_CELLS_DOWN - 1 - y };
     float difference = 0.0f;
 
-    get_colour (&work->cells, cell, colour);
+    get_colour (cells, cell, colour);
     UNROLL (c, 3) {
       difference = GREATER (difference, corner[c] - colour[c]);
-      difference = GREATER (difference, work->cells.peaks[c][cell] - corner[c]);
+      difference = GREATER (difference, cells->peaks[c][cell] - corner[c]);
     }
     if (difference >= BAR_TOLERANCE * greatest_of (corner)) {
       UNROLL (side, 4)
@@ -146,6 +120,7 @@ is_in_bar (local const meter_t *meter, int cell)
       : y <= meter->bars[1] || GST_CL_CELLS_DOWN - 1 - y <= meter->bars[3];
 }
 
+/* Each work-item goes on to read only the cells that it takes here. */
 INLINE void
 clear_bars (local const meter_t *meter, global GstClCells *cells)
 {
@@ -155,41 +130,53 @@ clear_bars (local const meter_t *meter, global GstClCells *cells)
       continue;
     cells->counts[cell] = 0.0f;
     UNROLL (c, 3)
-      cells->sums[c][cell] = cells->peaks[c][cell] = cells->edges[c][cell] =
+      cells->means[c][cell] = cells->peaks[c][cell] = cells->edges[c][cell] =
           0.0f;
   }
 }
 
-/* A box weighs by its area. */
 INLINE void
-add_light (params_t p, local meter_t *meter, global const GstClCells *cells,
-    float *sums)
+add_frame (local meter_t *meter, global const GstClCells *cells, float *sums)
 {
   float peak = 0.0f, brightest = 0.0f;
 
   FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS)
   {
+    float count = cells->counts[cell];
+    bool has_white = is_white (cells, cell);
+
     UNROLL (c, 3) {
-      sums[LIGHT + c] += cells->sums[c][cell];
-      sums[EDGES + c] += is_white (cells, cell) ? 0.0f : cells->edges[c][cell];
+      float light = count * cells->means[c][cell];
+
+      sums[LIGHT + c] += light;
+      sums[EDGES + c] += has_white ? 0.0f : cells->edges[c][cell];
       peak = GREATER (peak, cells->peaks[c][cell]);
-      brightest = GREATER (brightest, cells->sums[c][cell]);
+      brightest = GREATER (brightest, light);
     }
-    sums[N_SAMPLES] += cells->counts[cell];
-    sums[N_WHITE] += is_white (cells, cell);
+    sums[N_SAMPLES] += count;
+    sums[N_WHITE] += has_white;
   }
   atomic_max (&meter->peak, as_int (peak));
   atomic_max (&meter->brightest_cell,
       as_int (brightest / (GST_CL_CELL_SAMPLES * GST_CL_CELL_SAMPLES)));
-  UNROLL (i, GST_CL_METERED_BOXES) {
-    int cell = GST_CL_FRAME_CELLS + i;
-    float area = (float) p->measure.boxes[i].width * p->measure.boxes[i].height;
+}
 
-    if (i >= p->measure.n_boxes || cell % GROUP_SIZE != get_local_id (0))
-      continue;
+/* A box weighs by its area. */
+INLINE void
+add_boxes (params_t p, global const GstClCells *cells, float *sums)
+{
+  FOR_EACH_IN_GROUP (box, p->measure.n_boxes)
+  {
+    int cell = GST_CL_FRAME_CELLS + box;
+    struct area area;
+
+    get_box (p, box, &area);
+
+    float weight = cells->counts[cell] * area.width * area.height;
+
     UNROLL (c, 3)
-      sums[BOX_LIGHT + c] += area * cells->sums[c][cell];
-    sums[BOX_WEIGHT] += area * cells->counts[cell];
+      sums[BOX_LIGHT + c] += weight * cells->means[c][cell];
+    sums[BOX_WEIGHT] += weight;
   }
 }
 

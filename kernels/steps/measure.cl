@@ -18,7 +18,7 @@ choose_settings (GstClPassParams params, global float *work, IMAGE (previous),
 #if MEASURES_LIGHT
   local meter_t meter;
 
-  meter_light (&params, &meter, measures, before, after, results);
+  meter_light (&params, &meter, &measures->cells, before, after, results);
 #endif
 #if MEASURES_NOISE
   local histograms_t histograms;

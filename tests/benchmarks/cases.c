@@ -120,6 +120,7 @@ const Case gpu_cases[] = {
   { "balance", UHD_FOREIGN, BALANCE, { BALANCE_PEERS } },
   { "full grade", UHD_FOREIGN, FULL_GRADE, { BUS_LIMIT, { "memcpy on one thread", MEMCPY } } },
   { "balance", UHD_ON_DEVICE, BALANCE, { { "copy on the device", DEVICE_COPY } } },
+  { "camera", UHD_ON_DEVICE, CAMERA, { { "copy on the device", DEVICE_COPY } } },
   { "blur sigma 2", UHD_ON_DEVICE, "clfilter blur=2", { { "copy on the device", DEVICE_COPY } } },
   { "convert to BGRA", UHD_TO (MEMORY_OFFERED, BGRA, 3840, 2160), BILINEAR, { BUS_LIMIT, CUDA } },
   { "convert to 720p", UHD_TO (MEMORY_OFFERED, NV12, 1280, 720), BILINEAR, { BUS_LIMIT, CUDA } },
