@@ -44,14 +44,18 @@ count_variance (local int *histogram, float variance)
 INLINE float
 find_quantile (local const int *histogram, float rank)
 {
-  float place = 0.0f;
+  int sum = 0, below = 0, bar = 0;
 
-  for (int bar = 0; bar < N_BARS; bar++) {
-    float count = histogram[bar];
-
-    place += rank >= count ? 1.0f : GREATER (rank, 0.0f) / (count + 1e-6f);
-    rank -= count;
+#pragma unroll 8
+  for (int i = 0; i < N_BARS; i++) {
+    sum += histogram[i];
+    bar += sum <= (int) rank;
+    below = sum <= (int) rank ? sum : below;
   }
+
+  float count = histogram[LESSER (bar, N_BARS - 1)];
+  float place = bar + (rank - below) / GREATER (count, 1.0f);
+
   return binary_exp (0.5f * (place / BARS_PER_OCTAVE + LEAST_OCTAVE));
 }
 
