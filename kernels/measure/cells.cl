@@ -160,8 +160,7 @@ sample_cells (IMAGE (source), GstClPassParams params,
   if (!MEASURES_LIGHT || p.measure.n_fields == 0)
     return;
   INIT_SOURCE (&source);
-  FOR_EACH_IN_GROUP (i, GROUP_ROWS)
-  {
+  FOR_EACH_IN_GROUP (i, GROUP_ROWS) {
     int cell = first + i % GST_CL_GROUP_CELLS;
     struct area area;
 
@@ -172,5 +171,5 @@ sample_cells (IMAGE (source), GstClPassParams params,
   }
   GROUP_BARRIER ();
   FOR_EACH_IN_GROUP (i, GST_CL_GROUP_CELLS)
-  join_rows (rows + i, first + i, &((global GstClMeasureWork *) work)->cells);
+    join_rows (rows + i, first + i, &((global GstClMeasureWork *) work)->cells);
 }

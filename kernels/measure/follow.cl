@@ -26,8 +26,7 @@ INLINE void
 add_changes (local meter_t *meter, global const GstClCells *cells,
     global const GstClMeasureState *previous, float *sums)
 {
-  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS)
-  {
+  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS) {
     float colour[3], then[3], factors[3];
 
     get_colour (cells, cell, colour);
@@ -55,8 +54,7 @@ add_contrasts (local const meter_t *meter,
 {
   const float black = binary_log (CHANGE_FLOOR + 0.5f * BLACK);
 
-  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS)
-  {
+  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS) {
     float own = meter->levels[cell];
     float beside = meter->levels[cell + ((cell + 1) % GST_CL_CELLS_ACROSS > 0)];
     float now = own > black && beside > black ? own - beside : 0.0f;
@@ -149,8 +147,7 @@ meter_light (params_t p, local meter_t *meter, global GstClCells *cells,
   follow_targets (p, sums, targets,
       is_first || is_cut ? 1.0f : find_rate (p->measure.elapsed), results);
 
-  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS)
-  {
+  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS) {
     float colour[3];
 
     get_colour (cells, cell, colour);

@@ -126,8 +126,7 @@ find_greyed_share (local meter_t *meter, global const GstClCells *cells,
   float2 further = confine (GUESS_SHORTFALL * guess, -1.0f, 1.0f);
   float sums[N_GREY_SUMS] = { 0 };
 
-  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS)
-  {
+  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS) {
     float colour[3];
 
     get_colour (cells, cell, colour);

@@ -85,12 +85,11 @@ follow_noise (params_t p, local histograms_t *histograms,
     global GstClMeasureState *next, float *result)
 {
   FOR_EACH_IN_GROUP (bar, N_BARS)
-  histograms->noise[bar] = histograms->energy[bar] = 0;
+    histograms->noise[bar] = histograms->energy[bar] = 0;
   if (get_local_id (0) == 0)
     histograms->n_patches = histograms->n_changed = 0;
   GROUP_BARRIER ();
-  FOR_EACH_IN_GROUP (i, p->measure.patches_across * p->measure.patches_down)
-  {
+  FOR_EACH_IN_GROUP (i, p->measure.patches_across * p->measure.patches_down) {
     if (patches[i].energy < 0.0f)
       continue;
     count_variance (histograms->noise, patches[i].noise);
@@ -116,7 +115,8 @@ follow_noise (params_t p, local histograms_t *histograms,
     return;
 
   /* A first frame shows only the finest noise, so the next ones catch up. */
-  float least_rate = strength > *result ? 1.0f / next->n_compared : 0.0f;
+  float least_rate =
+      strength > *result ? 1.0f / (next->n_compared + 1.0f) : 0.0f;
 
   *result = follow (
       *result, strength, GREATER (find_rate (p->measure.elapsed), least_rate));

@@ -63,8 +63,7 @@ INLINE void
 load_patch (params_t p, const picture_t *source, local patch_t *patch, int left,
     int top, global const float *old)
 {
-  FOR_EACH_IN_GROUP (run, WINDOW * WINDOW / 8)
-  {
+  FOR_EACH_IN_GROUP (run, WINDOW * WINDOW / 8) {
     int x = left + run % (WINDOW / 8) * 8;
     int y = (top + run / (WINDOW / 8)) * p->measure.n_fields;
     float codes[8];
@@ -75,7 +74,7 @@ load_patch (params_t p, const picture_t *source, local patch_t *patch, int left,
       patch->window[8 * run + i] = codes[i] * (256.0f / (1 << DEPTH));
   }
   FOR_EACH_IN_GROUP (i, SIDE * SIDE)
-  patch->old[i] = old[i];
+    patch->old[i] = old[i];
   if (get_local_id (0) == 0)
     patch->best = INT_MAX;
 }
@@ -87,8 +86,7 @@ find_shift (local patch_t *patch)
 {
   int best = INT_MAX;
 
-  FOR_EACH_IN_GROUP (shift, SHIFTS * SHIFTS)
-  {
+  FOR_EACH_IN_GROUP (shift, SHIFTS * SHIFTS) {
     local const float *now = get_shifted (patch, shift);
     float8 squares = 0.0f;
 
@@ -112,8 +110,7 @@ find_shift (local patch_t *patch)
 INLINE void
 measure_finest (local patch_t *patch)
 {
-  FOR_EACH_IN_GROUP (i, 2 * SIDE)
-  {
+  FOR_EACH_IN_GROUP (i, 2 * SIDE) {
     local const float *now =
         get_shifted (patch, NO_SHIFT) + i / 2 * WINDOW + i % 2 * 8;
     float8 down[3];
@@ -150,8 +147,7 @@ load_corners (local const float *pixels, int pitch, float8 *corners)
 INLINE void
 fill_bins (local patch_t *patch)
 {
-  FOR_EACH_IN_GROUP (y, BINS)
-  {
+  FOR_EACH_IN_GROUP (y, BINS) {
     float8 now[4], old[4], shifted[4], both[4];
 
     load_corners (get_shifted (patch, NO_SHIFT) + 2 * y * WINDOW, WINDOW, now);
@@ -318,8 +314,8 @@ measure_patches (IMAGE (source), GstClPassParams params, global float *work,
   load_patch (&p, &source, &patch, left, top, before->patches[index]);
   GROUP_BARRIER ();
   FOR_EACH_IN_GROUP (i, SIDE * SIDE)
-  after->patches[index][i] =
-      get_shifted (&patch, NO_SHIFT)[i / SIDE * WINDOW + i % SIDE];
+    after->patches[index][i] =
+        get_shifted (&patch, NO_SHIFT)[i / SIDE * WINDOW + i % SIDE];
   find_shift (&patch);
   measure_finest (&patch);
   GROUP_BARRIER ();

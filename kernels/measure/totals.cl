@@ -44,8 +44,7 @@ add_up (local meter_t *meter, float *sums, int count)
   UNROLL (i, count)
     meter->shares[get_local_id (0)][i] = sums[i];
   GROUP_BARRIER ();
-  FOR_EACH_IN_GROUP (i, count)
-  {
+  FOR_EACH_IN_GROUP (i, count) {
     float total = 0.0f;
 
 #pragma unroll 16
@@ -82,8 +81,7 @@ find_bars (local meter_t *meter, global const GstClCells *cells)
   float corner[3], colour[3];
 
   get_colour (cells, 0, corner);
-  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS)
-  {
+  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS) {
     int x = cell % GST_CL_CELLS_ACROSS, y = cell / GST_CL_CELLS_ACROSS;
     const int distances[4] = { x, y, GST_CL_CELLS_ACROSS - 1 - x,
       GST_CL_CELLS_DOWN - 1 - y };
@@ -124,8 +122,7 @@ is_in_bar (local const meter_t *meter, int cell)
 INLINE void
 clear_bars (local const meter_t *meter, global GstClCells *cells)
 {
-  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS)
-  {
+  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS) {
     if (!is_in_bar (meter, cell))
       continue;
     cells->counts[cell] = 0.0f;
@@ -140,8 +137,7 @@ add_frame (local meter_t *meter, global const GstClCells *cells, float *sums)
 {
   float peak = 0.0f, brightest = 0.0f;
 
-  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS)
-  {
+  FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS) {
     float count = cells->counts[cell];
     bool has_white = is_white (cells, cell);
 
@@ -165,8 +161,7 @@ add_frame (local meter_t *meter, global const GstClCells *cells, float *sums)
 INLINE void
 add_boxes (params_t p, global const GstClCells *cells, float *sums)
 {
-  FOR_EACH_IN_GROUP (box, p->measure.n_boxes)
-  {
+  FOR_EACH_IN_GROUP (box, p->measure.n_boxes) {
     int cell = GST_CL_FRAME_CELLS + box;
     struct area area;
 
@@ -184,23 +179,28 @@ add_boxes (params_t p, global const GstClCells *cells, float *sums)
 INLINE void
 rank_highlights (local meter_t *meter, global const GstClCells *cells)
 {
+  int peaks[TURNS (GST_CL_FRAME_CELLS)][3],
+      above[3] = { INT_MAX, INT_MAX, INT_MAX };
+
+  FOR_EACH_TURN (turn, cell, GST_CL_FRAME_CELLS) {
+    int kept = is_white (cells, cell) ? 0 : ~CELL_BITS;
+
+    UNROLL (c, 3)
+      peaks[turn][c] = (as_int (cells->peaks[c][cell]) & kept) | cell;
+  }
   LOOP (rank, HIGHLIGHT_RANK) {
     int best[3] = { 0 };
 
-    FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS)
-    {
-      bool counts = !is_white (cells, cell);
-
-      UNROLL (c, 3) {
-        int bits = (as_int (cells->peaks[c][cell]) & ~CELL_BITS) | cell;
-
-        if (counts && (rank == 0 || bits < meter->highlights[rank - 1][c]))
-          best[c] = GREATER (best[c], bits);
-      }
+    FOR_EACH_TURN (turn, cell, GST_CL_FRAME_CELLS) {
+      UNROLL (c, 3)
+        best[c] =
+            GREATER (best[c], peaks[turn][c] < above[c] ? peaks[turn][c] : 0);
     }
     UNROLL (c, 3)
       atomic_max (&meter->highlights[rank][c], best[c]);
     GROUP_BARRIER ();
+    UNROLL (c, 3)
+      above[c] = meter->highlights[rank][c];
   }
 }
 
