@@ -53,21 +53,18 @@ static const GstClProperty properties[] = {
 GST_CL_DEFINE_VALUES (Values,
   int measures, known, is_temporal, is_hdr;
   float elapsed, most_stops, gamma, grey_scale;
-  int x_shift, y_shift, n_fields, patches_across, patches_down, n_boxes;
+  int x_shift, y_shift, n_fields, cell_groups, patches_across, patches_down, n_boxes;
   float decoding[3][4];
   struct area { int x, y, width, height; } boxes[16];
 );
 G_STATIC_ASSERT (G_N_ELEMENTS (((Values *) 0)->boxes) == GST_CL_METERED_BOXES);
 
-enum { SAMPLE_CELLS, MEASURE_PATCHES, CHOOSE_SETTINGS };
+enum { SAMPLE_FRAME, CHOOSE_SETTINGS };
 
 static const GstClKernelInfo kernels[] = {
-  { "sample_cells",
+  { "sample_frame",
       GST_CL_TAKES_SOURCE | GST_CL_TAKES_PARAMS | GST_CL_TAKES_TABLES |
-          GST_CL_TAKES_WORK },
-  { "measure_patches",
-      GST_CL_TAKES_SOURCE | GST_CL_TAKES_PARAMS | GST_CL_TAKES_WORK |
-          GST_CL_TAKES_STATE },
+          GST_CL_TAKES_WORK | GST_CL_TAKES_STATE },
   { "choose_settings",
       GST_CL_TAKES_PARAMS | GST_CL_TAKES_WORK | GST_CL_TAKES_STATE |
           GST_CL_TAKES_MEASURED },
@@ -277,6 +274,24 @@ count_patches (gint side, gint most)
   return room < 0 ? 0 : MIN (1 + room / (GST_CL_PATCH_SIDE / 2), most);
 }
 
+/* Returns the number of work-groups that sample the frame. */
+static gsize
+share_out_frame (const GstClPass *pass, Values *values)
+{
+  values->n_fields = pass->n_fields;
+  if (pass->measures & GST_CL_MEASURES_LIGHT)
+    values->cell_groups =
+        GST_CL_FRAME_CELLS / GST_CL_GROUP_CELLS + (values->n_boxes > 0);
+  if (pass->measures & GST_CL_MEASURES_NOISE) {
+    values->patches_across =
+        count_patches (pass->format->info.width, GST_CL_PATCHES_ACROSS);
+    values->patches_down = count_patches (
+        gst_cl_pass_count_rows (pass, 0) / pass->n_fields, GST_CL_PATCHES_DOWN);
+  }
+  return values->cell_groups +
+      (gsize) values->patches_across * values->patches_down;
+}
+
 static void
 begin_job (GstClPassStep *self)
 {
@@ -298,19 +313,11 @@ begin_job (GstClPassStep *self)
   }
   gst_cl_pass_select (pass, gst_cl_get_whole_area (&pass->format->info), 0, 1);
   gst_cl_pass_reserve_work (pass, sizeof (GstClMeasureWork) / sizeof (gfloat));
-  values->n_fields = pass->n_fields;
-  values->patches_across =
-      count_patches (pass->format->info.width, GST_CL_PATCHES_ACROSS);
-  values->patches_down = count_patches (
-      gst_cl_pass_count_rows (pass, 0) / pass->n_fields, GST_CL_PATCHES_DOWN);
 
-  gsize n_patches = (gsize) values->patches_across * values->patches_down;
+  gsize n_groups = share_out_frame (pass, values);
 
-  if (pass->measures & GST_CL_MEASURES_LIGHT)
-    gst_cl_pass_dispatch (pass, &kernels[SAMPLE_CELLS],
-        GST_CL_FRAME_CELLS / GST_CL_GROUP_CELLS + (values->n_boxes > 0), 0);
-  if (pass->measures & GST_CL_MEASURES_NOISE && n_patches > 0)
-    gst_cl_pass_dispatch (pass, &kernels[MEASURE_PATCHES], n_patches, 0);
+  if (n_groups > 0)
+    gst_cl_pass_dispatch (pass, &kernels[SAMPLE_FRAME], n_groups, 0);
   gst_cl_pass_dispatch (pass, &kernels[CHOOSE_SETTINGS], 1, 0);
 }
 

@@ -148,28 +148,17 @@ join_rows (local const row_t *rows, int cell, global GstClCells *cells)
   }
 }
 
-KERNEL
-sample_cells (IMAGE (source), GstClPassParams params,
-    global const float *linear, global float *work)
+INLINE void
+sample_cells (params_t p, const picture_t *source, global const float *linear,
+    int first, local row_t *rows)
 {
-  const GstClPassParams p = params;
-  int first = get_group_id (0) * GST_CL_GROUP_CELLS;
-  local row_t rows[GROUP_ROWS];
-  picture_t source;
-
-  if (!MEASURES_LIGHT || p.measure.n_fields == 0)
-    return;
-  INIT_SOURCE (&source);
   FOR_EACH_IN_GROUP (i, GROUP_ROWS) {
     int cell = first + i % GST_CL_GROUP_CELLS;
     struct area area;
 
     find_cell (
-        &p, cell % GST_CL_CELLS_ACROSS, cell / GST_CL_CELLS_ACROSS, &area);
+        p, cell % GST_CL_CELLS_ACROSS, cell / GST_CL_CELLS_ACROSS, &area);
     sample_row (
-        &p, &source, linear, &area, cell, i / GST_CL_GROUP_CELLS, &rows[i]);
+        p, source, linear, &area, cell, i / GST_CL_GROUP_CELLS, &rows[i]);
   }
-  GROUP_BARRIER ();
-  FOR_EACH_IN_GROUP (i, GST_CL_GROUP_CELLS)
-    join_rows (rows + i, first + i, &((global GstClMeasureWork *) work)->cells);
 }

@@ -43,6 +43,7 @@ typedef struct {
   bins_t now, change, residual, slope_x, slope_y;
   float finest[2 * SIDE];
   int best; /* a cost's bits, with its shift in the lowest */
+  int is_transparent;
 } patch_t;
 
 INLINE float
@@ -59,13 +60,21 @@ get_shifted (local const patch_t *patch, int shift)
   return patch->window + shift / SHIFTS * WINDOW + shift % SHIFTS;
 }
 
+/* Of an interlaced frame, only the first field is measured. */
 INLINE void
-load_patch (params_t p, const picture_t *source, local patch_t *patch, int left,
-    int top, global const float *old)
+load_patch (params_t p, const picture_t *source, local patch_t *patch,
+    int index, global const float *old)
 {
+  int across = p->measure.patches_across, down = p->measure.patches_down;
+  int fields = p->measure.n_fields;
+  int left = index % across * (p->components[LUMA].width - WINDOW) /
+      GREATER (across - 1, 1);
+  int top = index / across * (p->layers[MAIN].rows / fields - WINDOW) /
+      GREATER (down - 1, 1);
+
   FOR_EACH_IN_GROUP (run, WINDOW * WINDOW / 8) {
     int x = left + run % (WINDOW / 8) * 8;
-    int y = (top + run / (WINDOW / 8)) * p->measure.n_fields;
+    int y = (top + run / (WINDOW / 8)) * fields;
     float codes[8];
 
     UNROLL (i, 8)
@@ -75,8 +84,19 @@ load_patch (params_t p, const picture_t *source, local patch_t *patch, int left,
   }
   FOR_EACH_IN_GROUP (i, SIDE * SIDE)
     patch->old[i] = old[i];
-  if (get_local_id (0) == 0)
+  if (get_local_id (0) == 0) {
     patch->best = INT_MAX;
+    patch->is_transparent = HAS_ALPHA &&
+        load_sample (source, ALPHA, left + WINDOW / 2,
+            (top + WINDOW / 2) * fields) == 0.0f;
+  }
+}
+
+INLINE void
+keep_patch (local const patch_t *patch, global float *kept)
+{
+  FOR_EACH_IN_GROUP (i, SIDE * SIDE)
+    kept[i] = get_shifted (patch, NO_SHIFT)[i / SIDE * WINDOW + i % SIDE];
 }
 
 /* By every fourth row. A shift must halve the cost, which noise alone does not.
@@ -266,8 +286,7 @@ compare_frames (local patch_t *patch, float energy, float change)
 
 /* Noise at the finest scale counts even if it stays, as in a still image. */
 INLINE void
-judge_patch (params_t p, local patch_t *patch, bool is_transparent,
-    global GstClPatch *result)
+judge_patch (params_t p, local patch_t *patch, global GstClPatch *result)
 {
   float code = 0.5f * remove_mean (patch->now) * ((1 << DEPTH) / 256.0f);
   float level = (code - p->colour.black) / p->colour.luma_span;
@@ -285,46 +304,6 @@ judge_patch (params_t p, local patch_t *patch, bool is_transparent,
       (level < CLIPPED_LEVEL || level > 1.0f - CLIPPED_LEVEL);
 
   result->noise = GREATER (finest - TEXTURE_LEAK * energy, changing);
-  result->energy = is_clipped || is_transparent ? -1.0f : energy;
+  result->energy = is_clipped || patch->is_transparent ? -1.0f : energy;
   result->change = change;
-}
-
-/* Of an interlaced frame, only the first field is measured. */
-KERNEL
-measure_patches (IMAGE (source), GstClPassParams params, global float *work,
-    IMAGE (previous), IMAGE (next))
-{
-  const GstClPassParams p = params;
-  int index = get_group_id (0), fields = p.measure.n_fields;
-  local patch_t patch;
-  picture_t source;
-
-  if (!MEASURES_NOISE || fields == 0)
-    return;
-
-  global const GstClMeasureState *before = (global void *) previous0;
-  global GstClMeasureState *after = (global void *) next0;
-  int across = p.measure.patches_across, down = p.measure.patches_down;
-  int left = index % across * (p.components[LUMA].width - WINDOW) /
-      GREATER (across - 1, 1);
-  int top = index / across * (p.layers[MAIN].rows / fields - WINDOW) /
-      GREATER (down - 1, 1);
-
-  INIT_SOURCE (&source);
-  load_patch (&p, &source, &patch, left, top, before->patches[index]);
-  GROUP_BARRIER ();
-  FOR_EACH_IN_GROUP (i, SIDE * SIDE)
-    after->patches[index][i] =
-        get_shifted (&patch, NO_SHIFT)[i / SIDE * WINDOW + i % SIDE];
-  find_shift (&patch);
-  measure_finest (&patch);
-  GROUP_BARRIER ();
-  fill_bins (&patch);
-  GROUP_BARRIER ();
-  if (get_local_id (0) == 0)
-    judge_patch (&p, &patch,
-        HAS_ALPHA &&
-            load_sample (&source, ALPHA, left + WINDOW / 2,
-                (top + WINDOW / 2) * fields) == 0.0f,
-        &((global GstClMeasureWork *) work)->patches[index]);
 }
