@@ -19,10 +19,10 @@
 /* What a display adds to a scene's light, and so PQ, which is the display's. */
 #define SYSTEM_GAMMA 1.2
 
-/* A detector may skip frames, so boxes count for so many auto-times. */
+/* A detector may skip frames, so boxes count for this many times auto-time. */
 #define BOX_HOLD 2
 
-/* In auto-times: long enough to follow any change to its end. */
+/* In multiples of auto-time: long enough to follow any change to its end. */
 #define FOREVER 1000
 
 enum { NOISE, EXPOSURE, EXPOSURE_LIMIT, WHITE_BALANCE, TIME };
@@ -45,16 +45,17 @@ static const GstClProperty properties[] = {
   { NULL },
 };
 
-/* measures and known have a GST_CL_MEASURES_ bit for what is on, and for what
- * the frame before measured; elapsed is the time since, in auto-times. decoding
- * leads from codes to R'G'B'. Light is metered as a scene's, and gamma turns
- * its stops into those of the frame's linear light. A grey that looks the same
- * has grey_scale times the light that it has in sRGB. */
 GST_CL_DEFINE_VALUES (Values,
-  int measures, known, is_temporal, is_hdr;
-  float elapsed, most_stops, gamma, grey_scale;
-  int x_shift, y_shift, n_fields, cell_groups, patches_across, patches_down, n_boxes;
-  float decoding[3][4];
+  int measures, known; /* GST_CL_MEASURES_ bits: now, and in the frame before */
+  float elapsed; /* since that frame, in multiples of auto-time */
+  float most_stops;
+  int is_temporal, is_hdr;
+  float gamma; /* turns a scene's stops into those of the frame's linear light */
+  float grey_scale; /* the linear light of GREY, as a multiple of sRGB's */
+  float decoding[3][4]; /* from codes to R'G'B' */
+  int x_shift, y_shift, n_fields;
+  int cell_groups, patches_across, patches_down;
+  int n_boxes, has_own_boxes; /* or else they are held from an earlier frame */
   struct area { int x, y, width, height; } boxes[16];
 );
 G_STATIC_ASSERT (G_N_ELEMENTS (((Values *) 0)->boxes) == GST_CL_METERED_BOXES);
@@ -306,6 +307,7 @@ begin_job (GstClPassStep *self)
     values->known = has_previous ? (gint) history->known : 0;
     history->known = values->measures;
     values->n_boxes = (gint) history->n_boxes;
+    values->has_own_boxes = history->box_age == 0;
     memset (values->boxes, 0, sizeof (values->boxes));
     memcpy (
         values->boxes, history->boxes, history->n_boxes * sizeof (struct area));

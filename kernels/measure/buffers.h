@@ -60,10 +60,13 @@ typedef struct {
 
   float targets[GST_CL_N_TARGETS];
   float waited; /* how long frames have asked for others, in auto-times */
-  int is_black, has_new_pattern;
-  /* Each cell's colour when the targets were set, and its latest contrast. */
+  /* As in follow.cl's change_t. */
+  float settling, fading;
+  int is_black, has_new_pattern, has_stale_boxes;
+  /* Each cell's colour at the last new light, and its latest contrast. */
   float metered[3][GST_CL_FRAME_CELLS], contrasts[GST_CL_FRAME_CELLS];
 
+  float strength;   /* that the latest frame with anything new asked for */
   float n_compared; /* frames whose noise was compared with an earlier one */
   float patches[GST_CL_PATCHES][GST_CL_PATCH_SIDE * GST_CL_PATCH_SIDE];
 } GstClMeasureState;

@@ -13,7 +13,7 @@
   _Pragma ("unroll 5") for (int turn = 0, i = get_local_id (0); \
                             turn < TURNS (count);               \
                             turn++, i += GROUP_SIZE) if (i < (count))
-#define GROUP_BARRIER() barrier (CLK_LOCAL_MEM_FENCE)
+#define GROUP_BARRIER() barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
 #define FOR_EACH_IN_GROUP(i, count) FOR_EACH_TURN (i##_turn, i, count)
 
@@ -29,7 +29,7 @@ least_of (const float *rgb)
   return LESSER (rgb[0], LESSER (rgb[1], rgb[2]));
 }
 
-/* 0 up to start, and 1 from end on. */
+/* 0 at start and 1 at end, either of which may be the greater. */
 INLINE float
 ramp (float value, float start, float end)
 {

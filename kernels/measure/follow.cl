@@ -2,10 +2,11 @@
 /* How exposure and white balance follow the frames. New light changes most
  * cells, and is followed in auto-time. Someone who walks through changes few,
  * and is waited out. A cut also changes the cells' pattern, and is followed at
- * once. */
+ * once. Times are counted in auto-times: multiples of that property. */
 
-/* A cell has changed when a channel has by the first factor, or one channel
- * against another by the second. A camera's own exposure wavers by less. */
+/* A cell has changed when a channel's light has changed by LIGHT_CHANGE times,
+ * or two channels' ratio by COLOUR_CHANGE. A camera's own exposure wavers less.
+ */
 #define LIGHT_CHANGE 1.4f
 #define COLOUR_CHANGE 1.25f
 /* Changes count from this light up, below which they are mostly noise. */
@@ -21,6 +22,13 @@
  * they drift with that time constant. */
 #define TARGET_TOLERANCE 0.1f
 #define PATIENCE 10.0f
+
+/* New light may go on changing, as in a fade, so for this many auto-times after
+ * it every frame sets the targets. */
+#define SETTLING 4.0f
+
+/* After black, a frame whose brightest cell is under this begins a fade. */
+#define FADE_START 0.04f
 
 INLINE void
 add_changes (local meter_t *meter, global const GstClCells *cells,
@@ -39,6 +47,7 @@ add_changes (local meter_t *meter, global const GstClCells *cells,
 
     meter->levels[cell] = binary_log (colour[1] + CHANGE_FLOOR);
     sums[N_LIT] += greatest_of (colour) + greatest_of (then) > 0.0f;
+    sums[N_BRIGHTER] += most > LIGHT_CHANGE;
     sums[N_CHANGED] += most > LIGHT_CHANGE || least < 1.0f / LIGHT_CHANGE ||
         most > COLOUR_CHANGE * least;
   }
@@ -95,19 +104,65 @@ hold_targets (params_t p, global const GstClMeasureState *previous,
     targets[i] = follow (previous->targets[i], targets[i], rate);
 }
 
-/* Moves the results toward the targets, by a share of the way. */
-INLINE void
-follow_targets (params_t p, const float *sums, const float *targets, float rate,
-    float *results)
-{
-  float gamma = p->measure.gamma, most = p->measure.most_stops;
-  float lift = p->measure.is_hdr ? 0.0f : targets[GST_CL_TARGET_LIFT];
-  float stops = limit (gamma * choose_gain (p, sums, targets), -most, most);
+/* What a frame is, compared with those before it. */
+typedef struct {
+  bool is_black, has_new_light, has_new_pattern;
+  bool is_abrupt;       /* its settings apply at once */
+  bool has_stale_boxes; /* they are held from before a cut */
+  /* What is left of SETTLING: after new light, and in a fade from black. */
+  float settling, fading;
+} change_t;
 
-  stops = p->measure.is_hdr ? stops : GREATER (stops, lift);
+INLINE void
+judge_change (params_t p, local const meter_t *meter, const float *sums,
+    global const GstClMeasureState *previous, change_t *change)
+{
+  float brightest = as_float (meter->brightest_cell);
+  bool is_first =
+      (p->measure.known ^ p->measure.measures) & GST_CL_MEASURES_LIGHT;
+  bool has_changed = 2.0f * sums[N_CHANGED] > sums[N_LIT];
+  bool is_fading = previous->is_black
+      ? brightest < FADE_START
+      : previous->fading > 0.0f && 2.0f * sums[N_BRIGHTER] > sums[N_LIT];
+
+  change->is_black = brightest <= BLACK_FRAME;
+  change->has_new_pattern = !is_first && has_changed && has_new_pattern (sums);
+  /* A fast pan has a new pattern in frame after frame, and a cut in one. */
+  change->is_abrupt = is_first || change->is_black || previous->is_black ||
+      (change->has_new_pattern && !previous->has_new_pattern);
+  change->has_new_light = change->is_abrupt || has_changed;
+  change->has_stale_boxes = !p->measure.has_own_boxes &&
+      (change->is_abrupt || previous->has_stale_boxes);
+  change->settling = change->is_abrupt ? 0.0f
+      : has_changed                    ? SETTLING
+                    : GREATER (previous->settling - p->measure.elapsed, 0.0f);
+  change->fading = is_first
+      ? 0.0f
+      : GREATER ((is_fading                   ? SETTLING
+                         : previous->is_black ? 0.0f
+                                              : previous->fading) -
+                p->measure.elapsed,
+            0.0f);
+}
+
+/* Moves the results toward the targets. A gain that lagged behind the light
+ * would burn the picture out, so a fade-in gets none, and in a fast pan it
+ * falls at once. */
+INLINE void
+follow_targets (params_t p, const float *sums, const float *targets,
+    const change_t *change, float *results)
+{
+  float rate = change->is_abrupt ? 1.0f : find_rate (p->measure.elapsed);
+  float gamma = p->measure.gamma;
+  float most = change->fading > 0.0f ? 0.0f : p->measure.most_stops;
+  float gain = choose_gain (p, sums, targets, !change->has_stale_boxes);
+  float stops = limit (gamma * gain, -most, most);
+
+  if (!p->measure.is_hdr)
+    stops = GREATER (stops, targets[GST_CL_TARGET_LIFT]);
   results[GST_CL_MEASURED_EXPOSURE] =
       LESSER (follow (results[GST_CL_MEASURED_EXPOSURE], stops, rate),
-          GREATER (most, lift));
+          change->has_new_pattern ? stops : GREATER (most, stops));
   results[GST_CL_MEASURED_TEMPERATURE] = follow (
       results[GST_CL_MEASURED_TEMPERATURE],
       limit (gamma * targets[GST_CL_TARGET_TEMPERATURE], -1.0f, 1.0f), rate);
@@ -122,11 +177,12 @@ meter_light (params_t p, local meter_t *meter, global GstClCells *cells,
     float *results)
 {
   float sums[N_SUMS] = { 0 }, targets[GST_CL_N_TARGETS], waited = 0.0f;
+  change_t change;
 
   clear_meter (meter);
   GROUP_BARRIER ();
   find_bars (meter, cells);
-  clear_bars (meter, cells);
+  clear_bars_and_captions (meter, cells);
   add_frame (meter, cells, sums);
   add_boxes (p, cells, sums);
   add_changes (meter, cells, previous, sums);
@@ -134,32 +190,25 @@ meter_light (params_t p, local meter_t *meter, global GstClCells *cells,
   add_up (meter, sums, N_SUMS);
   rank_highlights (meter, cells);
   find_targets (p, meter, cells, sums, targets);
-
-  bool is_first = previous->is_black ||
-      (p->measure.known ^ p->measure.measures) & GST_CL_MEASURES_LIGHT;
-  bool has_new_light = is_first || 2.0f * sums[N_CHANGED] > sums[N_LIT];
-  /* A fast pan has a new pattern in frame after frame, and a cut in one. */
-  bool is_cut =
-      has_new_light && has_new_pattern (sums) && !previous->has_new_pattern;
-
-  if (!has_new_light)
+  judge_change (p, meter, sums, previous, &change);
+  if (!change.has_new_light && change.settling == 0.0f)
     hold_targets (p, previous, targets, &waited);
-  follow_targets (p, sums, targets,
-      is_first || is_cut ? 1.0f : find_rate (p->measure.elapsed), results);
+  follow_targets (p, sums, targets, &change, results);
 
   FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS) {
-    float colour[3];
-
-    get_colour (cells, cell, colour);
     UNROLL (c, 3)
-      next->metered[c][cell] =
-          has_new_light ? colour[c] : previous->metered[c][cell];
+      next->metered[c][cell] = change.has_new_light
+          ? cells->means[c][cell]
+          : previous->metered[c][cell];
   }
-  if (get_local_id (0) == 0) {
-    UNROLL (i, GST_CL_N_TARGETS)
-      next->targets[i] = targets[i];
-    next->waited = waited;
-    next->has_new_pattern = !is_first && has_new_pattern (sums);
-    next->is_black = as_float (meter->brightest_cell) <= BLACK;
-  }
+  if (get_local_id (0) > 0)
+    return;
+  UNROLL (i, GST_CL_N_TARGETS)
+    next->targets[i] = targets[i];
+  next->waited = waited;
+  next->settling = change.settling;
+  next->is_black = change.is_black;
+  next->fading = change.fading;
+  next->has_new_pattern = change.has_new_pattern;
+  next->has_stale_boxes = change.has_stale_boxes;
 }

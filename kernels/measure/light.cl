@@ -11,13 +11,28 @@
 /* In most pictures, the brightest channel's mean is so far above luminance. */
 #define CHANNEL_EXCESS 1.3f
 
-/* Each pair is a ramp: where a correction sets in, and where it is whole. */
-#define DARK_STOPS 0.7f, 1.2f         /* that are missing */
-#define CAST_SIZE 0.25f, 0.5f         /* in temperature and tint */
-#define GREYED_SHARE 0.1f, 0.4f       /* of the picture, to believe a guess */
-#define MOSTLY_GREYED 0.4f, 0.6f      /* the same, to go beyond it */
-#define NOT_BLACK BLACK, 3.0f * BLACK /* the brightest cell */
-#define NEAR_WHITE 0.7f, WHITE        /* the brightest sample */
+/* Each pair is a ramp, between no correction and a whole one. */
+/* The stops that a picture lacks. */
+#define DARK_STOPS 0.7f, 1.2f
+/* The highlight's least channel and the mean's greatest, as shares of the
+ * highlight's greatest. Beyond both, the scene is a wall of one deep colour. */
+#define WALL_PALENESS 0.15f, 0.3f
+#define WALL_EVENNESS 0.7f, 0.45f
+/* The length of a cast's temperature and tint. */
+#define CAST_SIZE 0.25f, 0.5f
+/* The share of the picture that a guessed balance turns grey: to be believed,
+ * and to be improved on. */
+#define GREYED_SHARE 0.1f, 0.4f
+#define MOSTLY_GREYED 0.4f, 0.6f
+/* The share of the cells that are blank. A slide has its own colour. */
+#define BLANK_SHARE 0.35f, 0.15f
+/* The light of the brightest cell, and the share of the samples that count.
+ * Below these, a frame is black or a title on black. */
+#define BLACK_FRAME 0.008f
+#define BRIGHTEST_CELL BLACK_FRAME, 0.02f
+#define COUNTED_SHARE 0.08f, 0.2f
+/* The brightest sample, for white to need keeping. */
+#define NEAR_WHITE 0.7f, WHITE
 
 /* In temperature and tint, how far a colour can be from grey and count as it.
  */
@@ -176,11 +191,25 @@ choose_balance (local meter_t *meter, global const GstClCells *cells,
       ramp (greyed * (1.0f + (DARK_TRUST - 1.0f) * darkness), GREYED_SHARE);
 }
 
+/* From 0 to 1: how far the frame shows a scene by which to judge the light. */
+INLINE float
+weigh_evidence (local const meter_t *meter, const float *sums,
+    const float *mean, const float *highlight)
+{
+  float scale = 1.0f / (greatest_of (highlight) + 1e-6f);
+  float pale = ramp (least_of (highlight) * scale, WALL_PALENESS);
+  float uneven = ramp (greatest_of (mean) * scale, WALL_EVENNESS);
+
+  return GREATER (pale, uneven) *
+      ramp (as_float (meter->brightest_cell), BRIGHTEST_CELL) *
+      ramp (
+          sums[N_SAMPLES] / (GST_CL_FRAME_CELLS * CELL_SAMPLES), COUNTED_SHARE);
+}
+
 INLINE void
 find_targets (params_t p, local meter_t *meter, global const GstClCells *cells,
     const float *sums, float *targets)
 {
-  float visible = ramp (as_float (meter->brightest_cell), NOT_BLACK);
   float mean[3], highlight[3], gains[3], darkness;
 
   UNROLL (c, 3)
@@ -188,28 +217,31 @@ find_targets (params_t p, local meter_t *meter, global const GstClCells *cells,
   get_highlight (meter, (int) sums[N_WHITE], highlight);
   find_stops (p, mean, highlight, 0.0f, FRAME_MEAN, &darkness);
 
+  float evidence = weigh_evidence (meter, sums, mean, highlight);
   float2 balance = choose_balance (meter, cells, sums, darkness) *
-      (p->measure.measures & GST_CL_MEASURES_WHITE ? visible : 0.0f);
+      ramp (sums[N_BLANK] / GST_CL_FRAME_CELLS, BLANK_SHARE) *
+      (p->measure.measures & GST_CL_MEASURES_WHITE ? evidence : 0.0f);
 
   get_gains (p, balance, gains);
   targets[GST_CL_TARGET_TEMPERATURE] = balance.x;
   targets[GST_CL_TARGET_TINT] = balance.y;
   targets[GST_CL_TARGET_GAIN] =
-      visible * find_gain (p, mean, highlight, balance, FRAME_MEAN);
+      evidence * find_gain (p, mean, highlight, balance, FRAME_MEAN);
   targets[GST_CL_TARGET_LIFT] = ramp (as_float (meter->peak), NEAR_WHITE) *
       -binary_log (least_of (gains));
 }
 
 /* Highlights do not limit the boxes' gain, since a window may have them. */
 INLINE float
-choose_gain (params_t p, const float *sums, const float *targets)
+choose_gain (
+    params_t p, const float *sums, const float *targets, bool has_boxes)
 {
   const float no_highlight[3] = { 0 };
   float mean[3];
 
   if (!(p->measure.measures & GST_CL_MEASURES_EXPOSURE))
     return 0.0f;
-  if (sums[BOX_WEIGHT] == 0.0f)
+  if (!has_boxes || sums[BOX_WEIGHT] == 0.0f)
     return targets[GST_CL_TARGET_GAIN];
   UNROLL (c, 3)
     mean[c] = sums[BOX_LIGHT + c] / sums[BOX_WEIGHT];

@@ -21,13 +21,16 @@
 /* Without them, it costs detail, and so falls by this power of the detail. */
 #define DETAIL_POWER 0.3f
 
-/* Of a variance, from 2^LEAST_OCTAVE up. */
-#define BARS_PER_OCTAVE 8
-#define N_BARS (18 * BARS_PER_OCTAVE)
+/* Above 1, the first frames count for less than in a plain mean. */
+#define CATCH_UP 1.5f
+
+/* Histograms count variances by their logarithm, from 2^LEAST_OCTAVE up. */
+#define BUCKETS_PER_OCTAVE 8
+#define N_BUCKETS (18 * BUCKETS_PER_OCTAVE)
 #define LEAST_OCTAVE (-4)
 
 typedef struct {
-  int noise[N_BARS], energy[N_BARS];
+  int noise[N_BUCKETS], energy[N_BUCKETS];
   int n_patches, n_changed;
 } histograms_t;
 
@@ -37,26 +40,26 @@ count_variance (local int *histogram, float variance)
   float octave = binary_log (GREATER (variance, 1e-9f)) - LEAST_OCTAVE;
 
   atomic_inc (
-      &histogram[clamp_index ((int) (octave * BARS_PER_OCTAVE), N_BARS)]);
+      &histogram[clamp_index ((int) (octave * BUCKETS_PER_OCTAVE), N_BUCKETS)]);
 }
 
 /* The deviation that so many patches are below. */
 INLINE float
 find_quantile (local const int *histogram, float rank)
 {
-  int sum = 0, below = 0, bar = 0;
+  int sum = 0, below = 0, bucket = 0;
 
 #pragma unroll 8
-  for (int i = 0; i < N_BARS; i++) {
+  for (int i = 0; i < N_BUCKETS; i++) {
     sum += histogram[i];
-    bar += sum <= (int) rank;
+    bucket += sum <= (int) rank;
     below = sum <= (int) rank ? sum : below;
   }
 
-  float count = histogram[LESSER (bar, N_BARS - 1)];
-  float place = bar + (rank - below) / GREATER (count, 1.0f);
+  float count = histogram[LESSER (bucket, N_BUCKETS - 1)];
+  float place = bucket + (rank - below) / GREATER (count, 1.0f);
 
-  return binary_exp (0.5f * (place / BARS_PER_OCTAVE + LEAST_OCTAVE));
+  return binary_exp (0.5f * (place / BUCKETS_PER_OCTAVE + LEAST_OCTAVE));
 }
 
 INLINE float
@@ -84,8 +87,8 @@ follow_noise (params_t p, local histograms_t *histograms,
     global const GstClPatch *patches, global const GstClMeasureState *previous,
     global GstClMeasureState *next, float *result)
 {
-  FOR_EACH_IN_GROUP (bar, N_BARS)
-    histograms->noise[bar] = histograms->energy[bar] = 0;
+  FOR_EACH_IN_GROUP (bucket, N_BUCKETS)
+    histograms->noise[bucket] = histograms->energy[bucket] = 0;
   if (get_local_id (0) == 0)
     histograms->n_patches = histograms->n_changed = 0;
   GROUP_BARRIER ();
@@ -102,22 +105,18 @@ follow_noise (params_t p, local histograms_t *histograms,
   if (get_local_id (0) > 0)
     return;
 
-  float strength = find_strength (p, histograms);
-
-  if (!(p->measure.known & GST_CL_MEASURES_NOISE)) {
-    next->n_compared = 0.0f;
-    *result = strength;
-    return;
-  }
-  /* A repeated frame tells nothing new. */
-  next->n_compared = previous->n_compared + (histograms->n_changed > 0);
-  if (histograms->n_changed == 0)
-    return;
-
+  bool is_first = !(p->measure.known & GST_CL_MEASURES_NOISE);
+  /* A repeated frame would hide all but the finest noise. */
+  bool is_repeat =
+      !is_first && histograms->n_changed == 0 && histograms->n_patches > 0;
+  float strength =
+      is_repeat ? previous->strength : find_strength (p, histograms);
+  float n_compared = is_first ? 0.0f : previous->n_compared + !is_repeat;
   /* A first frame shows only the finest noise, so the next ones catch up. */
-  float least_rate =
-      strength > *result ? 1.0f / (next->n_compared + 1.0f) : 0.0f;
+  float least_rate = strength > *result ? CATCH_UP / (n_compared + 2.0f) : 0.0f;
+  float rate = GREATER (find_rate (p->measure.elapsed), least_rate);
 
-  *result = follow (
-      *result, strength, GREATER (find_rate (p->measure.elapsed), least_rate));
+  next->strength = strength;
+  next->n_compared = n_compared;
+  *result = follow (*result, strength, is_first ? 1.0f : rate);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* One work-group adds up the cells, without those of any bars, and ranks their
- * highlights. Light is linear, and white is 1. */
+/* One work-group adds up the cells, without those of bars and captions, and
+ * ranks their highlights. Light is linear, and white is 1. */
 
 /* A channel's highlight is its peak in the cell of this rank. So one small lamp
  * is no highlight, and the many lights of a night scene are. */
@@ -10,6 +10,15 @@
 /* How far a bar's light may be from that of the frame's corner, as a share. */
 #define BAR_TOLERANCE 0.05f
 
+/* Timestamps and subtitles are in so many rows of cells at the top and bottom.
+ */
+#define CAPTION_ROWS 2
+
+/* A blank cell is a slide's background: this bright, and plainer than a camera
+ * makes anything. */
+#define BLANK_LIGHT 0.7f
+#define BLANK_TOLERANCE 0.01f
+
 /* What is added up over the cells. The first three have R, G and B. */
 enum {
   LIGHT = 0,
@@ -18,16 +27,19 @@ enum {
   N_SAMPLES = 9,
   BOX_WEIGHT,
   N_WHITE,
+  N_BLANK,
   N_LIT,
   N_CHANGED,
+  N_BRIGHTER,
   CONTRAST_SQUARES,
   CONTRAST_PRODUCTS,
   N_SUMS,
 };
 
 typedef struct {
-  /* The bars, in cells from the left, top, right and bottom. */
-  int bars[4];
+  /* The cells that are like the corner: how far in from the left, top, right
+   * and bottom all of them are, and their number. */
+  int bars[4], n_like_corner;
   /* The bits of floats, which are in the same order as these ints. A highlight
    * has its cell's number in its lowest bits, so that no two are equal. */
   int highlights[HIGHLIGHT_RANK][3], peak, brightest_cell;
@@ -36,6 +48,7 @@ typedef struct {
 } meter_t;
 
 #define CELL_BITS 0x3ff
+#define CELL_SAMPLES ((float) (GST_CL_CELL_SAMPLES * GST_CL_CELL_SAMPLES))
 
 /* Gives each work-item the sum of all the items' sums, in a fixed order. */
 INLINE void
@@ -72,13 +85,14 @@ is_white (global const GstClCells *cells, int cell)
       cells->peaks[2][cell] > WHITE;
 }
 
-/* Finds how far in from each side all cells are plain, and of the corner's
- * colour. Black bars need no finding, since no black sample counts. */
+/* A bar is plain, and of the corner's colour. Black bars need no finding, since
+ * no black sample counts. White in a bar must stay white too, so this also
+ * finds the peak. */
 INLINE void
 find_bars (local meter_t *meter, global const GstClCells *cells)
 {
-  int bars[4] = { INT_MAX, INT_MAX, INT_MAX, INT_MAX };
-  float corner[3], colour[3];
+  int bars[4] = { INT_MAX, INT_MAX, INT_MAX, INT_MAX }, n_like_corner = 0;
+  float corner[3], peak = 0.0f;
 
   get_colour (cells, 0, corner);
   FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS) {
@@ -87,43 +101,75 @@ find_bars (local meter_t *meter, global const GstClCells *cells)
       GST_CL_CELLS_DOWN - 1 - y };
     float difference = 0.0f;
 
-    get_colour (cells, cell, colour);
     UNROLL (c, 3) {
-      difference = GREATER (difference, corner[c] - colour[c]);
+      difference = GREATER (difference, corner[c] - cells->means[c][cell]);
       difference = GREATER (difference, cells->peaks[c][cell] - corner[c]);
+      peak = GREATER (peak, cells->peaks[c][cell]);
     }
-    if (difference >= BAR_TOLERANCE * greatest_of (corner)) {
+    if (difference < BAR_TOLERANCE * greatest_of (corner)) {
+      n_like_corner++;
+    } else {
       UNROLL (side, 4)
         bars[side] = LESSER (bars[side], distances[side]);
     }
   }
   UNROLL (side, 4)
     atomic_min (&meter->bars[side], bars[side]);
+  atomic_add (&meter->n_like_corner, n_like_corner);
+  atomic_max (&meter->peak, as_int (peak));
   GROUP_BARRIER ();
 }
 
-/* Bars are on two opposite sides; a colour on all four is a background. The
- * cell next to a bar has some of the bar in it. */
+/* Whether a place along one axis is in a bar, or next to one, where a cell has
+ * some of the bar in it. Bars are equally thick, and their colour is nowhere
+ * else; a backdrop beside a person is not so. */
+INLINE bool
+is_in_pair (int place, int length, int first, int last, int n_like_corner)
+{
+  return first > 0 && last > 0 && first <= last + 1 && last <= first + 1 &&
+      n_like_corner <= (first + last + 2) * (GST_CL_FRAME_CELLS / length) &&
+      (place <= first || length - 1 - place <= last);
+}
+
 INLINE bool
 is_in_bar (local const meter_t *meter, int cell)
 {
-  int x = cell % GST_CL_CELLS_ACROSS, y = cell / GST_CL_CELLS_ACROSS;
-  bool is_pillarbox = meter->bars[0] > 0 && meter->bars[2] > 0;
-  bool is_letterbox = meter->bars[1] > 0 && meter->bars[3] > 0;
+  int left = meter->bars[0], top = meter->bars[1];
+  int right = meter->bars[2], bottom = meter->bars[3];
 
-  if (is_pillarbox == is_letterbox)
-    return false;
-  return is_pillarbox
-      ? x <= meter->bars[0] || GST_CL_CELLS_ACROSS - 1 - x <= meter->bars[2]
-      : y <= meter->bars[1] || GST_CL_CELLS_DOWN - 1 - y <= meter->bars[3];
+  if (top == 0 && bottom == 0)
+    return is_in_pair (cell % GST_CL_CELLS_ACROSS, GST_CL_CELLS_ACROSS, left,
+        right, meter->n_like_corner);
+  return left == 0 && right == 0 &&
+      is_in_pair (cell / GST_CL_CELLS_ACROSS, GST_CL_CELLS_DOWN, top, bottom,
+          meter->n_like_corner);
+}
+
+/* Text is colourless, and twice as bright as its cell's mean, or else more than
+ * half way from that to white. */
+INLINE bool
+is_caption (global const GstClCells *cells, int cell)
+{
+  int y = cell / GST_CL_CELLS_ACROSS;
+  float colour[3], peaks[3];
+
+  UNROLL (c, 3) {
+    colour[c] = cells->means[c][cell] * cells->counts[cell] / CELL_SAMPLES;
+    peaks[c] = cells->peaks[c][cell];
+  }
+
+  float mean = greatest_of (colour);
+
+  return (y < CAPTION_ROWS || y >= GST_CL_CELLS_DOWN - CAPTION_ROWS) &&
+      least_of (peaks) > LESSER (2.0f * mean, 0.5f * (1.0f + mean));
 }
 
 /* Each work-item goes on to read only the cells that it takes here. */
 INLINE void
-clear_bars (local const meter_t *meter, global GstClCells *cells)
+clear_bars_and_captions (local const meter_t *meter, global GstClCells *cells)
 {
   FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS) {
-    if (!is_in_bar (meter, cell))
+    if (!is_in_bar (meter, cell) && !is_caption (cells, cell))
       continue;
     cells->counts[cell] = 0.0f;
     UNROLL (c, 3)
@@ -132,10 +178,21 @@ clear_bars (local const meter_t *meter, global GstClCells *cells)
   }
 }
 
+INLINE bool
+is_blank (global const GstClCells *cells, int cell)
+{
+  float colour[3], spread = 0.0f;
+
+  get_colour (cells, cell, colour);
+  UNROLL (c, 3)
+    spread += cells->peaks[c][cell] - colour[c];
+  return greatest_of (colour) > BLANK_LIGHT && spread < BLANK_TOLERANCE;
+}
+
 INLINE void
 add_frame (local meter_t *meter, global const GstClCells *cells, float *sums)
 {
-  float peak = 0.0f, brightest = 0.0f;
+  float brightest = 0.0f;
 
   FOR_EACH_IN_GROUP (cell, GST_CL_FRAME_CELLS) {
     float count = cells->counts[cell];
@@ -146,15 +203,13 @@ add_frame (local meter_t *meter, global const GstClCells *cells, float *sums)
 
       sums[LIGHT + c] += light;
       sums[EDGES + c] += has_white ? 0.0f : cells->edges[c][cell];
-      peak = GREATER (peak, cells->peaks[c][cell]);
       brightest = GREATER (brightest, light);
     }
     sums[N_SAMPLES] += count;
     sums[N_WHITE] += has_white;
+    sums[N_BLANK] += is_blank (cells, cell);
   }
-  atomic_max (&meter->peak, as_int (peak));
-  atomic_max (&meter->brightest_cell,
-      as_int (brightest / (GST_CL_CELL_SAMPLES * GST_CL_CELL_SAMPLES)));
+  atomic_max (&meter->brightest_cell, as_int (brightest / CELL_SAMPLES));
 }
 
 /* A box weighs by its area. */
@@ -175,7 +230,7 @@ add_boxes (params_t p, global const GstClCells *cells, float *sums)
   }
 }
 
-/* Of the cells without white. */
+/* Finds each channel's highest peaks, among the cells that have no white. */
 INLINE void
 rank_highlights (local meter_t *meter, global const GstClCells *cells)
 {
@@ -204,7 +259,7 @@ rank_highlights (local meter_t *meter, global const GstClCells *cells)
   }
 }
 
-/* After n_white cells of white. */
+/* The highlight, where n_white cells with white rank above all others. */
 INLINE void
 get_highlight (local const meter_t *meter, int n_white, float *highlight)
 {
@@ -224,5 +279,5 @@ clear_meter (local meter_t *meter)
     meter->bars[side] = INT_MAX;
   UNROLL (i, HIGHLIGHT_RANK * 3)
     meter->highlights[i / 3][i % 3] = 0;
-  meter->peak = meter->brightest_cell = 0;
+  meter->n_like_corner = meter->peak = meter->brightest_cell = 0;
 }

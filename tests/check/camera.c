@@ -178,6 +178,29 @@ GST_START_TEST (test_repeated_frames_hide_no_noise)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_noise_ends_with_a_clean_still)
+{
+  g_autoptr (Rig) rig = rig_new ("auto-denoise=true auto-time=0.2");
+
+  rig_set_caps (rig, "I420", 320, 176, NULL);
+
+  g_autoptr (Picture) clean = scene_new (&rig->info, 1, 0, 0);
+  g_autoptr (Picture) noisy = scene_add_noise (clean, 8, 0);
+  g_autoptr (Picture) slide =
+      stage_draw (&rig->info, &(Stage){ SET_SLIDE, { 0.8, 0.8, 0.8 } });
+
+  picture_free (filter_at (rig, noisy, 0));
+
+  gdouble noise = get_measured (rig->filter, "noise");
+
+  fail_unless (noise > 6);
+  for (guint number = 1; number < 40; number *= 2) {
+    picture_free (filter_at (rig, slide, number));
+    assert_measured (rig, "noise", noise * exp (-(gdouble) number / 5), 0.01);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_borders_and_captions_hide_no_noise)
 {
   g_autoptr (Rig) rig = rig_new ("auto-denoise=true auto-time=0");
@@ -325,6 +348,7 @@ camera_suite (void)
   add_shared_loop_test (tcase, test_white_noise_shows_in_the_first_frame, 2, 0);
   tcase_add_test (tcase, test_clean_pictures_stay);
   tcase_add_test (tcase, test_repeated_frames_hide_no_noise);
+  tcase_add_test (tcase, test_noise_ends_with_a_clean_still);
   tcase_add_test (tcase, test_borders_and_captions_hide_no_noise);
   tcase_add_test (tcase, test_a_frame_too_small_to_measure_stays);
   tcase_add_test (tcase, test_bands_become_a_ramp);

@@ -104,7 +104,7 @@ GST_START_TEST (test_good_pictures_stay)
   g_autoptr (Rig) rig = start (AUTO_LIGHT, __i__ ? "I420" : "BGRA", NULL);
 
   for (guint i = 0; i < 2 * N_SETS; i++) {
-    const Stage stage = { i / 2, AS_IT_IS, { 0.4, i % 2 } };
+    const Stage stage = { i / 2, AS_IT_IS, { 0.4, i % 2 ? 1.5 : 0 } };
     g_autoptr (Picture) input = stage_draw (&rig->info, &stage);
     g_autoptr (Picture) output = film_afresh (rig, &stage);
     g_autofree gchar *name = g_strdup_printf ("set %u", i / 2);
@@ -183,6 +183,10 @@ GST_START_TEST (test_black_stays_black)
   gdouble stops = expose (rig, &dim, 2);
 
   fail_unless (stops > 1.5 && stops == expose_afresh (rig, &dim));
+
+  g_autoptr (Picture) again = filter_at (rig, noisy, 1);
+
+  assert_within (noisy, again, 1, "black after a dark picture");
 }
 GST_END_TEST;
 
@@ -224,6 +228,34 @@ GST_START_TEST (test_bars_do_not_count)
     assert_measured (rig, "exposure", stops, 0.15);
     assert_measured (rig, "temperature", temperature, 0.15);
     fail_unless (stage.bar_light > 0 || AT (output, 0, 2, 2) == 16);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_backdrop_is_no_bar)
+{
+  g_autoptr (Rig) rig = start (AUTO_LIGHT, "I420", NULL);
+  const Stage stage = { SET_GREEN_SCREEN, AS_IT_IS, { 0.5, 0.1 } };
+  g_autoptr (Picture) input = stage_draw (&rig->info, &stage);
+  g_autoptr (Picture) output = filter_at (rig, input, 0);
+
+  assert_within (input, output, 1, "someone dark before a green screen");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_captions_do_not_count)
+{
+  g_autoptr (Rig) rig = start (AUTO_LIGHT, "I420", NULL);
+
+  for (guint i = 0; i < 2; i++) {
+    Stage stage = { SET_ROOM, DARK_AND_WARM, .bar_height = 0.125 * i };
+    g_autoptr (Picture) expected = film_afresh (rig, &stage);
+
+    stage.has_caption = TRUE;
+
+    g_autoptr (Picture) output = film_afresh (rig, &stage);
+
+    assert_same_room (expected, output, 0.1);
   }
 }
 GST_END_TEST;
@@ -297,6 +329,38 @@ GST_START_TEST (test_a_lamp_is_followed_in_stream_time)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_a_fade_leaves_no_gain_behind)
+{
+  g_autoptr (Rig) rig = start (AUTO_LIGHT, "I420", NULL);
+
+  for (guint number = 0; number <= 30; number++) {
+    gdouble gain = pow (number / 30.0, 2);
+
+    fail_unless (
+        expose (rig, &(Stage){ SET_ROOM, { gain, gain, gain } }, number) == 0);
+  }
+
+  /* What stays dark after one is mended in the end. */
+  expose (rig, &(Stage){ SET_PLAIN }, 31);
+  expose (rig, &(Stage){ SET_ROOM, { 0.02, 0.02, 0.02 } }, 32);
+  for (guint number = 33; number < 200; number += 10)
+    expose (rig, &(Stage){ SET_ROOM, DARK }, number);
+  assert_measured (rig, "exposure", 2, 0.3);
+
+  /* A dimmer may stop anywhere. */
+  for (guint length = 5; length < 20; length += 3) {
+    rig_flush (rig);
+    for (guint number = 0; number < length + 75;
+         number += 1 + 9 * (number > length)) {
+      gdouble gain = MIN (0.2 + 0.8 * number / length, 1);
+
+      expose (rig, &(Stage){ SET_ROOM, { gain, gain, gain } }, number);
+    }
+    assert_measured (rig, "exposure", 0, 0.05);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_a_cut_is_followed_at_once)
 {
   g_autoptr (Rig) rig = start (AUTO_LIGHT, "I420", NULL);
@@ -363,7 +427,7 @@ film_boxed (Rig *rig, const Stage *stage, const gchar *label, guint number)
       buffer, label, G_MAXINT - 9, -50, G_MAXUINT, G_MAXUINT);
   for (guint i = 0; i < 40; i++)
     gst_buffer_add_video_region_of_interest_meta (
-        buffer, label, WIDTH / 4 + i, 2, 1, 1);
+        buffer, label, i, HEIGHT - 2, 1, 1);
   gst_buffer_add_video_region_of_interest_meta (buffer, label,
       (guint) ((stage->person.x - FACE_WIDTH / 2) * WIDTH),
       (guint) ((FACE_Y - FACE_HEIGHT / 2) * HEIGHT),
@@ -387,8 +451,7 @@ GST_START_TEST (test_boxes_are_exposed_for)
   gdouble stops = get_measured (rig->filter, "exposure");
   guint number = 1;
 
-  /* The small boxes in the window take a little. */
-  assert_light (output, 0.5, FACE_Y, face, 0.8);
+  assert_light (output, 0.5, FACE_Y, face, 0.3);
 
   /* A detector may skip frames, and later the face may be gone. */
   for (; number < 20; number++)
@@ -396,6 +459,11 @@ GST_START_TEST (test_boxes_are_exposed_for)
   for (; number < 100; number++)
     expose (rig, &backlit, number);
   assert_measured (rig, "exposure", 0, 0.01);
+
+  /* A box is of no use after a cut. */
+  picture_free (film_boxed (rig, &backlit, "face", number++));
+  for (guint i = 0; i < 3; i++)
+    fail_unless (expose (rig, &(Stage){ SET_NIGHT, AS_IT_IS }, number++) == 0);
 
   rig_flush (rig);
   picture_free (film_boxed (rig, &lit, "face", 0));
@@ -470,9 +538,12 @@ exposure_suite (void)
   tcase_add_test (tcase, test_black_stays_black);
   tcase_add_test (tcase, test_the_limit_holds);
   tcase_add_test (tcase, test_bars_do_not_count);
+  tcase_add_test (tcase, test_a_backdrop_is_no_bar);
+  tcase_add_test (tcase, test_captions_do_not_count);
   tcase_add_test (tcase, test_transparent_pixels_do_not_count);
   add_shared_loop_test (tcase, test_hdr_has_its_white_at_203_nits, 2, 1);
   tcase_add_test (tcase, test_a_lamp_is_followed_in_stream_time);
+  tcase_add_test (tcase, test_a_fade_leaves_no_gain_behind);
   tcase_add_test (tcase, test_a_cut_is_followed_at_once);
   tcase_add_test (tcase, test_a_passer_by_changes_nothing);
   tcase_add_test (tcase, test_boxes_are_exposed_for);

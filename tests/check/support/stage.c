@@ -35,7 +35,7 @@ paint_room (gdouble x, gdouble y)
 }
 
 static Colour
-paint_slide (gdouble x, gdouble y)
+paint_slide (gdouble x, gdouble y, Colour paper)
 {
   if (y < 0.15)
     return (Colour){ 0.01, 0.08, 0.35 };
@@ -43,7 +43,7 @@ paint_slide (gdouble x, gdouble y)
     return (Colour){ 0.7, 0.01, 0.01 };
   if (x > 0.1 && x < 0.55 && sin (40 * y) > 0.8 && sin (300 * x) > 0)
     return (Colour){ 0.02, 0.02, 0.02 };
-  return (Colour){ 1, 1, 1 };
+  return paper;
 }
 
 static Colour
@@ -77,11 +77,15 @@ paint_set (Set set, gdouble x, gdouble y)
     case SET_ROOM:
       return paint_room (x, y);
     case SET_SLIDE:
-      return paint_slide (x, y);
+      return paint_slide (x, y, (Colour){ 1, 1, 1 });
+    case SET_PALE_SLIDE:
+      return paint_slide (x, y, (Colour){ 0.52, 0.72, 0.96 });
+    case SET_DEEP_BLUE:
+      return (Colour){ 0.007, 0.017, 0.08 };
     case SET_NIGHT:
       return paint_night (x, y);
     case SET_GREEN_SCREEN:
-      return dim ((Colour){ 0.03, 0.42, 0.07 }, shade);
+      return (Colour){ 0.03, 0.42, 0.07 };
     case SET_SUNSET:
       return paint_sunset (x, y);
     case SET_RED_WALL:
@@ -135,13 +139,15 @@ paint_pixel (const Canvas *canvas, gint column, gint row, gconstpointer data,
   gboolean is_bar = !is_near (x, 0.5, 1) || !is_near (y, 0.5, 1);
   gboolean is_lamp =
       is_near (x, 0.15, stage->lamp_size) && is_near (y, 0.2, stage->lamp_size);
+  gboolean is_text = stage->has_caption && row > 3 && row < 12 &&
+      column < info->width / 2 && (column + row) % 4 == 0;
   Colour colour = paint_stage (stage, CLAMP (x, 0, 1), CLAMP (y, 0, 1));
   const gdouble scene[] = { colour.r, colour.g, colour.b };
 
   for (gint c = 0; c < 3; c++) {
-    gdouble light = is_bar ? stage->bar_light
-        : is_lamp          ? 1
-                           : scene[c] * stage->gains[c];
+    gdouble light = is_lamp || is_text ? 1
+        : is_bar                       ? stage->bar_light
+                                       : scene[c] * stage->gains[c];
 
     rgb[c] = gst_video_transfer_function_encode (
         info->colorimetry.transfer, MIN (light * get_white (info), 1));

@@ -12,6 +12,8 @@ typedef enum {
   SET_GREEN_SCREEN,
   SET_SUNSET,
   SET_RED_WALL,
+  SET_DEEP_BLUE, /* plain */
+  SET_PALE_SLIDE,
   SET_WINDOW, /* a dark room with a bright window */
   SET_PLAIN,  /* white */
   N_SETS,
@@ -25,7 +27,8 @@ typedef struct {
     gdouble x;     /* of the middle; the face's is at FACE_Y */
     gdouble light; /* a factor; with 0, there is nobody */
   } person;
-  gdouble lamp_size; /* of a clipped white square, high on the left */
+  gdouble lamp_size;    /* of a clipped white square, high on the left */
+  gboolean has_caption; /* white, at the top of the frame */
   gdouble bar_width, bar_height, bar_light;
 } Stage;
 
