@@ -109,7 +109,8 @@ typedef struct {
   bool is_black, has_new_light, has_new_pattern;
   bool is_abrupt;       /* its settings apply at once */
   bool has_stale_boxes; /* they are held from before a cut */
-  /* What is left of SETTLING: after new light, and in a fade from black. */
+  /* What is left of SETTLING, if above 0: after new light, and in a fade from
+   * black. */
   float settling, fading;
 } change_t;
 
@@ -117,6 +118,7 @@ INLINE void
 judge_change (params_t p, local const meter_t *meter, const float *sums,
     global const GstClMeasureState *previous, change_t *change)
 {
+  float elapsed = p->measure.elapsed;
   float brightest = as_float (meter->brightest_cell);
   bool is_first =
       (p->measure.known ^ p->measure.measures) & GST_CL_MEASURES_LIGHT;
@@ -133,16 +135,12 @@ judge_change (params_t p, local const meter_t *meter, const float *sums,
   change->has_new_light = change->is_abrupt || has_changed;
   change->has_stale_boxes = !p->measure.has_own_boxes &&
       (change->is_abrupt || previous->has_stale_boxes);
-  change->settling = change->is_abrupt ? 0.0f
-      : has_changed                    ? SETTLING
-                    : GREATER (previous->settling - p->measure.elapsed, 0.0f);
-  change->fading = is_first
-      ? 0.0f
-      : GREATER ((is_fading                   ? SETTLING
-                         : previous->is_black ? 0.0f
-                                              : previous->fading) -
-                p->measure.elapsed,
-            0.0f);
+  change->settling = has_changed ? SETTLING : previous->settling - elapsed;
+  change->fading = (is_fading ? SETTLING : previous->fading) - elapsed;
+  if (change->is_abrupt)
+    change->settling = 0.0f;
+  if (is_first || (previous->is_black && !is_fading))
+    change->fading = 0.0f;
 }
 
 /* Moves the results toward the targets. A gain that lagged behind the light
@@ -191,7 +189,7 @@ meter_light (params_t p, local meter_t *meter, global GstClCells *cells,
   rank_highlights (meter, cells);
   find_targets (p, meter, cells, sums, targets);
   judge_change (p, meter, sums, previous, &change);
-  if (!change.has_new_light && change.settling == 0.0f)
+  if (!change.has_new_light && change.settling <= 0.0f)
     hold_targets (p, previous, targets, &waited);
   follow_targets (p, sums, targets, &change, results);
 

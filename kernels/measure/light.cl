@@ -5,7 +5,7 @@
  * has neither. A cast colours highlights and edges alike, and undoing it turns
  * more of the picture grey, which undoing a scene's own colour does not. */
 
-/* What a dark frame's mean is brought to, and that of the boxes, in sRGB. */
+/* The linear light that a dark frame's mean is brought to, and the boxes'. */
 #define FRAME_MEAN 0.3f
 #define BOX_MEAN 0.2f
 /* In most pictures, the brightest channel's mean is so far above luminance. */
