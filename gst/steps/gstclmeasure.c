@@ -8,6 +8,7 @@
 #include "gstclcolorimetry.h"
 #include "gstclstate.h"
 #include "gstcltonemap.h"
+#include "gstclwindows.h"
 #include "measure/buffers.h"
 
 /* About the signal that auto-exposure brings a picture's mean to. */
@@ -15,9 +16,6 @@
 
 /* HLG's signal for reference white. */
 #define HLG_WHITE 0.75
-
-/* What a display adds to a scene's light, and so PQ, which is the display's. */
-#define SYSTEM_GAMMA 1.2
 
 /* A detector may skip frames, so boxes count for this many times auto-time. */
 #define BOX_HOLD 2
@@ -109,15 +107,16 @@ can_share_plan (const GstClStepSettings *a, const GstClStepSettings *b)
       !(get_measures (b) & GST_CL_MEASURES_LIGHT);
 }
 
-/* In a scene's linear light, where reference white is 1. */
+/* In a scene's linear light, where reference white is 1. PQ holds a display's.
+ */
 static gdouble
 linearise (GstVideoTransferFunction transfer, gdouble value)
 {
   gdouble light = gst_video_transfer_function_decode (transfer, value);
 
   if (transfer == GST_VIDEO_TRANSFER_SMPTE2084)
-    return pow (
-        light * GST_CL_PQ_PEAK / GST_CL_REFERENCE_WHITE, 1 / SYSTEM_GAMMA);
+    return pow (light * GST_CL_PQ_PEAK / GST_CL_REFERENCE_WHITE,
+        1 / GST_CL_SYSTEM_GAMMA);
   if (transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67)
     return light / gst_video_transfer_function_decode (transfer, HLG_WHITE);
   return light;
@@ -149,8 +148,9 @@ set_up (GstClPassStep *self)
     values->decoding[i / 4][i % 4] = (gfloat) decoding.rows[i / 4][i % 4];
   values->is_temporal = (pass->measures & GST_CL_MEASURES_FOR_TEMPORAL) != 0;
   values->is_hdr = gst_cl_is_hdr (&info->colorimetry);
-  values->gamma =
-      transfer == GST_VIDEO_TRANSFER_SMPTE2084 ? (gfloat) SYSTEM_GAMMA : 1;
+  values->gamma = transfer == GST_VIDEO_TRANSFER_SMPTE2084
+      ? (gfloat) GST_CL_SYSTEM_GAMMA
+      : 1;
   values->grey_scale = gst_cl_has_gamma (&info->colorimetry)
       ? (gfloat) (linearise (transfer, GREY) /
             linearise (GST_VIDEO_TRANSFER_SRGB, GREY))
@@ -184,17 +184,16 @@ free_history (gpointer history)
 static gboolean
 find_middle (GstClBox box, const GstVideoInfo *info, struct area *middle)
 {
-  gint64 left = MAX (box.x, 0), right = MIN (box.x + box.width, info->width);
-  gint64 top = MAX (box.y, 0), bottom = MIN (box.y + box.height, info->height);
   gint row_shift = gst_cl_is_one_field (info);
+  GstVideoRectangle seen;
 
-  if (left >= right || top >= bottom)
-    return FALSE;
-  middle->x = (gint) (left + (right - left) / 4);
-  middle->y = (gint) (top + (bottom - top) / 4) >> row_shift;
-  middle->width = (gint) MAX ((right - left) / 2, 1);
-  middle->height = (gint) MAX ((bottom - top) / 2 >> row_shift, 1);
-  return TRUE;
+  gst_cl_fit_axis (box.x, box.width, 1, info->width, &seen.x, &seen.w);
+  gst_cl_fit_axis (box.y, box.height, 1, info->height, &seen.y, &seen.h);
+  middle->x = seen.x + seen.w / 4;
+  middle->y = (seen.y + seen.h / 4) >> row_shift;
+  middle->width = MAX (seen.w / 2, 1);
+  middle->height = MAX (seen.h / 2 >> row_shift, 1);
+  return seen.w > 0 && seen.h > 0;
 }
 
 static gint
@@ -266,7 +265,8 @@ set_elapsed (GstClPassStep *self, History *history)
   history->time = time;
 }
 
-/* Along one side. In a small frame, patches overlap by half at most. */
+/* Along one side of the frame. In a small one, patches overlap by half at most.
+ */
 static gint
 count_patches (gint side, gint most)
 {
@@ -308,6 +308,7 @@ begin_job (GstClPassStep *self)
     history->known = values->measures;
     values->n_boxes = (gint) history->n_boxes;
     values->has_own_boxes = history->box_age == 0;
+    /* The kernel samples the unused boxes too, so they must be in the frame. */
     memset (values->boxes, 0, sizeof (values->boxes));
     memcpy (
         values->boxes, history->boxes, history->n_boxes * sizeof (struct area));
@@ -328,9 +329,8 @@ const GstClStep gst_cl_measure_step = {
   .kind = GST_CL_STEP_MEASUREMENT,
   .properties = properties,
   .text = { "auto-meter", "Automatic exposure's boxes",
-      "Where a frame has boxes with one of these labels, such as \"face\" (* "
-      "for "
-      "any), auto-exposure exposes for them",
+      "Where a frame has boxes with one of these labels, such as \"face\" "
+      "(* for any), auto-exposure exposes for them",
       gst_cl_boxes_parse_labels },
   GST_CL_VALUES (Values),
   .table = GST_CL_TABLE_VALUES,

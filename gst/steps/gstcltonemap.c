@@ -9,7 +9,6 @@
 #define USUAL_PEAK 1000
 
 #define DISPLAY_GAMMA 2.4
-#define HLG_GAMMA 1.2
 #define OCTAVES_PER_DECADE ((gfloat) (G_LN10 / G_LN2))
 
 /* As GStreamer defines them. Those that are not listed are BT.709's. */
@@ -126,7 +125,7 @@ gst_cl_get_frame_colour (
   /* HLG stores the scene's light, to which a display adds a gamma. */
   gdouble gain = frame->transfer == GST_VIDEO_TRANSFER_SMPTE2084
       ? 1.0 / GST_CL_PQ_PEAK
-      : pow (MAX (luminance / USUAL_PEAK, 1e-12), 1 / HLG_GAMMA - 1) /
+      : pow (MAX (luminance / USUAL_PEAK, 1e-12), 1 / GST_CL_SYSTEM_GAMMA - 1) /
           USUAL_PEAK;
 
   for (gint c = 0; c < 3; c++)

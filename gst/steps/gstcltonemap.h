@@ -11,6 +11,9 @@
 #define GST_CL_REFERENCE_WHITE 203
 #define GST_CL_PQ_PEAK 10000
 
+/* An HDR display's light is a scene's light to this power. */
+#define GST_CL_SYSTEM_GAMMA 1.2
+
 /* white is in nits. peaks are what is known of a PQ source's brightest pixel,
  * the most trusted first; one that is below white counts as unknown. */
 void gst_cl_tone_map_init (GstClToneMap *map, const GstVideoColorimetry *source,

@@ -59,14 +59,15 @@ typedef struct {
   float measured[GST_CL_N_MEASURED];
 
   float targets[GST_CL_N_TARGETS];
-  float waited; /* how long frames have asked for others, in auto-times */
+  /* How long frames have asked for other targets, in auto-times. */
+  float waited;
   /* As in follow.cl's change_t. */
   float settling, fading;
   int is_black, has_new_pattern, has_stale_boxes;
   /* Each cell's colour at the last new light, and its latest contrast. */
   float metered[3][GST_CL_FRAME_CELLS], contrasts[GST_CL_FRAME_CELLS];
 
-  float strength;   /* that the latest frame with anything new asked for */
+  float strength;   /* the denoise for the last frame that was no repeat */
   float n_compared; /* frames whose noise was compared with an earlier one */
   float patches[GST_CL_PATCHES][GST_CL_PATCH_SIDE * GST_CL_PATCH_SIDE];
 } GstClMeasureState;

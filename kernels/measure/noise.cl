@@ -18,10 +18,12 @@
 #define CLEAN_DEVIATIONS 0.6f, 1.2f
 /* With earlier frames, a denoise that is too low takes noise for change. */
 #define TEMPORAL_FACTOR 1.2f
-/* Without them, it costs detail, and so falls by this power of the detail. */
+/* Without earlier frames, denoise costs detail, so it falls by this power of
+ * the ratio of detail to noise. */
 #define DETAIL_POWER 0.3f
 
-/* Above 1, the first frames count for less than in a plain mean. */
+/* How fast denoise rises at the start of a stream; 1 would be a running mean.
+ */
 #define CATCH_UP 1.5f
 
 /* Histograms count variances by their logarithm, from 2^LEAST_OCTAVE up. */

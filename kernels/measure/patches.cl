@@ -15,8 +15,8 @@
 #define NO_SHIFT (SHIFTS * SHIFTS / 2)
 #define SHIFT_BITS 0x7f
 
-/* Texture leaves up to this share of its variance in bins at the finest scale,
- * and motion this share of its own in the residual. */
+/* What looks like noise and is not: this share of a texture's variance in bins
+ * shows in single pixels, and this share of motion stays in the residual. */
 #define TEXTURE_LEAK 0.3f
 #define MOTION_LEAK 0.4f
 
@@ -39,7 +39,8 @@ typedef float8 bins_t[BINS];
 
 typedef struct {
   float window[WINDOW * WINDOW], old[SIDE * SIDE];
-  /* The patch, its change, and that after the best shift, with its slopes. */
+  /* In bins: the patch; its difference from the old patch, as it is and after
+   * the best shift; and the slopes of the two patches. */
   bins_t now, change, residual, slope_x, slope_y;
   float finest[2 * SIDE];
   int best; /* a cost's bits, with its shift in the lowest */
@@ -99,8 +100,8 @@ keep_patch (local const patch_t *patch, global float *kept)
     kept[i] = get_shifted (patch, NO_SHIFT)[i / SIDE * WINDOW + i % SIDE];
 }
 
-/* By every fourth row. A shift must halve the cost, which noise alone does not.
- */
+/* Finds where the old patch has moved to, by comparing every fourth row. A
+ * shift must halve the cost of staying, which noise alone does not. */
 INLINE void
 find_shift (local patch_t *patch)
 {
@@ -125,8 +126,8 @@ find_shift (local patch_t *patch)
   atomic_min (&patch->best, best);
 }
 
-/* The second difference across, of that down, leaves nothing of a slope or of
- * an upright or level edge. */
+/* Measures the variance of single pixels. The second difference across, of that
+ * down, leaves nothing of a slope or of an upright or level edge. */
 INLINE void
 measure_finest (local patch_t *patch)
 {
@@ -163,7 +164,7 @@ load_corners (local const float *pixels, int pitch, float8 *corners)
 #define BIN(corners) \
   (0.5f * ((corners)[0] + (corners)[1] + (corners)[2] + (corners)[3]))
 
-/* A difference has the noise of two frames. */
+/* A difference has the noise of two frames, so it is scaled to that of one. */
 INLINE void
 fill_bins (local patch_t *patch)
 {
@@ -211,7 +212,8 @@ mean_product (local const float8 *a, local const float8 *b)
   return add_lanes (sum) / (BINS * BINS);
 }
 
-/* By second differences, across and down, which leave nothing of a slope. */
+/* The variance of the bins, by second differences across and down, which leave
+ * nothing of a slope. */
 INLINE float
 measure_detail (local const float8 *bins)
 {
@@ -231,7 +233,7 @@ measure_detail (local const float8 *bins)
   return add_lanes (sum) / (12 * BINS * (BINS - 2));
 }
 
-/* In squares of 2x2 bins. */
+/* The variance of squares of 2x2 bins. */
 INLINE float
 measure_coarse (local const float8 *bins)
 {
@@ -255,6 +257,7 @@ refine_match (local patch_t *patch)
   remove_mean (patch->slope_x);
   remove_mean (patch->slope_y);
 
+  /* The small extras keep a plain patch or a straight edge solvable. */
   float xx = mean_product (patch->slope_x, patch->slope_x) * 1.001f + 0.01f;
   float yy = mean_product (patch->slope_y, patch->slope_y) * 1.001f + 0.01f;
   float xy = mean_product (patch->slope_x, patch->slope_y);

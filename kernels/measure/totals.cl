@@ -44,6 +44,7 @@ typedef struct {
    * has its cell's number in its lowest bits, so that no two are equal. */
   int highlights[HIGHLIGHT_RANK][3], peak, brightest_cell;
   float levels[GST_CL_FRAME_CELLS]; /* of green, in stops */
+  /* For add_up(). An odd width spreads a column over a GPU's memory banks. */
   float shares[GROUP_SIZE][N_SUMS | 1], totals[N_SUMS];
 } meter_t;
 
