@@ -80,7 +80,7 @@ import('pkgconfig').generate(
   libraries: library_deps,
 )
 
-# Each is gst/steps/gstclNAME.c and kernels/steps/NAME.cl.
+# Each is kernels/steps/NAME.cl and gstclNAME.c, which is in gst/steps or gst/steps/NAME.
 steps = [
   'balance',
   'blur',

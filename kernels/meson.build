@@ -19,6 +19,7 @@ kernel_files = [
   'measure/patches.cl',
   'measure/totals.cl',
   'neighbours.cl',
+  'pass.h',
   'quads.cl',
   'samples.cl',
   'second.cl',
@@ -32,7 +33,6 @@ kernel_files = [
   'tiles.cl',
   'tonemap.cl',
   'tonemap.h',
-  'pass.h',
 ]
 foreach step : steps
   kernel_files += 'steps/@0@.cl'.format(step)

@@ -4,9 +4,9 @@ gst_check_dep = dependency('gstreamer-check-1.0', version: gst_version, required
 # The parts that need no device are also tested on their own.
 parts_dep = declare_dependency(
   sources: files(
-    '../gst/steps/gstclcube.c',
-    '../gst/steps/gstclmatrix.c',
-    '../gst/steps/gstcltext.c',
+    '../gst/steps/look/gstclcube.c',
+    '../gst/steps/convolve/gstclmatrix.c',
+    '../gst/plan/gstcltext.c',
     '../gst/engine/gstclload.c',
   ),
   include_directories: include_directories('../gst'),

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclbasefilter.h"
 
-#include "engine/gstclmetas.h"
+#include "video/gstclmetas.h"
 #include "engine/gstclrepacker.h"
-#include "gstclallocation.h"
-#include "gstclcontext.h"
-#include "gstcloutputqueue.h"
+#include "elements/runner/gstclallocation.h"
+#include "elements/runner/gstclcontext.h"
+#include "elements/runner/gstcloutputqueue.h"
 
 #define DEFAULT_DEVICE "auto"
 #define DEFAULT_DEPTH 2

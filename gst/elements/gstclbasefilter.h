@@ -7,7 +7,7 @@
 #include <gst/base/gstbasetransform.h>
 
 #include "gstclcaps.h"
-#include "steps/gstclplanner.h"
+#include "plan/gstclplanner.h"
 
 #define GST_TYPE_CL_BASE_FILTER (gst_cl_base_filter_get_type ())
 G_DECLARE_DERIVABLE_TYPE (

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "interop/gstclforeign.h"
-#include "steps/gstclcolorimetry.h"
+#include "video/gstclcolorimetry.h"
 
 #define SIZE_RANGE "(int) [ 1, " G_STRINGIFY (GST_CL_MAX_SIZE) " ]"
 #define CAPS                                                   \

@@ -7,7 +7,7 @@
  * if downstream prefers that.
  */
 
-#include "gstclallocation.h"
+#include "elements/runner/gstclallocation.h"
 #include "gstclbasetransfer.h"
 
 G_DECLARE_FINAL_TYPE (

@@ -13,9 +13,9 @@
  */
 
 #include "gstclbasefilter.h"
-#include "gstclpreset.h"
+#include "elements/preset/gstclpreset.h"
 #include "opencl/gstclcommon.h"
-#include "steps/gstcluserkernel.h"
+#include "steps/userkernel/gstcluserkernel.h"
 
 enum {
   PROP_LOCATION = 1,

@@ -12,7 +12,7 @@
  * ]|
  */
 
-#include "gstclallocation.h"
+#include "elements/runner/gstclallocation.h"
 #include "gstclbasetransfer.h"
 
 G_DECLARE_FINAL_TYPE (

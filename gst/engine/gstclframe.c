@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclframe.h"
 
-#include "gstclmetas.h"
-#include "gstclorigin.h"
+#include "video/gstclmetas.h"
+#include "video/gstclorigin.h"
 
 static gboolean
 refuse (GstBuffer *buffer, const GstVideoInfo *info, const gchar *cause,

@@ -5,9 +5,9 @@
 #pragma once
 
 #include "gstclframe.h"
-#include "gstclgeometry.h"
+#include "video/gstclgeometry.h"
 #include "gstclprogram.h"
-#include "gstclsecond.h"
+#include "video/gstclsecond.h"
 #include "gstcltable.h"
 #include "gstcltransfer.h"
 

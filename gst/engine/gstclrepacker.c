@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclrepacker.h"
 
-#include "gstclmetas.h"
-#include "gstclorigin.h"
+#include "video/gstclmetas.h"
+#include "video/gstclorigin.h"
 
 struct _GstClRepacker {
   GstVideoInfo info, stand_in; /* as the caps have them */

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "gstclpass.h"
+#include "plan/gstclpass.h"
 
 enum {
   CONTRAST,

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "gstclshapes.h"
+#include "plan/gstclshapes.h"
 
 #define LARGEST_SIGMA 200
 #define LARGEST_EXACT_SIGMA 8

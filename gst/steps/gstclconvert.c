@@ -3,11 +3,11 @@
 
 #include <math.h>
 
-#include "gstclcolorimetry.h"
-#include "gstclpass.h"
-#include "gstclresampler.h"
-#include "gstclsamples.h"
-#include "gstcltonemap.h"
+#include "video/gstclcolorimetry.h"
+#include "plan/gstclpass.h"
+#include "video/gstclresampler.h"
+#include "video/gstclsamples.h"
+#include "video/gstcltonemap.h"
 
 /* Under a whole code, so that a value that is on one stays there. */
 #define DITHER_CODES 0.98

@@ -3,9 +3,9 @@
 
 #pragma once
 
-#include "engine/gstclgeometry.h"
-#include "engine/gstclpeaks.h"
-#include "gstclsettings.h"
+#include "video/gstclgeometry.h"
+#include "video/gstclpeaks.h"
+#include "plan/gstclsettings.h"
 
 /* The step's numbers. */
 enum {

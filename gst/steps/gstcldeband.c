@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "gstclpass.h"
+#include "plan/gstclpass.h"
 
 /* Pairs of taps lie so many samples apart. */
 #define N_PAIRS 8

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The length of luma's gradient, as a grey picture. */
 
-#include "gstclpass.h"
+#include "plan/gstclpass.h"
 
 enum { OPERATOR };
 enum { NONE, SOBEL, SCHARR, PREWITT };

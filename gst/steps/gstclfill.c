@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A colour over the picture. */
 
-#include "gstclpass.h"
-#include "gstcltonemap.h"
+#include "plan/gstclpass.h"
+#include "video/gstcltonemap.h"
 
 enum { COLOUR };
 

@@ -4,7 +4,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "gstclpass.h"
+#include "plan/gstclpass.h"
 
 /* No legal or illegal Y'CbCr code gives an R'G'B' value beyond this. */
 #define REACH 2.25

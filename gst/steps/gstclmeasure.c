@@ -4,11 +4,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "engine/gstclboxes.h"
-#include "gstclcolorimetry.h"
-#include "gstclstate.h"
-#include "gstcltonemap.h"
-#include "gstclwindows.h"
+#include "video/gstclboxes.h"
+#include "video/gstclcolorimetry.h"
+#include "plan/gstclstate.h"
+#include "video/gstcltonemap.h"
+#include "steps/regions/gstclwindows.h"
 #include "measure/buffers.h"
 
 /* About the signal that auto-exposure brings a picture's mean to. */

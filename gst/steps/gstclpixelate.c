@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A mosaic, on a grid that starts at the frame's corner. */
 
-#include "engine/gstclboxes.h"
-#include "gstclpass.h"
+#include "video/gstclboxes.h"
+#include "plan/gstclpass.h"
 
 enum { SIDE, SQUARES };
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* An unsharp mask. */
 
-#include "gstclpass.h"
+#include "plan/gstclpass.h"
 
 enum { STRENGTH, SIGMA };
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The text of the "convolution" property. */
 
-#include "steps/gstclmatrix.h"
+#include "steps/convolve/gstclmatrix.h"
 #include "support/rig.h"
 #include "support/system.h"
 

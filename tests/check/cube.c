@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "steps/gstclcube.h"
+#include "steps/look/gstclcube.h"
 #include "support/driver.h"
 #include "support/rig.h"
 #include "support/system.h"

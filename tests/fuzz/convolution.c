@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A libFuzzer target for the reader of the "convolution" property. */
 
-#include "steps/gstclmatrix.h"
+#include "steps/convolve/gstclmatrix.h"
 
 int LLVMFuzzerTestOneInput (const guint8 *data, size_t size);
 

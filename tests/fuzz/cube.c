@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A libFuzzer target for the .cube reader. */
 
-#include "steps/gstclcube.h"
+#include "steps/look/gstclcube.h"
 
 int LLVMFuzzerTestOneInput (const guint8 *data, size_t size);
 

@@ -12,14 +12,14 @@
  * ]|
  */
 
-#include "gstclattach.h"
-#include "gstclbasefilter.h"
+#include "elements/combiner/gstclattach.h"
+#include "elements/gstclbasefilter.h"
 #include "gstclconvertcaps.h"
-#include "gstclpreset.h"
-#include "gstclproperties.h"
-#include "steps/gstclcolorimetry.h"
+#include "elements/preset/gstclpreset.h"
+#include "elements/gstclproperties.h"
+#include "video/gstclcolorimetry.h"
 #include "steps/gstclconvert.h"
-#include "steps/gstclsamples.h"
+#include "video/gstclsamples.h"
 
 G_DECLARE_FINAL_TYPE (GstClConvertScale, gst_cl_convert_scale, GST,
     CL_CONVERT_SCALE, GstClBaseFilter)

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "gstcltext.h"
+#include "plan/gstcltext.h"
 
 #define MAX_FILE_SIZE (512 * GST_CL_MEBIBYTE)
 #define MAX_SHAPER_SIZE 65536

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "gstclsecondview.h"
-#include "gstclstate.h"
-#include "gstcltext.h"
+#include "plan/gstclsecondview.h"
+#include "plan/gstclstate.h"
+#include "plan/gstcltext.h"
 #include "gstclusercode.h"
 
 #define MAX_CODE_SIZE GST_CL_MEBIBYTE

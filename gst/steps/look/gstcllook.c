@@ -4,7 +4,7 @@
 #include <float.h>
 
 #include "gstclcube.h"
-#include "gstclpass.h"
+#include "plan/gstclpass.h"
 
 enum { STRENGTH };
 

@@ -3,12 +3,12 @@
 
 #include <math.h>
 
-#include "engine/gstclbox.h"
-#include "engine/gstclorigin.h"
-#include "gstclcolorimetry.h"
-#include "gstclsamples.h"
+#include "video/gstclbox.h"
+#include "video/gstclorigin.h"
+#include "video/gstclcolorimetry.h"
+#include "video/gstclsamples.h"
 #include "gstclstate.h"
-#include "gstcltonemap.h"
+#include "video/gstcltonemap.h"
 
 /* After a zoom out, so that positions stay exact as floats. */
 #define LARGEST_VIEW (1 << 20)

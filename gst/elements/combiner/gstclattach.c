@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclattach.h"
 
-#include "engine/gstclboxes.h"
+#include "video/gstclboxes.h"
 
 #define MOVER_QUERY "GstClMoverQuery"
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclsecondstream.h"
 
-#include "engine/gstclboxes.h"
-#include "gstclcaps.h"
+#include "video/gstclboxes.h"
+#include "elements/gstclcaps.h"
 
 #define UNSET G_MININT64
 #define MAX_SKIPPED 32

@@ -3,7 +3,7 @@
 
 #include <gst/video/video.h>
 
-#include "gstclcaps.h"
+#include "elements/gstclcaps.h"
 
 typedef struct {
   GstCaps *caps;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "gstclheldboxes.h"
-#include "gstclpass.h"
+#include "plan/gstclpass.h"
 
 typedef struct {
   /* The whole blocks of the buffer that it covers or fades into; not empty. */

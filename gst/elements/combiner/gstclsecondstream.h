@@ -9,7 +9,7 @@
 
 #pragma once
 
-#include "engine/gstclsecond.h"
+#include "video/gstclsecond.h"
 #include "gstcltimeline.h"
 
 typedef struct {

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "gstclstate.h"
+#include "plan/gstclstate.h"
 
 /* In deviations of the noise. */
 #define NEAR_RANGE 7.5

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "engine/gstcljob.h"
-#include "gstclformat.h"
+#include "video/gstclformat.h"
 #include "gstclsettings.h"
 #include "second.h"
 

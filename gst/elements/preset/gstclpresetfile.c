@@ -3,7 +3,7 @@
 
 #include <glib/gstdio.h>
 
-#include "steps/gstcltext.h"
+#include "plan/gstcltext.h"
 
 #define HEADER "_presets_"
 #define ELEMENT_KEY "element-name"

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "gstcltext.h"
+#include "plan/gstcltext.h"
 
 #define COMMENT "//[^\\r\\n]*|/\\*(?s:.*?)\\*/"
 #define PARAM_LINE                                                     \

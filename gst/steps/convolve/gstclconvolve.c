@@ -2,7 +2,7 @@
 /* A convolution with the user's weights. */
 
 #include "gstclmatrix.h"
-#include "gstclpass.h"
+#include "plan/gstclpass.h"
 
 enum { DIVISOR, BIAS };
 

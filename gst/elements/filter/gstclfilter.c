@@ -12,12 +12,12 @@
  * ]|
  */
 
-#include "gstclbasefilter.h"
+#include "elements/gstclbasefilter.h"
 #include "gstclcolorbalance.h"
-#include "gstclpreset.h"
-#include "gstclproperties.h"
+#include "elements/preset/gstclpreset.h"
+#include "elements/gstclproperties.h"
 #include "opencl/gstclcommon.h"
-#include "steps/gstclregions.h"
+#include "steps/regions/gstclregions.h"
 
 /* In the order in which they run. Each is gst_cl_NAME_step. */
 #define STEPS(DO) \

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "engine/gstclgeometry.h"
+#include "video/gstclgeometry.h"
 
 /* Leaves open all that a conversion can change. */
 GstCaps *gst_cl_convert_caps_widen (const GstCaps *caps);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "gstclbasefilter.h"
+#include "elements/gstclbasefilter.h"
 #include "gstclpresetfile.h"
 #include "gstclpresetvalue.h"
 

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "engine/gstclsecond.h"
+#include "video/gstclsecond.h"
 
 /* A frame, and the pads by which it and its picture came. */
 typedef struct {

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "gstclsettings.h"
+#include "plan/gstclsettings.h"
 
 extern const GstClStep gst_cl_user_kernel_step;
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* clcombiner's second pad, which holds its stream up while pictures wait. */
 
-#include "gstclcaps.h"
+#include "elements/gstclcaps.h"
 #include "gstclcombinerprivate.h"
 
 #define MAX_PICTURES 3

@@ -3,9 +3,9 @@
  * kernels/steps/regions.cl. */
 
 #include "gstclfeather.h"
-#include "gstclsamples.h"
-#include "gstclsecondview.h"
-#include "gstclstate.h"
+#include "video/gstclsamples.h"
+#include "plan/gstclsecondview.h"
+#include "plan/gstclstate.h"
 
 #define BAND_ROWS 16
 

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "gstclpass.h"
+#include "plan/gstclpass.h"
 
 /* Grows [start, start + size) to multiples of step, within [0, limit). */
 void gst_cl_fit_axis (gint64 start, gint64 size, gint step, gint limit,

@@ -3,10 +3,10 @@
 
 #include <math.h>
 
-#include "engine/gstclorigin.h"
-#include "gstclcaps.h"
-#include "steps/gstclcolorimetry.h"
-#include "steps/gstclsamples.h"
+#include "video/gstclorigin.h"
+#include "elements/gstclcaps.h"
+#include "video/gstclcolorimetry.h"
+#include "video/gstclsamples.h"
 
 #define PAR "pixel-aspect-ratio"
 #define HDR_FIELDS "mastering-display-info", "content-light-level"

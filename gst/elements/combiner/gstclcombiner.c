@@ -14,7 +14,7 @@
  * ]|
  */
 
-#include "gstclbasefilter.h"
+#include "elements/gstclbasefilter.h"
 #include "gstclcombinerprivate.h"
 
 enum { PROP_LATENCY = 1 };

@@ -6,8 +6,8 @@
 
 #pragma once
 
-#include "engine/gstclboxes.h"
-#include "gstclsettings.h"
+#include "video/gstclboxes.h"
+#include "plan/gstclsettings.h"
 
 typedef struct _GstClHeldBoxes GstClHeldBoxes;
 
