@@ -4,8 +4,7 @@
 #include "interop/gstclsharing.h"
 
 typedef struct {
-  /* For each foreign memory that has them. */
-  gpointer contexts[GST_CL_MAX_FOREIGN_MEMORIES];
+  GstClForeignContexts contexts;
   GstClSharing sharing;
 } GstClBaseTransferPrivate;
 
@@ -14,10 +13,6 @@ G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
 
 #define PARENT_CLASS \
   GST_BASE_TRANSFORM_CLASS (gst_cl_base_transfer_parent_class)
-
-#define FOR_EACH_MEMORY_WITH_CONTEXTS(memory, i)       \
-  for (guint i = 0; gst_cl_foreign_memories[i]; (i)++) \
-    if (((memory) = gst_cl_foreign_memories[i])->new_contexts)
 
 static GstClBaseTransferPrivate *
 get_private (gpointer transfer)
@@ -30,9 +25,7 @@ gst_cl_base_transfer_set_caps (gpointer transfer, const GstCaps *caps)
 {
   GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (transfer);
   GstClSharing *sharing = &get_private (transfer)->sharing;
-  gint found = gst_cl_foreign_find (caps, 0);
-  const GstClForeignMemory *memory =
-      found < 0 ? NULL : gst_cl_foreign_memories[found];
+  const GstClForeignMemory *memory = gst_cl_foreign_find (caps);
 
   sharing->element = transfer;
   sharing->category = klass->category;
@@ -41,31 +34,23 @@ gst_cl_base_transfer_set_caps (gpointer transfer, const GstCaps *caps)
   return memory;
 }
 
-static gpointer
-find_context (gpointer transfer, gint index, GError **error)
+gpointer
+gst_cl_base_transfer_find_context (
+    gpointer transfer, const GstClForeignMemory *memory, GError **error)
 {
-  const GstClForeignMemory *memory = gst_cl_foreign_memories[index];
-  gpointer context =
-      memory->find_context (get_private (transfer)->contexts[index], transfer,
-          gst_cl_base_filter_get_device (transfer), error);
+  gpointer context = memory->find_context (&get_private (transfer)->contexts,
+      transfer, gst_cl_base_filter_get_device (transfer), error);
 
   g_prefix_error (error, "No context for %s can be had: ", memory->feature);
   return context;
 }
 
-gboolean
-gst_cl_base_transfer_find_context (
-    gpointer transfer, const GstCaps *caps, GError **error)
-{
-  return find_context (transfer, gst_cl_foreign_find (caps, 0), error) != NULL;
-}
-
 GstBufferPool *
 gst_cl_base_transfer_new_pool (gpointer transfer, GstCaps *caps, GError **error)
 {
-  gint index = gst_cl_foreign_find (caps, 0);
-  const GstClForeignMemory *memory = gst_cl_foreign_memories[index];
-  gpointer context = find_context (transfer, index, error);
+  const GstClForeignMemory *memory = gst_cl_foreign_find (caps);
+  gpointer context =
+      gst_cl_base_transfer_find_context (transfer, memory, error);
   GstBufferPool *pool = context ? memory->new_pool (context, caps) : NULL;
 
   if (context && !pool)
@@ -92,28 +77,53 @@ stop (GstClBaseFilter *filter)
 }
 
 static gboolean
+answer_context_query (GstElement *element, GstQuery *query)
+{
+  GstClForeignContexts *contexts = &get_private (element)->contexts;
+  GST_CL_LOCK_FOR_SCOPE (&contexts->lock);
+
+  for (guint i = 0; gst_cl_foreign_memories[i]; i++) {
+    const GstClForeignMemory *memory = gst_cl_foreign_memories[i];
+
+    if (memory->answer_query && memory->answer_query (contexts, element, query))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
 answer_query (
     GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
 {
-  const GstClForeignMemory *memory;
-
-  FOR_EACH_MEMORY_WITH_CONTEXTS (memory, i) {
-    if (GST_QUERY_TYPE (query) == GST_QUERY_CONTEXT &&
-        memory->answer_query (
-            get_private (trans)->contexts[i], GST_ELEMENT (trans), query))
-      return TRUE;
-  }
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CONTEXT &&
+      answer_context_query (GST_ELEMENT (trans), query))
+    return TRUE;
   return PARENT_CLASS->query (trans, direction, query);
 }
 
 static void
 set_context (GstElement *element, GstContext *context)
 {
-  const GstClForeignMemory *memory;
+  GstClForeignContexts *contexts = &get_private (element)->contexts;
 
-  FOR_EACH_MEMORY_WITH_CONTEXTS (memory, i)
-    memory->set_context (get_private (element)->contexts[i], element, context);
+  g_mutex_lock (&contexts->lock);
+  for (guint i = 0; gst_cl_foreign_memories[i]; i++) {
+    if (gst_cl_foreign_memories[i]->set_context)
+      gst_cl_foreign_memories[i]->set_context (contexts, element, context);
+  }
+  g_mutex_unlock (&contexts->lock);
   GST_ELEMENT_CLASS (PARENT_CLASS)->set_context (element, context);
+}
+
+/* The GL display and the application's GL context stay, since an application
+ * sets them only once. */
+static void
+drop_contexts (GstClForeignContexts *contexts)
+{
+  GST_CL_LOCK_FOR_SCOPE (&contexts->lock);
+
+  gst_clear_object (&contexts->cuda);
+  gst_clear_object (&contexts->gl);
 }
 
 static GstStateChangeReturn
@@ -121,22 +131,21 @@ change_state (GstElement *element, GstStateChange transition)
 {
   GstStateChangeReturn result =
       GST_ELEMENT_CLASS (PARENT_CLASS)->change_state (element, transition);
-  const GstClForeignMemory *memory;
 
-  FOR_EACH_MEMORY_WITH_CONTEXTS (memory, i) {
-    if (transition == GST_STATE_CHANGE_READY_TO_NULL)
-      memory->drop_contexts (get_private (element)->contexts[i]);
-  }
+  if (transition == GST_STATE_CHANGE_READY_TO_NULL)
+    drop_contexts (&get_private (element)->contexts);
   return result;
 }
 
 static void
 gst_cl_base_transfer_finalize (GObject *object)
 {
-  const GstClForeignMemory *memory;
+  GstClForeignContexts *contexts = &get_private (object)->contexts;
 
-  FOR_EACH_MEMORY_WITH_CONTEXTS (memory, i)
-    memory->free_contexts (get_private (object)->contexts[i]);
+  drop_contexts (contexts);
+  gst_clear_object (&contexts->application_gl);
+  gst_clear_object (&contexts->gl_display);
+  g_mutex_clear (&contexts->lock);
   G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
 }
 
@@ -156,8 +165,5 @@ gst_cl_base_transfer_class_init (GstClBaseTransferClass *klass)
 static void
 gst_cl_base_transfer_init (GstClBaseTransfer *self)
 {
-  const GstClForeignMemory *memory;
-
-  FOR_EACH_MEMORY_WITH_CONTEXTS (memory, i)
-    get_private (self)->contexts[i] = memory->new_contexts ();
+  g_mutex_init (&get_private (self)->contexts.lock);
 }

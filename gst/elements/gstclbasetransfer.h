@@ -15,14 +15,15 @@ struct _GstClBaseTransferClass {
   GstClBaseFilterClass parent_class;
 };
 
-/* For new caps on the side that may be foreign. Returns their memory, or NULL.
- */
+/* Takes note of new caps on the pad that may have foreign memory. Returns the
+ * foreign memory of those caps, or NULL. */
 const GstClForeignMemory *gst_cl_base_transfer_set_caps (
     gpointer transfer, const GstCaps *caps);
 
-/* Both are for caps in a foreign memory that can be written. They find a
- * context, or make one. */
-gboolean gst_cl_base_transfer_find_context (
-    gpointer transfer, const GstCaps *caps, GError **error);
+/* Finds or makes a CUDA or GL context, and returns no reference. */
+gpointer gst_cl_base_transfer_find_context (
+    gpointer transfer, const GstClForeignMemory *memory, GError **error);
+
+/* The caps must be in CUDA or GL memory. */
 GstBufferPool *gst_cl_base_transfer_new_pool (
     gpointer transfer, GstCaps *caps, GError **error);

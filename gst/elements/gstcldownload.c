@@ -52,13 +52,14 @@ find_preferred (GstBaseTransform *trans, GstCaps *choices)
 
   for (guint i = 0; i < gst_caps_get_size (accepted); i++) {
     g_autoptr (GstCaps) one = gst_caps_copy_nth (accepted, i);
+    const GstClForeignMemory *memory = gst_cl_foreign_find (one);
     g_autoptr (GError) error = NULL;
 
     if (!gst_caps_can_intersect (one, choices))
       continue;
-    if (gst_cl_foreign_find (one, 0) < 0)
+    if (!memory)
       break;
-    if (gst_cl_base_transfer_find_context (trans, one, &error))
+    if (gst_cl_base_transfer_find_context (trans, memory, &error))
       return gst_caps_intersect (choices, one);
     GST_CL_LOG (trans, "%s", error->message);
   }
@@ -94,7 +95,7 @@ decide_allocation (GstBaseTransform *trans, GstQuery *query)
   GstCaps *caps;
 
   gst_query_parse_allocation (query, &caps, NULL);
-  if (gst_cl_foreign_find (caps, 0) < 0)
+  if (!gst_cl_foreign_find (caps))
     return PARENT_CLASS->decide_allocation (trans, query);
 
   g_autoptr (GstBufferPool) pool =

@@ -73,11 +73,11 @@ propose_allocation (
 
   gst_query_parse_allocation (query, &caps, &needs_pool);
 
-  gint found = caps ? gst_cl_foreign_find (caps, 0) : -1;
+  const GstClForeignMemory *memory = caps ? gst_cl_foreign_find (caps) : NULL;
 
-  if (found < 0)
+  if (!memory)
     return PARENT_CLASS->propose_allocation (trans, decide_query, query);
-  if (needs_pool && gst_cl_foreign_memories[found]->offers_pool)
+  if (needs_pool && memory->offers_pool)
     pool = gst_cl_base_transfer_new_pool (trans, caps, NULL);
   if (pool)
     gst_cl_allocation_set_pool (query, pool);

@@ -20,11 +20,6 @@
   "I422_12LE, Y444_10LE, Y444_12LE, Y444_16LE, GBR_10LE, GBR_12LE, "      \
   "BGR10A2_LE, RGB10A2_LE" NEWER_FORMATS more " }"
 
-typedef struct {
-  GMutex lock;
-  GstCudaContext *context;
-} Contexts;
-
 /* That allocator is a row short for NV21 of an odd height. */
 static gboolean
 narrow (GstStructure *structure)
@@ -37,64 +32,30 @@ narrow (GstStructure *structure)
   return gst_cl_foreign_narrow (structure, height % 2 ? &odd : &even);
 }
 
-static gpointer
-new_contexts (void)
-{
-  Contexts *self = g_new0 (Contexts, 1);
-
-  g_mutex_init (&self->lock);
-  return self;
-}
-
 static void
-drop_contexts (gpointer contexts)
+set_context (
+    GstClForeignContexts *contexts, GstElement *element, GstContext *context)
 {
-  Contexts *self = contexts;
-  GST_CL_LOCK_FOR_SCOPE (&self->lock);
-
-  gst_clear_object (&self->context);
-}
-
-static void
-free_contexts (gpointer contexts)
-{
-  Contexts *self = contexts;
-
-  gst_clear_object (&self->context);
-  g_mutex_clear (&self->lock);
-  g_free (self);
-}
-
-static void
-set_context (gpointer contexts, GstElement *element, GstContext *context)
-{
-  Contexts *self = contexts;
-  GST_CL_LOCK_FOR_SCOPE (&self->lock);
-
-  gst_cuda_handle_set_context (element, context, ANY_DEVICE, &self->context);
+  gst_cuda_handle_set_context (element, context, ANY_DEVICE, &contexts->cuda);
 }
 
 static gboolean
-answer_query (gpointer contexts, GstElement *element, GstQuery *query)
+answer_query (
+    GstClForeignContexts *contexts, GstElement *element, GstQuery *query)
 {
-  Contexts *self = contexts;
-  GST_CL_LOCK_FOR_SCOPE (&self->lock);
-
-  return self->context &&
-      gst_cuda_handle_context_query (element, query, self->context);
+  return contexts->cuda &&
+      gst_cuda_handle_context_query (element, query, contexts->cuda);
 }
 
-/* Unlocked, since a neighbour that is asked may be asking too. */
 static gpointer
-find_context (gpointer contexts, GstElement *element, const GstClDevice *device,
-    GError **error)
+find_context (GstClForeignContexts *contexts, GstElement *element,
+    GstClDevice *device, GError **error)
 {
-  Contexts *self = contexts;
   gint for_new = gst_cl_cuda_driver_find_device (device, NULL);
 
   if (gst_cuda_load_library () && CuInit (0) == CUDA_SUCCESS &&
-      gst_cuda_ensure_element_context (element, for_new, &self->context))
-    return self->context;
+      gst_cuda_ensure_element_context (element, for_new, &contexts->cuda))
+    return contexts->cuda;
   g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
       "there is no CUDA driver with a GPU");
   return NULL;
@@ -123,9 +84,6 @@ const GstClForeignMemory gst_cl_cuda_memory = {
   .feature = GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY,
   .to_plain = narrow,
   .from_plain = narrow,
-  .new_contexts = new_contexts,
-  .drop_contexts = drop_contexts,
-  .free_contexts = free_contexts,
   .set_context = set_context,
   .answer_query = answer_query,
   .find_context = find_context,

@@ -4,19 +4,18 @@
 extern const GstClForeignMemory gst_cl_cuda_memory, gst_cl_gl_memory,
     gst_cl_dmabuf_memory;
 
-const GstClForeignMemory
-    *const gst_cl_foreign_memories[GST_CL_MAX_FOREIGN_MEMORIES + 1] = {
+const GstClForeignMemory *const gst_cl_foreign_memories[] = {
 #ifdef HAVE_CUDA
-      &gst_cl_cuda_memory,
+  &gst_cl_cuda_memory,
 #endif
 #ifdef HAVE_GL
-      &gst_cl_gl_memory,
+  &gst_cl_gl_memory,
 #endif
 #if GST_CHECK_VERSION(1, 24, 0)
-      &gst_cl_dmabuf_memory,
+  &gst_cl_dmabuf_memory,
 #endif
-      NULL,
-    };
+  NULL,
+};
 
 static gboolean
 names_feature (const GstCaps *caps, guint index, const gchar *feature)
@@ -27,14 +26,14 @@ names_feature (const GstCaps *caps, guint index, const gchar *feature)
       gst_caps_features_contains (features, feature);
 }
 
-gint
-gst_cl_foreign_find (const GstCaps *caps, guint index)
+const GstClForeignMemory *
+gst_cl_foreign_find (const GstCaps *caps)
 {
-  for (gint i = 0; gst_cl_foreign_memories[i]; i++) {
-    if (names_feature (caps, index, gst_cl_foreign_memories[i]->feature))
-      return i;
+  for (guint i = 0; gst_cl_foreign_memories[i]; i++) {
+    if (names_feature (caps, 0, gst_cl_foreign_memories[i]->feature))
+      return gst_cl_foreign_memories[i];
   }
-  return -1;
+  return NULL;
 }
 
 static void
@@ -65,14 +64,14 @@ gst_cl_foreign_caps_to_device (const GstCaps *caps)
       gst_caps_is_any (caps) ? gst_caps_new_any () : gst_caps_new_empty ();
 
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
-    gint found = gst_cl_foreign_find (caps, i);
+    g_autoptr (GstCaps) one = gst_caps_copy_nth (caps, i);
+    const GstClForeignMemory *memory = gst_cl_foreign_find (one);
 
-    if (found < 0)
-      result = gst_caps_merge (result, gst_caps_copy_nth (caps, i));
-    else
-      add_rewritten (&result, caps, i, gst_cl_foreign_memories[found]->to_plain,
-          gst_cl_foreign_memories[found]->feature,
+    if (memory)
+      add_rewritten (&result, caps, i, memory->to_plain, memory->feature,
           GST_CAPS_FEATURE_MEMORY_CL_MEMORY);
+    else
+      result = gst_caps_merge (result, g_steal_pointer (&one));
   }
   return result;
 }

@@ -8,6 +8,15 @@
 
 #include "opencl/gstcldevice.h"
 
+/* The CUDA and GL contexts of one element, which any thread may set or query.
+ * Each is a reference, or NULL. */
+typedef struct {
+  GMutex lock;
+  struct _GstCudaContext *cuda;
+  struct _GstGLDisplay *gl_display;
+  struct _GstGLContext *gl, *application_gl;
+} GstClForeignContexts;
+
 typedef struct {
   const gchar *feature;
 
@@ -18,30 +27,27 @@ typedef struct {
   /* Optional. Takes a frame of this info, and returns it ready to be mapped. */
   GstBuffer *(*prepare_input) (GstBuffer *buffer, const GstVideoInfo *info);
 
-  /* NULL for memory that is only read. The contexts are those that its
-   * API shares through GstContext; any thread may set or query them. */
-  gpointer (*new_contexts) (void);
-  GDestroyNotify drop_contexts, free_contexts;
+  /* The hooks below are NULL for memory that is only read. set_context and
+   * answer_query are called with the contexts locked. */
   void (*set_context) (
-      gpointer contexts, GstElement *element, GstContext *context);
+      GstClForeignContexts *contexts, GstElement *element, GstContext *context);
   gboolean (*answer_query) (
-      gpointer contexts, GstElement *element, GstQuery *query);
-  /* Finds a context, or makes one, if it can for the device. Returns no
-   * reference. */
-  gpointer (*find_context) (gpointer contexts, GstElement *element,
-      const GstClDevice *device, GError **error);
+      GstClForeignContexts *contexts, GstElement *element, GstQuery *query);
+  /* Finds or makes a context, on the device's GPU if possible, and returns no
+   * reference. It is called unlocked, since asking for a context calls
+   * set_context back, and a neighbour that is asked may be asking too. */
+  gpointer (*find_context) (GstClForeignContexts *contexts, GstElement *element,
+      GstClDevice *device, GError **error);
   /* Returns it configured, or NULL. */
   GstBufferPool *(*new_pool) (gpointer context, GstCaps *caps);
   gboolean offers_pool; /* upstream, as its frames are easier to share */
 } GstClForeignMemory;
 
-#define GST_CL_MAX_FOREIGN_MEMORIES 3
-
 /* Those in this build, up to a NULL. */
 extern const GstClForeignMemory *const gst_cl_foreign_memories[];
 
-/* Returns the index of the memory that a structure's features name, or -1. */
-gint gst_cl_foreign_find (const GstCaps *caps, guint index);
+/* Returns the foreign memory of the caps' first structure, or NULL. */
+const GstClForeignMemory *gst_cl_foreign_find (const GstCaps *caps);
 
 /* The same frames, with those in foreign memory on the device instead. */
 GstCaps *gst_cl_foreign_caps_to_device (const GstCaps *caps);

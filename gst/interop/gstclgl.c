@@ -13,12 +13,6 @@
   "ARGB, ABGR, xRGB, xBGR, YV12, NV21, NV16, Y42B, Y444, AYUV, GRAY8, "   \
   "P010_10LE }, " TARGET " = (string) " GST_GL_TEXTURE_TARGET_2D_STR
 
-typedef struct {
-  GMutex lock;
-  GstGLDisplay *display;
-  GstGLContext *context, *application_context;
-} Contexts;
-
 static gboolean
 from_plain (GstStructure *structure)
 {
@@ -50,54 +44,20 @@ prepare_input (GstBuffer *buffer, const GstVideoInfo *info)
   return buffer;
 }
 
-static gpointer
-new_contexts (void)
-{
-  Contexts *self = g_new0 (Contexts, 1);
-
-  g_mutex_init (&self->lock);
-  return self;
-}
-
-/* The display stays, since an application may have set it. */
 static void
-drop_contexts (gpointer contexts)
+set_context (
+    GstClForeignContexts *contexts, GstElement *element, GstContext *context)
 {
-  Contexts *self = contexts;
-  GST_CL_LOCK_FOR_SCOPE (&self->lock);
-
-  gst_clear_object (&self->context);
-}
-
-static void
-free_contexts (gpointer contexts)
-{
-  Contexts *self = contexts;
-
-  gst_clear_object (&self->application_context);
-  gst_clear_object (&self->display);
-  g_mutex_clear (&self->lock);
-  g_free (self);
-}
-
-static void
-set_context (gpointer contexts, GstElement *element, GstContext *context)
-{
-  Contexts *self = contexts;
-  GST_CL_LOCK_FOR_SCOPE (&self->lock);
-
   gst_gl_handle_set_context (
-      element, context, &self->display, &self->application_context);
+      element, context, &contexts->gl_display, &contexts->application_gl);
 }
 
 static gboolean
-answer_query (gpointer contexts, GstElement *element, GstQuery *query)
+answer_query (
+    GstClForeignContexts *contexts, GstElement *element, GstQuery *query)
 {
-  Contexts *self = contexts;
-  GST_CL_LOCK_FOR_SCOPE (&self->lock);
-
-  return gst_gl_handle_context_query (
-      element, query, self->display, self->context, self->application_context);
+  return gst_gl_handle_context_query (element, query, contexts->gl_display,
+      contexts->gl, contexts->application_gl);
 }
 
 /* Downstream's, or the display's, or a new one. */
@@ -124,22 +84,21 @@ find_or_create (GstElement *element, GstGLDisplay *display,
 }
 
 typedef struct {
-  Contexts *contexts;
+  GstClForeignContexts *contexts;
   GstElement *element;
   GError **error;
 } Search;
 
-/* Unlocked, since a neighbour that is asked may be asking too. */
 static gpointer
 search_for_context (gpointer data)
 {
   const Search *search = data;
-  Contexts *self = search->contexts;
+  GstClForeignContexts *contexts = search->contexts;
 
   if (gst_gl_ensure_element_data (
-          search->element, &self->display, &self->application_context))
-    return find_or_create (search->element, self->display,
-        self->application_context, search->error);
+          search->element, &contexts->gl_display, &contexts->application_gl))
+    return find_or_create (search->element, contexts->gl_display,
+        contexts->application_gl, search->error);
   g_set_error_literal (search->error, GST_RESOURCE_ERROR,
       GST_RESOURCE_ERROR_NOT_FOUND, "there is no GL display");
   return NULL;
@@ -148,19 +107,17 @@ search_for_context (gpointer data)
 /* On a thread that ends at once. One that has opened a display crashes NVIDIA's
  * driver if it outlives the display, as a pooled streaming thread does. */
 static gpointer
-find_context (gpointer contexts, GstElement *element, const GstClDevice *device,
-    GError **error)
+find_context (GstClForeignContexts *contexts, GstElement *element,
+    GstClDevice *device, GError **error)
 {
-  Contexts *self = contexts;
+  if (!contexts->gl) {
+    GstGLContext *context = g_thread_join (g_thread_new ("clglsearch",
+        search_for_context, &(Search){ contexts, element, error }));
+    GST_CL_LOCK_FOR_SCOPE (&contexts->lock);
 
-  if (!self->context) {
-    GstGLContext *context = g_thread_join (g_thread_new (
-        "clglsearch", search_for_context, &(Search){ self, element, error }));
-    GST_CL_LOCK_FOR_SCOPE (&self->lock);
-
-    self->context = context;
+    contexts->gl = context;
   }
-  return self->context;
+  return contexts->gl;
 }
 
 static GstBufferPool *
@@ -177,9 +134,6 @@ const GstClForeignMemory gst_cl_gl_memory = {
   .to_plain = to_plain,
   .from_plain = from_plain,
   .prepare_input = prepare_input,
-  .new_contexts = new_contexts,
-  .drop_contexts = drop_contexts,
-  .free_contexts = free_contexts,
   .set_context = set_context,
   .answer_query = answer_query,
   .find_context = find_context,
