@@ -98,13 +98,26 @@ prune (const gchar *folder)
   }
 }
 
+/* Writing past the process's limit on the size of a file would end it. */
+static gboolean
+check_size_limit (gsize size, GError **error)
+{
+  struct rlimit limit;
+
+  if (getrlimit (RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur)
+    return TRUE;
+  g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_NOSPC,
+      "a file may have only %" G_GUINT64_FORMAT " bytes",
+      (guint64) limit.rlim_cur);
+  return FALSE;
+}
+
 gboolean
 gst_cl_disk_cache_has_room (gsize size)
 {
   struct statvfs disk;
-  struct rlimit limit;
 
-  return (getrlimit (RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur) &&
+  return check_size_limit (size, NULL) &&
       (statvfs (g_get_user_cache_dir (), &disk) != 0 ||
           disk.f_flag & ST_RDONLY || size <= disk.f_bavail * disk.f_frsize);
 }
@@ -113,15 +126,9 @@ static gboolean
 write_file (const gchar *path, const gchar *data, gsize size, GError **error)
 {
   g_autofree gchar *folder = g_path_get_dirname (path);
-  struct rlimit limit;
 
-  /* Writing past the limit would end the process. */
-  if (getrlimit (RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
-    g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_NOSPC,
-        "a file may have only %" G_GUINT64_FORMAT " bytes",
-        (guint64) limit.rlim_cur);
+  if (!check_size_limit (size, error))
     return FALSE;
-  }
   g_mkdir_with_parents (folder, 0700);
   return g_file_set_contents (path, data, (gssize) size, error);
 }
