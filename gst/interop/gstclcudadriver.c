@@ -8,6 +8,8 @@
 #include "engine/gstclexternal.h"
 
 #define DRIVER "libcuda.so.1"
+/* A device keeps its number in CUDA, plus 1, under this key. */
+#define NUMBER_KEY "gst-cl-cuda-number"
 
 static struct {
   CUresult (*cuInit) (guint flags);
@@ -39,19 +41,23 @@ open_driver (gpointer unused)
 }
 
 gint
-gst_cl_cuda_driver_find_device (const GstClDevice *device, GError **error)
+gst_cl_cuda_driver_find_device (GstClDevice *device, GError **error)
 {
   static GOnce driver = G_ONCE_INIT;
-  guint8 uuid[GST_CL_UUID_SIZE];
+  gint known =
+      GPOINTER_TO_INT (g_object_get_data (G_OBJECT (device), NUMBER_KEY));
   CUuuid own;
 
-  if (!gst_cl_external_get_uuid (device, uuid, error))
-    return -1;
+  if (known > 0)
+    return known - 1;
   for (CUdevice i = 0; g_once (&driver, open_driver, NULL) &&
        cuda.cuDeviceGetUuid (&own, i) == CUDA_SUCCESS;
        i++) {
-    if (memcmp (own.bytes, uuid, sizeof (uuid)) == 0)
+    if (memcmp (&own, gst_cl_external_get_uuid (device), sizeof (own)) == 0) {
+      g_object_set_data (
+          G_OBJECT (device), NUMBER_KEY, GINT_TO_POINTER (i + 1));
       return i;
+    }
   }
   g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
       "no " DRIVER " has %s", device->name);
@@ -84,7 +90,7 @@ allocate (CUdevice device, gsize *size, gint *fd)
 
 gint
 gst_cl_cuda_driver_export_new_memory (
-    const GstClDevice *device, gsize *size, GError **error)
+    GstClDevice *device, gsize *size, GError **error)
 {
   CUdevice found = gst_cl_cuda_driver_find_device (device, error);
   gint fd = -1;

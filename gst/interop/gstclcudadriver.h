@@ -7,8 +7,8 @@
 #include "opencl/gstcldevice.h"
 
 /* Returns the device's number in CUDA, or -1 if they cannot share memory. */
-gint gst_cl_cuda_driver_find_device (const GstClDevice *device, GError **error);
+gint gst_cl_cuda_driver_find_device (GstClDevice *device, GError **error);
 
 /* Returns a file descriptor, or -1. It rounds the size up. */
 gint gst_cl_cuda_driver_export_new_memory (
-    const GstClDevice *device, gsize *size, GError **error);
+    GstClDevice *device, gsize *size, GError **error);

@@ -87,15 +87,14 @@ check (GstGLContext *context, const gchar *action, GError **error)
 static gboolean
 check_device (GstGLContext *context, GstClDevice *device, GError **error)
 {
-  GLubyte own[GST_CL_UUID_SIZE], theirs[GST_CL_UUID_SIZE] = { 0 };
+  const guint8 *own = gst_cl_external_get_uuid (device);
+  GLubyte theirs[GST_CL_UUID_SIZE] = { 0 };
 
-  if (!gst_cl_external_get_uuid (device, own, error))
-    return FALSE;
   if (!gst_gl_context_check_feature (context, EXTENSION))
     return gst_cl_sharing_refuse ("GL lacks " EXTENSION, error) != NULL;
   ((GetBytes) gst_gl_context_get_proc_address (
       context, "glGetUnsignedBytei_vEXT")) (DEVICE_UUID, 0, theirs);
-  return memcmp (own, theirs, sizeof (own)) == 0 ||
+  return memcmp (own, theirs, sizeof (theirs)) == 0 ||
       gst_cl_sharing_refuse (GST_CL_ON_OTHER_GPU, error);
 }
 

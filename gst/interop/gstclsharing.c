@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclsharing.h"
 
+#include "engine/gstclexternal.h"
+
 extern const GstClSharingMethod gst_cl_cuda_import_method,
     gst_cl_cuda_copy_method, gst_cl_gl_buffer_method;
 
@@ -47,7 +49,8 @@ try_method (GstClSharing *self, GstClFrame *frame, GstClDevice *device)
   if (!g_str_equal (method->feature, self->feature))
     return FALSE;
 
-  frame->shared = method->share (self, frame, device, &error);
+  if (gst_cl_external_can_import (device, &error))
+    frame->shared = method->share (self, frame, device, &error);
   if (frame->shared)
     frame->deliver = method->deliver;
   else

@@ -313,6 +313,40 @@ GST_START_TEST (test_a_failure_while_playing)
 }
 GST_END_TEST;
 
+static void
+count_turns_to_mapping (GstDebugCategory *category, GstDebugLevel level,
+    const gchar *file, const gchar *function, gint line, GObject *object,
+    GstDebugMessage *message, gpointer count)
+{
+  if (g_str_has_suffix (gst_debug_message_get (message), "mapped and copied"))
+    g_atomic_int_inc ((gint *) count);
+}
+
+GST_START_TEST (test_a_refused_acquire_is_not_repeated)
+{
+  g_autoptr (Pipeline) pipeline = make_pipeline (memories[__i__], 100);
+  const gint n_elements = 3; /* that have foreign memory on a pad */
+  static gint n_turns;
+
+  gst_debug_remove_log_function (gst_debug_log_default);
+  gst_debug_add_log_function (count_turns_to_mapping, &n_turns, NULL);
+  gst_debug_set_threshold_for_name ("cl*load", GST_LEVEL_INFO);
+
+  pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  for (gint i = 0; i < 100; i++) {
+    if (i == 20) {
+      fail_unless_equals_int (g_atomic_int_get (&n_turns), 0);
+      g_atomic_int_set (&nvidia.refuses_acquires, TRUE);
+    }
+    fail_unless_equals_int (pipeline_pull (pipeline), i);
+  }
+  /* Each element may have had a few frames queued at the first refusal. */
+  ck_assert_int_ge (nvidia.n_refused_acquires, 1);
+  ck_assert_int_le (nvidia.n_refused_acquires, 4 * n_elements);
+  fail_unless_equals_int (g_atomic_int_get (&n_turns), n_elements);
+}
+GST_END_TEST;
+
 #ifdef HAVE_CUDA
 
 GST_START_TEST (test_a_new_context_on_the_devices_gpu)
@@ -378,6 +412,7 @@ sharing_suite (void)
   tcase_add_loop_test (tcase, test_memory_is_imported_once, 0, count);
   tcase_add_loop_test (tcase, test_drivers_that_cannot_share, 0, 4 * count);
   tcase_add_loop_test (tcase, test_a_failure_while_playing, 0, 2 * count);
+  tcase_add_loop_test (tcase, test_a_refused_acquire_is_not_repeated, 0, count);
 #endif
 #if defined(IS_IMITATED) && defined(HAVE_CUDA)
   tcase_add_test (tcase, test_a_new_context_on_the_devices_gpu);

@@ -110,8 +110,10 @@ acquire (cl_command_queue queue, cl_uint count, const cl_mem *buffers,
 {
   const Import *import = find_import (*buffers, 0);
 
-  if (g_atomic_int_get (&nvidia.refuses_acquires))
+  if (g_atomic_int_get (&nvidia.refuses_acquires)) {
+    g_atomic_int_inc (&nvidia.n_refused_acquires);
     return CL_OUT_OF_RESOURCES;
+  }
   return clEnqueueWriteBuffer (queue, *buffers, CL_FALSE, 0, import->size,
       import->data, n_waits, waits, event);
 }

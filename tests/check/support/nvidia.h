@@ -11,7 +11,8 @@
 #define OTHER_UUID "fedcba9876543210"
 
 typedef struct {
-  gint n_imports; /* atomic: into OpenCL */
+  gint n_imports;          /* atomic: into OpenCL */
+  gint n_refused_acquires; /* atomic */
 
   gboolean lacks_cuda, lacks_extension, lacks_virtual_memory, is_other_gpu;
   gint refuses_imports, refuses_acquires, fails_gl; /* atomic */
