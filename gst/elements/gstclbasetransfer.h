@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The base class of clupload and cldownload: it has the contexts, the pools and
- * the sharing of their foreign memory. */
+/* The base class of clupload and cldownload. It holds their CUDA and GL
+ * contexts, makes pools of foreign memory, and shares frames with those
+ * APIs. */
 
 #pragma once
 

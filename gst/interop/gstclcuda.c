@@ -12,7 +12,7 @@
 #define NEWER_FORMATS ""
 #endif
 
-/* Those that GStreamer's CUDA allocator has. */
+/* The formats that GStreamer's CUDA allocator supports. */
 #define CAPS(more)                                                        \
   "video/x-raw, format = (string) { NV12, I420, YV12, Y42B, Y444, YUY2, " \
   "UYVY, RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, RGB, BGR, RGBP, BGRP, GBR, " \
@@ -20,7 +20,8 @@
   "I422_12LE, Y444_10LE, Y444_12LE, Y444_16LE, GBR_10LE, GBR_12LE, "      \
   "BGR10A2_LE, RGB10A2_LE" NEWER_FORMATS more " }"
 
-/* That allocator is a row short for NV21 of an odd height. */
+/* GStreamer's CUDA allocator gives one row too few for NV21 of an odd
+ * height. */
 static gboolean
 narrow (GstStructure *structure)
 {

@@ -5,5 +5,6 @@
 
 #include <gst/cuda/gstcuda.h>
 
-/* Its memory can be exported, where the driver has such memory. */
+/* Returns a pool of memory that can be exported to OpenCL, or of ordinary CUDA
+ * memory if the driver cannot export. */
 GstBufferPool *gst_cl_cuda_new_pool (gpointer context, GstCaps *caps);

@@ -83,7 +83,7 @@ allocate (CUdevice device, gsize *size, gint *fd)
     return result;
   result = cuda.cuMemExportToShareableHandle (
       fd, handle, properties.handle_types, 0);
-  /* The file descriptor keeps the memory. */
+  /* The file descriptor keeps the memory alive without the handle. */
   cuda.cuMemRelease (handle);
   return result;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Shares CUDA memory that can be exported, as that of our pools can. CUDA
- * copies other frames into such memory first. */
+/* Shares CUDA memory in place if it can be exported, as the memory of
+ * gst_cl_cuda_new_pool() can. CUDA first copies any other input frame into such
+ * a pool. */
 
 #include "engine/gstclexternal.h"
 #include "gstclcuda.h"
@@ -27,8 +28,9 @@ check (CUresult result, const gchar *action, GError **error)
   return result == CUDA_SUCCESS;
 }
 
-/* The default stream waits for GStreamer's others too. So this also outlasts a
- * reader that has given the memory back to its pool before its kernel ran. */
+/* Waiting for the default stream also waits for GStreamer's other streams. That
+ * covers an element which has returned the memory to its pool before the kernel
+ * that reads it has run. */
 static gboolean
 wait_for_streams (GstCudaContext *context, GError **error)
 {
@@ -53,13 +55,15 @@ check_device (GstCudaContext *context, GstClDevice *device, GError **error)
   return own == (gint) theirs;
 }
 
-/* It takes a millisecond, so the memory keeps the result. */
+/* An import takes a millisecond, so the CUDA memory keeps the imported memory
+ * for later frames. */
 static GstMemory *
 import_memory (GstCudaMemory *memory, GstClDevice *device, GError **error)
 {
   static GMutex lock;
   GST_CL_LOCK_FOR_SCOPE (&lock);
-  /* The result keeps the device, and so its address, in use. */
+  /* The imported memory holds the device, so no other device can get this
+   * address meanwhile. */
   gint64 token = (gint64) (gintptr) device;
   GstMemory *imported = gst_cuda_memory_get_token_data (memory, token);
   gint fd;
@@ -89,7 +93,8 @@ import_buffer (
 
   if (!imported)
     return NULL;
-  /* This uploads what the CPU wrote, or outdates the CPU's copy. */
+  /* Mapping for CUDA uploads what the CPU wrote or, for writing, marks the
+   * CPU's copy as stale. */
   if (!gst_memory_map (&memory->mem, &map,
           GST_MAP_CUDA | (is_written ? GST_MAP_WRITE : GST_MAP_READ)))
     return gst_cl_sharing_refuse ("they cannot be mapped", error);
@@ -142,7 +147,8 @@ enqueue_planes (const GstVideoFrame *target, const GstVideoFrame *source)
   return result;
 }
 
-/* On the default stream, and so after the work that makes the frame. */
+/* The copy goes on the default stream, so it runs after the work that makes the
+ * frame. */
 static gboolean
 enqueue_copy (GstBuffer *target, const GstClFrame *source,
     GstCudaContext *context, GError **error)

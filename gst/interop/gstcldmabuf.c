@@ -28,7 +28,9 @@ name_drm_format (const gchar *format)
   return fourcc ? gst_video_dma_drm_fourcc_to_string (fourcc, LINEAR) : NULL;
 }
 
-/* Sets a field to the other names of another's text, or list of texts. */
+/* Renames each format in the field "from", which holds one text or a list, and
+ * stores the results in the field "to". Returns FALSE if no format has a new
+ * name. */
 static gboolean
 translate (GstStructure *structure, const gchar *from, const gchar *to,
     gchar *(*rename) (const gchar *) )
@@ -82,7 +84,8 @@ from_plain (GstStructure *structure)
   return is_possible;
 }
 
-/* Some producers leave the format to the caps in the video meta too. */
+/* Some producers put DMA_DRM in the video meta too, and mapping needs the real
+ * format there. */
 static GstBuffer *
 prepare_input (GstBuffer *buffer, const GstVideoInfo *info)
 {
@@ -94,7 +97,8 @@ prepare_input (GstBuffer *buffer, const GstVideoInfo *info)
   g_autoptr (GstBuffer) original = buffer;
   GstBuffer *copy = gst_buffer_copy (original);
 
-  /* Or its pool could hand the memory to the producer again. */
+  /* Otherwise the original's pool could hand the memory to the producer while
+   * the copy is in use. */
   gst_buffer_add_parent_buffer_meta (copy, original);
   gst_buffer_get_video_meta (copy)->format = GST_VIDEO_INFO_FORMAT (info);
   return copy;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The memories of other APIs, which clupload takes and cldownload gives: their
- * caps, contexts and pools. */
+/* Foreign memory is that of another API: CUDA, GL or DMABuf. clupload takes all
+ * three, and cldownload gives the first two. This file has their caps, contexts
+ * and pools. */
 
 #pragma once
 
@@ -20,11 +21,13 @@ typedef struct {
 typedef struct {
   const gchar *feature;
 
-  /* Each rewrites a structure of caps, and returns whether a frame is left. */
+  /* These rewrite a caps structure from the foreign memory's fields and formats
+   * to plain video's, and back. They return FALSE if no format is left. */
   gboolean (*to_plain) (GstStructure *structure);
   gboolean (*from_plain) (GstStructure *structure);
 
-  /* Optional. Takes a frame of this info, and returns it ready to be mapped. */
+  /* Optional. Takes an input buffer, and returns one that is ready to be mapped
+   * as a frame of this info. */
   GstBuffer *(*prepare_input) (GstBuffer *buffer, const GstVideoInfo *info);
 
   /* The hooks below are NULL for memory that is only read. set_context and
@@ -38,26 +41,28 @@ typedef struct {
    * set_context back, and a neighbour that is asked may be asking too. */
   gpointer (*find_context) (GstClForeignContexts *contexts, GstElement *element,
       GstClDevice *device, GError **error);
-  /* Returns it configured, or NULL. */
+  /* Returns a configured pool, or NULL. */
   GstBufferPool *(*new_pool) (gpointer context, GstCaps *caps);
-  gboolean offers_pool; /* upstream, as its frames are easier to share */
+  gboolean offers_pool; /* to upstream, since its frames can be shared */
 } GstClForeignMemory;
 
-/* Those in this build, up to a NULL. */
+/* The foreign memories in this build, followed by NULL. */
 extern const GstClForeignMemory *const gst_cl_foreign_memories[];
 
 /* Returns the foreign memory of the caps' first structure, or NULL. */
 const GstClForeignMemory *gst_cl_foreign_find (const GstCaps *caps);
 
-/* The same frames, with those in foreign memory on the device instead. */
+/* Returns the caps with memory:CLMemory in place of each foreign memory. Other
+ * structures stay as they are. */
 GstCaps *gst_cl_foreign_caps_to_device (const GstCaps *caps);
 
-/* The frames that are on the device, in each foreign memory instead. */
+/* Returns each memory:CLMemory structure of the caps in each foreign memory
+ * that can hold it. is_written leaves out memories that are only read. */
 GstCaps *gst_cl_foreign_caps_from_device (
     const GstCaps *caps, gboolean is_written);
 
-/* Narrows a structure to the fields of some caps, and returns whether it can.
- */
+/* Intersects the structure's fields with those of the caps. Returns FALSE if
+ * they have nothing in common. */
 gboolean gst_cl_foreign_narrow (GstStructure *structure, GstStaticCaps *caps);
 
 /* Takes a pool and its configuration. Returns the pool, or NULL if it cannot

@@ -7,7 +7,8 @@
 
 #define TARGET "texture-target"
 
-/* Those whose planes are textures of whole bytes, which every GL can read. */
+/* The formats whose planes are textures of whole bytes, which every GL can
+ * read. */
 #define CAPS                                                              \
   "video/x-raw, format = (string) { RGBA, NV12, I420, BGRA, RGBx, BGRx, " \
   "ARGB, ABGR, xRGB, xBGR, YV12, NV21, NV16, Y42B, Y444, AYUV, GRAY8, "   \
@@ -60,7 +61,8 @@ answer_query (
       contexts->gl, contexts->application_gl);
 }
 
-/* Downstream's, or the display's, or a new one. */
+/* Returns downstream's context, or else one that the display has, or else a new
+ * one. */
 static GstGLContext *
 find_or_create (GstElement *element, GstGLDisplay *display,
     GstGLContext *application_context, GError **error)
@@ -104,8 +106,9 @@ search_for_context (gpointer data)
   return NULL;
 }
 
-/* On a thread that ends at once. One that has opened a display crashes NVIDIA's
- * driver if it outlives the display, as a pooled streaming thread does. */
+/* The search runs on a thread of its own, which ends at once. NVIDIA's driver
+ * crashes if the thread that opened a display outlives the display, as a pooled
+ * streaming thread does. */
 static gpointer
 find_context (GstClForeignContexts *contexts, GstElement *element,
     GstClDevice *device, GError **error)

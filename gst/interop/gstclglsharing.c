@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Shares textures through a pixel buffer whose memory OpenCL has too. */
+/* Textures cannot be shared, so GL copies them to or from a pixel buffer whose
+ * memory OpenCL has imported too. */
 
 #include <gst/gl/gl.h>
 #include <gst/gl/gstglfuncs.h>
@@ -28,14 +29,14 @@ typedef void (*ImportFd) (GLuint object, guint64 size, GLenum type, GLint fd);
 typedef void (*SetStorage) (
     GLenum target, gssize size, GLuint object, guint64 offset);
 
-/* Each shared buffer has one. */
+/* GL's view of a shared buffer's memory. */
 typedef struct {
   GstGLContext *context;
   GLuint memory_object, name;
   gboolean has_failed;
 } PixelBuffer;
 
-/* What is to be done on a context's thread. */
+/* The arguments and result of a function that runs on a GL context's thread. */
 typedef struct {
   GstBuffer *frame, *shared;
   GstClDevice *device;
@@ -72,7 +73,8 @@ free_pixel_buffer (gpointer data)
   g_free (self);
 }
 
-/* Each call also forgets the errors so far. */
+/* Reading GL's error also clears it, so a call with no GError discards an
+ * earlier one. */
 static gboolean
 check (GstGLContext *context, const gchar *action, GError **error)
 {
@@ -128,7 +130,8 @@ import_pixel_buffer (GstGLContext *context, gint fd, gsize size, GError **error)
   return self;
 }
 
-/* Replaces the memory that a buffer came with from its pool, for good. */
+/* Gives a buffer from the pool shared memory in place of its system memory. The
+ * buffer keeps the shared memory when it returns to the pool. */
 static void
 allocate (GstGLContext *context, gpointer data)
 {
@@ -161,7 +164,7 @@ allocate (GstGLContext *context, gpointer data)
   call->ok = TRUE;
 }
 
-/* With the pixel buffer bound. */
+/* The caller must have bound the pixel buffer. */
 static gboolean
 copy_plane (GstGLMemory *texture, gsize offset, gint stride, gboolean is_read)
 {
@@ -201,7 +204,8 @@ copy_planes (GstGLContext *context, const Call *call, gboolean is_read)
     GstMemory *memory = gst_buffer_peek_memory (call->frame, i);
     GstMapInfo map;
 
-    /* This uploads what the CPU wrote, or outdates the CPU's copy. */
+    /* Mapping for GL uploads what the CPU wrote or, for writing, marks the
+     * CPU's copy as stale. */
     if (!gst_memory_map (memory, &map,
             GST_MAP_GL | (is_read ? GST_MAP_READ : GST_MAP_WRITE))) {
       ok = FALSE;
@@ -239,7 +243,8 @@ run (GstGLContext *context, GstGLContextThreadFunc function, Call call)
   return call.ok;
 }
 
-/* Returns NULL unless each plane is a texture of its own size. */
+/* Returns the context of the frame's textures, or NULL unless each plane is a
+ * whole 2D texture of that one context. */
 static GstGLContext *
 find_context (GstBuffer *frame)
 {

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Keeps foreign frames off the host, where the drivers can share memory. The
- * methods are tried in order. After the last, frames are mapped and copied. */
+/* Keeps CUDA and GL frames off the host, where the drivers can share memory
+ * with OpenCL. The methods are tried in order, and one that fails is not tried
+ * again until a reset. When no method is left, frames are mapped and copied. */
 
 #pragma once
 
 #include "engine/gstclframe.h"
 
-/* One stream of frames. It is the streaming thread's own. */
+/* How one element shares its frames. Only the streaming thread uses this. */
 typedef struct {
   GstElement *element;
   GstDebugCategory *category;
@@ -24,7 +25,8 @@ typedef struct {
 typedef struct {
   const gchar *feature, *description;
 
-  /* Returns the frame's shared buffer, once the device may use it. */
+  /* Returns a buffer of shared memory that stands in for the frame's and is
+   * ready for the device, or NULL. */
   GstBuffer *(*share) (GstClSharing *sharing, const GstClFrame *frame,
       GstClDevice *device, GError **error);
   GstClDeliverFunc deliver; /* optional */
@@ -37,8 +39,9 @@ void gst_cl_sharing_reset (GstClSharing *sharing, const gchar *feature);
 void gst_cl_sharing_apply (
     GstClSharing *sharing, GstClFrame *frame, GstClDevice *device);
 
-/* For methods: a buffer of the frame's whole size, before any crop, from a pool
- * that new_pool makes again for each new context or size. */
+/* For methods that copy: returns a buffer of the frame's whole size, before any
+ * crop. It comes from a pool that new_pool makes again for each new context or
+ * size. */
 GstBuffer *gst_cl_sharing_acquire (GstClSharing *sharing,
     const GstClFrame *frame, gpointer context,
     GstBufferPool *(*new_pool) (gpointer context, GstCaps *caps),

@@ -7,7 +7,8 @@
 
 #define PAGE_MASK ((gsize) 4095)
 
-/* Pinning is slow, so freed blocks wait for the next pool, up to this much. */
+/* Pinning is slow, so freed blocks are kept for the next pool, up to these
+ * limits. */
 #define MAX_SPARE_BYTES ((gsize) 256 * 1024 * 1024)
 #define MAX_SPARE_BLOCKS 32
 
@@ -24,7 +25,8 @@ struct _GstClAllocator {
   GstClDevice *device;
   cl_command_queue queue; /* NULL if nothing is pinned */
 
-  /* Under the object lock; the newest first. */
+  /* Pinned blocks that are not in use, the newest first. Under the object
+   * lock. */
   GQueue spare;
   gsize spare_bytes;
 };
@@ -138,8 +140,8 @@ release_block (gpointer data)
   gst_object_unref (self);
 }
 
-/* The result is ordinary wrapped memory, which every element can map, share
- * and copy. */
+/* The result is ordinary wrapped memory, so that every element can map, split
+ * and copy it. */
 static GstMemory *
 gst_cl_allocator_alloc (
     GstAllocator *allocator, gsize size, GstAllocationParams *params)

@@ -12,6 +12,7 @@ G_DECLARE_FINAL_TYPE (
 
 GstAllocator *gst_cl_allocator_new (GstClDevice *device);
 
-/* Whether the bytes lie in memory that any allocator has pinned for device. */
+/* Whether the bytes lie in memory that some GstClAllocator has pinned for the
+ * device. */
 gboolean gst_cl_is_pinned (
     const GstClDevice *device, const guint8 *data, gsize size);

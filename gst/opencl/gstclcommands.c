@@ -75,7 +75,7 @@ gst_cl_commands_keep_last (const GstClCommands *commands, cl_event *kept)
   clRetainEvent (*kept);
 }
 
-/* Negative after a failure. */
+/* Returns the command's execution status, which is negative after a failure. */
 static cl_int
 get_state (cl_event event)
 {
@@ -148,7 +148,8 @@ gst_cl_commands_reserve (
   buffer->handle = clCreateBuffer (commands->device->context,
       CL_MEM_READ_WRITE | buffer->flags, size, NULL, &status);
   if (status == CL_SUCCESS)
-    /* Or a download would put stale device memory in the padding of rows. */
+    /* Without the fill, a download would put stale device memory in the padding
+     * of rows. */
     status = clEnqueueFillBuffer (commands->handle, buffer->handle, &zero,
         sizeof (zero), 0, size, 0, NULL, &event);
   if (!gst_cl_commands_record (

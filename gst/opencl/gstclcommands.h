@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* One frame's use of in-order command queues. It remembers the events, so
- * that a failure of any of its commands is noticed. */
+/* The commands that one frame puts on in-order queues. Their events are kept,
+ * so that a failure of any command is noticed. */
 
 #pragma once
 
@@ -10,7 +10,7 @@ typedef struct {
   GstClDevice *device;
   cl_command_queue handle; /* borrowed: where the next command goes */
   GPtrArray *events;
-  gint64 first_sleep; /* in microseconds: nearly as long as the last wait */
+  gint64 first_sleep; /* microseconds to sleep before polling */
 } GstClCommands;
 
 /* A device buffer that grows when it has to. */
@@ -30,22 +30,25 @@ void gst_cl_commands_clear (GstClCommands *commands);
 gboolean gst_cl_commands_record (GstClCommands *commands, cl_int status,
     const cl_event *event, const gchar *action, GError **error);
 
-/* Makes later commands wait for one in another queue, which must be flushed. */
+/* Makes later commands wait for an event of another queue. That queue must have
+ * been flushed. */
 gboolean gst_cl_commands_wait_for_event (
     GstClCommands *commands, cl_event other, GError **error);
 
 cl_event gst_cl_commands_get_last (const GstClCommands *commands);
 
-/* Replaces a reference to an event, or NULL, with one to the last command's. */
+/* Releases the event in *kept, if there is one, and stores a reference to the
+ * last command's event there. */
 void gst_cl_commands_keep_last (const GstClCommands *commands, cl_event *kept);
 
-/* Waits for the commands. */
+/* Waits until all the commands have run. With may_spin the wait ends sooner,
+ * but a GPU's driver keeps a core busy meanwhile. */
 gboolean gst_cl_commands_wait (
     GstClCommands *commands, gboolean may_spin, GError **error);
 
 void gst_cl_commands_forget_events (GstClCommands *commands);
 
-/* It releases the events that it holds. */
+/* Returns an array that releases each cl_event as it is removed. */
 GPtrArray *gst_cl_event_array_new (void);
 
 /* Whether a command has run, without waiting for it. */

@@ -26,8 +26,10 @@ gboolean gst_cl_is_compile_error (const GError *error);
 
 void gst_cl_post_error (GstElement *element, const GError *error);
 
-/* The text of a device property; empty if the driver does not give it. */
+/* Returns the text of a device property, which is empty if the driver does not
+ * give it. */
 gchar *gst_cl_device_text (cl_device_id id, cl_device_info name);
 
-/* Text that changes whenever the device's compiled programs would. */
+/* Returns the device's name and versions. A program that was compiled under
+ * another identity cannot be reused. */
 gchar *gst_cl_device_identity (cl_device_id id);

@@ -7,7 +7,7 @@
 #define LEAST_HOST_ALIGNMENT 16
 #define LOCAL_MEMORY_RESERVE 256
 
-/* In the order of their enumerations. */
+/* These follow the order of GstClShape and GstClTransferMethod. */
 static const gchar *const shape_names[] = { "strips", "tiles", NULL };
 static const gchar *const transfer_names[] = { "copy", "map", "share", NULL };
 
@@ -83,9 +83,9 @@ read_limits (GstClDevice *self, GError **error)
       : self->is_cpu        ? GST_CL_TRANSFER_SHARE
                             : GST_CL_TRANSFER_MAP;
   self->host_alignment = MAX (alignment_bits / 8, LEAST_HOST_ALIGNMENT);
-  /* Well under the device's limit, which a kernel with many registers lowers.
-   * It is not tuned: on an H100, the best of 64, 128 and 256 gains at most 4%.
-   */
+  /* The size stays well under the device's limit, because a kernel with many
+   * registers has a lower one. It is not tuned: on an H100, the best of 64, 128
+   * and 256 gains at most 4%. */
   self->group_size = largest_group >= 512 ? 128 : MIN (largest_group, 64);
   return TRUE;
 }

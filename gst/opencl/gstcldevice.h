@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* An open device: its context and what the rest of the plugin needs to know
- * about it. All elements of a process that use a device share one of these. */
+ * about it. All elements of a process that use one device get the same
+ * GstClDevice. */
 
 #pragma once
 
@@ -11,12 +12,13 @@ typedef enum {
   GST_CL_SHAPE_TILES,  /* tiles in local memory, for GPUs */
 } GstClShape;
 
-/* How frames in system memory reach the kernels, from the most particular
- * about that memory to the least. */
+/* How frames in system memory reach the kernels. The order matters: an earlier
+ * method demands more of that memory than a later one. */
 typedef enum {
   GST_CL_TRANSFER_COPY, /* across a bus, from and to pinned memory */
-  /* A GPU that shares the host's memory works in place only on buffers of its
-   * own. It copies other memory on each use, or refuses it. */
+  /* An integrated GPU works in place only on buffers that OpenCL allocated, so
+   * the host maps those. Its driver copies other memory on each use, or refuses
+   * it. */
   GST_CL_TRANSFER_MAP,
   GST_CL_TRANSFER_SHARE, /* a CPU uses any memory in place */
 } GstClTransferMethod;
@@ -33,12 +35,12 @@ struct _GstClDevice {
   GstClTransferMethod transfer;
   GstClShape shape;
   guint group_size;     /* atomic: for new plans; it only ever shrinks */
-  gsize host_alignment; /* that host memory needs to be used in place */
+  gsize host_alignment; /* of host memory that is used in place */
   cl_uint compute_units;
   cl_ulong local_memory, constant_memory, global_memory, largest_buffer;
 
   gint is_retired;             /* atomic */
-  GWeakRef wrapping_allocator; /* of other code's buffers */
+  GWeakRef wrapping_allocator; /* for gst_cl_memory_new_wrapped() */
 };
 
 /* Returns the GstClDevices that gst_cl_find_devices() selects. */
@@ -46,11 +48,14 @@ GPtrArray *gst_cl_devices_open (const gchar *selector, GError **error);
 
 GstContext *gst_cl_device_to_context (GstClDevice *device);
 
-/* What a kernel's arguments may take; drivers keep some for themselves. */
+/* Returns how many bytes of local memory a kernel's arguments may take. Drivers
+ * keep some for themselves. */
 gsize gst_cl_device_get_free_local_memory (const GstClDevice *device);
 
-/* For a kernel that cannot run in larger work-groups. */
+/* Lowers group_size to at most limit, because some kernel cannot run in larger
+ * work-groups. */
 void gst_cl_device_limit_group_size (GstClDevice *device, gsize limit);
 
-/* After a failure the context may be unusable: later opens get a new one. */
+/* Makes later calls of gst_cl_devices_open() create a new context, because a
+ * failure may have left this one unusable. */
 void gst_cl_device_retire (GstClDevice *device);

@@ -70,7 +70,8 @@ add_platform (
   cl_device_id ids[MAX_DEVICES_PER_PLATFORM];
   cl_uint n_ids = 0;
 
-  /* A driver whose hardware is missing must not hide the other platforms. */
+  /* A driver whose hardware is missing must not stop the search of the other
+   * platforms. */
   if (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, G_N_ELEMENTS (ids), ids,
           &n_ids) != CL_SUCCESS) {
     gchar name[sizeof (POCL_PLATFORM)] = "";

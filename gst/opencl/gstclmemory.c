@@ -8,7 +8,7 @@ struct _GstClMemoryAllocator {
 
   GstClDevice *device;
   GstAllocator *for_copies;
-  cl_command_queue queue; /* if buffers are mapped; else NULL */
+  cl_command_queue queue; /* only for GST_CL_TRANSFER_MAP */
 };
 
 typedef enum {
@@ -27,13 +27,13 @@ typedef struct {
   GstMapInfo copy_map;
   Location location; /* of the latest contents */
 
-  /* Instead of a copy, if the buffer is mapped. */
+  /* For GST_CL_TRANSFER_MAP, which maps the buffer itself and has no copy. */
   guint8 *mapping;
   guint n_maps;
   gboolean is_mapped_for_writing;
   cl_int unmap_status;
 
-  /* Of a wrapped buffer. */
+  /* From gst_cl_memory_new_wrapped(). */
   GDestroyNotify notify;
   gpointer user_data;
 } GstClMemory;
@@ -80,8 +80,9 @@ wait_for_pending (GstClMemory *self, GstClCommands *commands, GError **error)
   return TRUE;
 }
 
-/* Brings the other side up to date, on a queue of its own, and waits for that.
- * With no copy, it only makes the buffer. */
+/* Uploads or downloads the host's copy, so that both sides have the latest
+ * contents, and waits for that on a new queue. If the memory has no copy, this
+ * only creates the OpenCL buffer. */
 static gboolean
 synchronize (GstClMemory *self, GError **error)
 {
@@ -178,8 +179,8 @@ map_copy (GstClMemory *self, GstMapFlags flags, GError **error)
   return self->copy_map.data;
 }
 
-/* OpenCL allows one map for writing, so nested ones share the first. They ask
- * for no more access than it did. */
+/* OpenCL allows one map for writing, so nested maps reuse the first. GStreamer
+ * lets them ask for no more access than the first did. */
 static guint8 *
 map_buffer (GstClMemory *self, GstMapFlags flags, GError **error)
 {
@@ -205,7 +206,8 @@ map_buffer (GstClMemory *self, GstMapFlags flags, GError **error)
   return self->mapping;
 }
 
-/* The caller adds the memory's offset, as to any address. */
+/* Returns the cl_mem less the memory's offset, because gst_memory_map() adds
+ * that offset to any result. */
 static guint8 *
 map_handle (GstClMemory *self, GstMapFlags flags, GError **error)
 {
@@ -261,7 +263,8 @@ unmap_memory (GstMemory *memory, GstMapInfo *info)
   g_mutex_unlock (&self->lock);
 }
 
-/* Parts of a frame are of use only to the CPU, so a share is a copy too. */
+/* This also serves gst_memory_share(), because a part of a frame is of use only
+ * to the CPU. */
 static GstMemory *
 copy_memory (GstMemory *memory, gssize offset, gssize size)
 {
@@ -301,7 +304,8 @@ gst_cl_memory_allocator_free (GstAllocator *allocator, GstMemory *memory)
     gst_memory_unmap (self->copy, &self->copy_map);
     gst_memory_unref (self->copy);
   }
-  /* Its owner may write to it as soon as it is told. */
+  /* The owner of a wrapped buffer may write to it as soon as notify is
+   * called. */
   if (self->notify && self->pending->len > 0)
     clWaitForEvents (self->pending->len, (cl_event *) self->pending->pdata);
   g_ptr_array_unref (self->pending);

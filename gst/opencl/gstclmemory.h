@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Memory on a device: that of memory:CLMemory caps. It remembers the commands
- * that must end before its next use, so that queues wait for each other while
- * the host goes on. Mapping it downloads a copy, and what the CPU writes there
- * is uploaded when a queue next reads it.
+/* The GstMemory of memory:CLMemory caps, which lies on a device. It remembers
+ * the commands that must end before its next use, so that queues wait for each
+ * other while the host goes on. Mapping the memory downloads a copy, and what
+ * the CPU writes there is uploaded when a queue next reads the memory.
  *
- * Where the device's transfer is by mapping, the buffer itself is mapped.
- * Frames in system memory then live here too. */
+ * On an integrated GPU (GST_CL_TRANSFER_MAP) the OpenCL buffer itself is
+ * mapped, with no copy. So frames with system memory caps use this memory there
+ * too. */
 
 #pragma once
 
@@ -17,19 +18,21 @@ G_DECLARE_FINAL_TYPE (GstClMemoryAllocator, gst_cl_memory_allocator, GST,
 
 GstAllocator *gst_cl_memory_allocator_new (GstClDevice *device);
 
-/* Whether the memory is on this device, and free for it to use: a
- * decoder keeps its reference frames mapped for writing. */
+/* Whether the memory is on this device and is not mapped for writing. A
+ * decoder keeps its reference frames mapped like that. */
 gboolean gst_cl_memory_is_usable (GstMemory *memory, const GstClDevice *device);
 
-/* Makes the queue's later commands wait until they may read the memory, or
- * overwrite all of it. A reader must keep its buffer until they have run.
- * Returns NULL on failure. */
+/* Makes later commands wait until they may read the memory or, with is_written,
+ * overwrite all of it. A reader must keep the GstBuffer until its commands have
+ * run. Returns NULL on failure. */
 cl_mem gst_cl_memory_begin (GstMemory *memory, GstClCommands *commands,
     gboolean is_written, GError **error);
 
-/* The queue's latest command, which must be flushed, finishes the writing. */
+/* Records that the last of the commands finishes writing the memory, so that
+ * the next user waits for it. The queue must have been flushed. */
 void gst_cl_memory_end_write (GstMemory *memory, const GstClCommands *commands);
 
-/* Once that command has run. It saves the next user from asking the driver. */
+/* Call this once the command that gst_cl_memory_end_write() recorded has run.
+ * It saves the next user from asking the driver. */
 void gst_cl_memory_forget_write (
     GstMemory *memory, const GstClCommands *commands);

@@ -15,11 +15,12 @@ make_metas_writable (GstBuffer *buffer)
   if (gst_buffer_is_writable (buffer))
     return buffer;
 
-  g_autoptr (GstBuffer) shared = buffer;
+  g_autoptr (GstBuffer) original = buffer;
 
-  buffer = gst_buffer_copy (shared);
-  /* Or its pool could hand out the memory again. */
-  gst_buffer_add_parent_buffer_meta (buffer, shared);
+  buffer = gst_buffer_copy (original);
+  /* Otherwise the original's pool could hand out the memory while the copy is
+   * in use. */
+  gst_buffer_add_parent_buffer_meta (buffer, original);
   return buffer;
 }
 
@@ -45,9 +46,10 @@ is_upstream_of (gconstpointer mover, gpointer pad)
   return gst_pad_peer_query (pad, query);
 }
 
-/* What was done before a tee was done to both streams. So each origin starts at
- * the last mover that also feeds the other pad, whose buffers may have lost all
- * trace of it. */
+/* A crop, turn or scale before a tee applies to both streams, and must not be
+ * applied to the boxes again. So each origin starts at the last mover that also
+ * feeds the other pad. A query finds that mover, because the other pad's
+ * buffers may have lost their origin meta. */
 static Origins
 find_origins (const GstClMainFrame *frame, const GstClPicture *picture)
 {
@@ -57,8 +59,9 @@ find_origins (const GstClMainFrame *frame, const GstClPicture *picture)
         picture->buffer, &picture->info, is_upstream_of, frame->main_pad) };
 }
 
-/* The picture's original is the frame's original if it has that shape, or else
- * the frame itself if it has that one. */
+/* Returns the mapping from the picture's pixels to the frame's. Aspect ratios
+ * tell what the picture was made from: the frame's original, or else the frame
+ * itself. If neither fits, the picture is stretched over the frame. */
 static GstClMapping
 map_boxes (const GstClMainFrame *frame, const Origins *origins,
     const GstClMapping *stretch)
@@ -73,8 +76,8 @@ map_boxes (const GstClMainFrame *frame, const Origins *origins,
   return gst_cl_mapping_between (own->placement.visible, stretch->visible);
 }
 
-/* A mask is stretched over the frame, but not the borders that gave it another
- * shape. */
+/* A mask is stretched over the frame. If borders gave the mask another aspect
+ * ratio than the frame's, they are left out. */
 static GstClMapping
 place_mask (const GstClMainFrame *frame, const GstClPicture *picture,
     const Origins *origins, const GstClMapping *stretch)
@@ -92,8 +95,9 @@ place_mask (const GstClMainFrame *frame, const GstClPicture *picture,
       gst_cl_mapping_between (inner, origins->of_frame.placement.visible));
 }
 
-/* A stock scaler leaves no trace of the borders that it adds by default. So on
- * a copy of another shape, boxes also count where they would be with those. */
+/* GStreamer's own scalers add borders by default, and no meta tells of them. So
+ * if a tee's branch has changed the aspect ratio, each box is added again, as a
+ * doubtful one, where it would be if the picture had borders. */
 static void
 add_boxes_as_if_letterboxed (const GstClMainFrame *frame,
     const GstClPicture *picture, const Origins *origins)
@@ -117,7 +121,8 @@ add_boxes_as_if_letterboxed (const GstClMainFrame *frame,
       frame->buffer, frame->info, picture->buffer, &picture->info, &mapping);
 }
 
-/* The picture is the frame's own, or else one that was skipped. */
+/* Adds a picture's boxes to the frame. The picture is either second->picture or
+ * a skipped one, whose boxes are only doubtful. */
 static void
 place (const GstClMainFrame *frame, GstClSecond *second,
     const GstClPicture *picture)
@@ -140,7 +145,8 @@ place (const GstClMainFrame *frame, GstClSecond *second,
       gst_cl_detections_are_unreadable (picture->buffer);
 }
 
-/* An earlier combiner's boxes stay, and so must their age and doubts. */
+/* The boxes that an earlier clcombiner added stay on the buffer, so their age
+ * and their warning flags must stay too. */
 static void
 inherit (GstClSecond *second, GstBuffer *buffer)
 {

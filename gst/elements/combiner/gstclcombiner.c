@@ -27,7 +27,8 @@ GST_ELEMENT_REGISTER_DEFINE (
 
 /* Latency */
 
-/* Returns whether the stream is live, and then raises latency to its own. */
+/* Returns whether the pad's stream is live. If it is, *latency is raised to at
+ * least that stream's latency. */
 static gboolean
 ask_latency (GstPad *pad, GstClockTime *latency)
 {
@@ -75,7 +76,8 @@ answer_latency (GstClCombiner *self, GstQuery *query)
 
   gboolean is_live = find_latency (self, &min);
 
-  /* The backlog holds main frames for as long as they wait. */
+  /* The backlog holds frames while they wait for pictures, so the maximum grows
+   * as much as the minimum does. */
   if (GST_CLOCK_TIME_IS_VALID (max) && min > own_min)
     max += min - own_min;
   gst_query_set_latency (query, is_live, min, max);
@@ -141,7 +143,8 @@ handle_source_event (GstPad *pad, GstObject *parent, GstEvent *event)
   return gst_pad_push_event (self->main_pad, event);
 }
 
-/* Each pad wakes the thread that its deactivation waits for. */
+/* Deactivating a pad waits for its streaming thread, so that thread is woken
+ * here. */
 static gboolean
 activate_pad (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
 {

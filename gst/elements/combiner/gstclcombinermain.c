@@ -7,7 +7,8 @@
 
 #define MAX_BACKLOG 32
 #define SEEK_PATIENCE (G_TIME_SPAN_SECOND / 2)
-/* For what wakes no frame that waits: an unlinking, or the start of playing. */
+/* A waiting frame checks this often for changes that do not wake it: the second
+ * pad being unlinked, or the pipeline starting to play. */
 #define RECHECK_MICROSECONDS (20 * G_TIME_SPAN_MILLISECOND)
 
 /* The task */
@@ -25,7 +26,7 @@ gives_up (GstClCombiner *self, gint64 since, gint64 live_deadline)
 }
 
 /* With the lock. A pipeline sends a seek to one sink after another, so the main
- * stream may start again just before the combiner hears of it. */
+ * stream may be flushed just before the seek reaches the combiner. */
 static gboolean
 expects_seek (const GstClCombiner *self)
 {
@@ -90,7 +91,8 @@ wait_for_picture (GstClCombiner *self, const GstClTimes *frame,
   }
 }
 
-/* The frame is the backlog's first item, and leaves it here. */
+/* The buffer must be the backlog's first item. It leaves the backlog once it
+ * has its picture. */
 static GstFlowReturn
 push_frame (GstClCombiner *self, GstBuffer *buffer)
 {
@@ -143,7 +145,8 @@ note_pushed_event (GstClCombiner *self, GstEvent *event)
   }
 }
 
-/* The event heads the backlog, and stays there if a flush may have lost it. */
+/* The event must be the backlog's first item. It stays in the backlog if a
+ * flush may have kept it from arriving downstream. */
 static void
 push_event (GstClCombiner *self, GstEvent *event)
 {
@@ -186,9 +189,9 @@ has_event (GstClCombiner *self, GstEventType type)
              compare_event_type) != NULL;
 }
 
-/* As with queue, a refusal lasts until a flush, a new segment after EOS, or a
- * new link. If upstream ends before it has heard of one, the error is posted
- * here. */
+/* As in the queue element, downstream's refusal of a frame lasts until a flush,
+ * a new segment after EOS, or a new link. If upstream sends EOS before it has
+ * been told of the refusal, the combiner posts the error itself. */
 static void
 serve_item (GstClCombiner *self, gpointer item, GstFlowReturn unreported)
 {
@@ -371,9 +374,10 @@ gst_cl_combiner_receive_main_event (
   return TRUE;
 }
 
-/* Returns whether a serialized query may go downstream now. A tee that the
- * backlog is waiting for may ask for a pool at any time, so that query
- * overtakes frames which wait, and is put off if caps are among them. */
+/* Returns whether a serialized query may go downstream now. An allocation query
+ * overtakes frames that wait for pictures, because the tee that asks may be the
+ * one that must send those pictures. If new caps are in the backlog, that query
+ * is refused, and push_event() has upstream ask again. */
 static gboolean
 wait_for_turn (GstClCombiner *self, gboolean is_for_pool)
 {

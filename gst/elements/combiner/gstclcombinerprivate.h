@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What the files of clcombiner share.
+/* The declarations that clcombiner's files have in common. A "frame" is a
+ * buffer of the main stream, and a "picture" is one of the second stream.
  *
  * Each sink pad has a queue, and the source pad's task takes from both;
- * gstclsecondstream.h says which picture a frame gets. Main frames pile up in
- * their backlog only while one waits for its picture, so that a tee can go on
- * to the branch that makes it. */
+ * gstclsecondstream.h says which picture a frame gets. The main stream's queue
+ * is the backlog. Frames pile up there only while the first one waits for its
+ * picture, so that a tee can go on to the branch that makes the picture. */
 
 #pragma once
 
@@ -30,13 +31,13 @@ struct _GstClCombiner {
 
   GQueue backlog;      /* of the main stream's buffers and events */
   GstFlowReturn flow;  /* why downstream takes no frames, or OK */
-  guint32 main_stream; /* the seqnum of its start */
+  guint32 main_stream; /* the seqnum of its stream-start event */
   gboolean is_active, is_flushing, has_ended, is_flow_reported;
-  gboolean is_busy;        /* the task is at work on the backlog's first item */
-  gboolean awaits_picture; /* and that is a frame which has none yet */
-  gboolean is_main_blocked; /* its thread waits for the task */
-  gboolean has_refused_pool;
-  gint64 flushed_at; /* in monotonic time */
+  gboolean is_busy;          /* the task is serving the backlog's first item */
+  gboolean awaits_picture;   /* a frame is waiting for its picture */
+  gboolean is_main_blocked;  /* the main stream waits for the task */
+  gboolean has_refused_pool; /* so upstream must be told to ask again */
+  gint64 flushed_at;         /* in monotonic time */
   gint64 idle_since; /* when the backlog ran empty, in monotonic time; or 0 */
 
   GstClSecondStream second;
@@ -46,7 +47,7 @@ struct _GstClCombiner {
 
   GstClTimeline timeline; /* the task reads it without the lock */
 
-  /* The task's own. */
+  /* Only the task uses these. */
   GstVideoInfo info;
   gboolean has_warned;
 };
@@ -68,8 +69,8 @@ is_stopping (const GstClCombiner *self)
 
 gboolean gst_cl_combiner_is_second_live (GstClCombiner *self);
 
-/* When a frame stops waiting for the second stream, in monotonic time. Returns
- * 0 unless the pipeline is live and playing. */
+/* Returns the monotonic time at which the frame stops waiting for its picture,
+ * or 0 unless the pipeline is live and playing. */
 gint64 gst_cl_combiner_find_live_deadline (
     GstClCombiner *self, const GstClTimes *frame);
 
@@ -94,9 +95,9 @@ gboolean gst_cl_combiner_answer_second_query (
 
 /* gstclcombinerseek.c */
 
-/* Whether it is a recording, in which a seek can find a place. */
+/* Whether the second stream is seekable and not live. */
 gboolean gst_cl_combiner_can_second_seek (GstClCombiner *self);
 
-/* A second stream that cannot seek, as a still image or a camera, is no reason
- * for the seek to fail. */
+/* Sends the seek to both streams. Only the main stream's refusal makes it fail,
+ * because the second may be a still image or a camera. */
 gboolean gst_cl_combiner_seek (GstClCombiner *self, GstEvent *taken);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* clcombiner's second pad, which holds its stream up while pictures wait. */
+/* clcombiner's second pad, which blocks its stream while enough pictures are
+ * waiting for frames. */
 
 #include "elements/gstclcaps.h"
 #include "gstclcombinerprivate.h"
@@ -7,7 +8,7 @@
 #define MAX_PICTURES 3
 /* Blocking a tee also stops the main stream, whose branch may delay frames. */
 #define MAX_PICTURES_OF_TEE 256
-/* In bytes: only one picture of this size waits. */
+/* Of pictures with this many bytes or more, only one may wait. */
 #define LARGE_PICTURE ((gsize) 8 * 1024 * 1024)
 
 static void
@@ -24,7 +25,9 @@ count_waiting_pictures (gsize size)
   return size < LARGE_PICTURE ? MAX_PICTURES : 1;
 }
 
-/* A tee that waits here sends no main frame either, so that must not last. */
+/* Returns whether the picture may be queued. A tee that is blocked here sends
+ * no main frame either, so the oldest picture is dropped once the backlog has
+ * been empty for PATIENCE. */
 static gboolean
 make_room (GstClCombiner *self, GstBuffer *buffer)
 {
@@ -72,7 +75,8 @@ gst_cl_combiner_receive_second_frame (
   g_autoptr (GstBuffer) buffer = taken;
   GstFlowReturn flow;
 
-  /* An encoder may hold more frames and pictures than a bounded pool has. */
+  /* An encoder downstream may hold more frames, each with its picture, than a
+   * bounded pool has buffers. A copy lets the buffer return to its pool. */
   if (is_from_bounded_pool (buffer)) {
     buffer = gst_buffer_copy_deep (taken);
     gst_buffer_unref (taken);
@@ -123,7 +127,8 @@ gst_cl_combiner_answer_second_query (
     gst_query_parse_allocation (query, &caps, NULL);
     if (!caps || !gst_video_info_from_caps (&info, caps))
       return FALSE;
-    /* Those that wait, the current one, and one that is still in use. */
+    /* The pool needs buffers for the waiting pictures, the current picture, and
+     * one that downstream still uses. */
     gst_query_add_allocation_pool (
         query, NULL, info.size, count_waiting_pictures (info.size) + 2, 0);
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);

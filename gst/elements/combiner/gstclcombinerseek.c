@@ -21,7 +21,8 @@ shift_place (GstSeekType type, gint64 place, GstClockTimeDiff shift)
                                                  : place;
 }
 
-/* Takes the seek, and returns it with other flags and later times. */
+/* Takes the seek, and returns one with the flags changed and shift added to its
+ * times. */
 static GstEvent *
 change_seek (GstEvent *taken, GstSeekFlags removed, GstSeekFlags added,
     GstClockTimeDiff shift)
@@ -57,8 +58,9 @@ note_seek (GstClCombiner *self, GstEvent *event, GstClSeekState state)
   g_cond_broadcast (&self->changed);
 }
 
-/* Without a flush the running time goes on, so a source that cannot seek stays
- * in step with it, as a live one always does. */
+/* Sends the seek to the second stream. A refusal does no harm if that stream
+ * stays in step anyway. A live stream always does. So does a stream that cannot
+ * seek if the seek does not flush, because the running time then goes on. */
 static GstClSeekState
 seek_second (GstClCombiner *self, GstEvent *event, GstSeekFlags flags)
 {
@@ -90,7 +92,7 @@ gst_cl_combiner_seek (GstClCombiner *self, GstEvent *taken)
 
   gst_event_parse_seek (event, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
   g_mutex_lock (&self->lock);
-  gboolean is_shared = is_behind_tee (self);
+  gboolean has_tee = is_behind_tee (self);
   gboolean is_still = gst_cl_second_stream_is_still (&self->second);
 
   g_mutex_unlock (&self->lock);
@@ -100,16 +102,16 @@ gst_cl_combiner_seek (GstClCombiner *self, GstEvent *taken)
     return gst_pad_push_event (self->main_pad, g_steal_pointer (&event));
 
   /* Two files would each snap to key frames of their own. */
-  if (!is_shared && flags & GST_SEEK_FLAG_KEY_UNIT)
+  if (!has_tee && flags & GST_SEEK_FLAG_KEY_UNIT)
     event =
         change_seek (event, GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_NEAREST,
             GST_SEEK_FLAG_ACCURATE, 0);
-  note_seek (self, event, is_shared ? GST_CL_SEEK_SHARED : GST_CL_SEEK_PENDING);
+  note_seek (self, event, has_tee ? GST_CL_SEEK_TEE : GST_CL_SEEK_PENDING);
   if (!gst_pad_push_event (self->main_pad, gst_event_ref (event))) {
     note_seek (self, event, GST_CL_SEEK_IGNORED);
     return FALSE;
   }
-  if (!is_shared)
+  if (!has_tee)
     note_seek (self, event, seek_second (self, event, flags));
   return TRUE;
 }

@@ -16,16 +16,17 @@ typedef struct _GstClTimedPicture {
 typedef struct {
   guint32 seqnum;
   GstClSeekState state;
-  /* Of the first segment that each stream had after it, or UNSET. */
+  /* The origin and the seqnum of each stream's first segment after the seek. An
+   * origin is UNSET until that segment is seen. */
   GstClockTimeDiff main_origin, second_origin;
-  guint32 main_seqnum, second_seqnum; /* of those segments */
-  gboolean
-      has_gone_on; /* a missed one: pictures still come from the old place */
+  guint32 main_seqnum, second_seqnum;
+  gboolean has_gone_on; /* it was missed, and the old pictures still come */
 } Seek;
 
 /* Seeks */
 
-/* The latest seek before a timeline, or NULL. Later seeks lie higher. */
+/* Returns the latest seek that is not after the seqnum, or NULL. The array is
+ * sorted, so a later seek has a higher address. */
 static Seek *
 find_seek (const GstClSecondStream *self, guint32 seqnum)
 {
@@ -114,8 +115,9 @@ has_boxes (const GstClPicture *picture)
   return boxes->len > 0 || gst_cl_detections_are_unreadable (picture->buffer);
 }
 
-/* Takes a picture that a later one replaces. A detector that looks at only some
- * frames is late with just those, so their boxes must not be lost. */
+/* Takes a picture that a later one replaces, and keeps it if it has boxes that
+ * no frame got. A detector that looks at only some frames is late with exactly
+ * those, so their boxes must not be lost. */
 static void
 retire (GstClSecondStream *self, TimedPicture *timed)
 {
@@ -162,7 +164,8 @@ gst_cl_second_stream_is_still (const GstClSecondStream *stream)
   return get_newest_picture (stream) && get_newest_picture (stream)->is_still;
 }
 
-/* A still image may not be sent again, so it stays until it is. */
+/* A still image's source may not send the image again after a flush, so the old
+ * picture stays until a new one comes. */
 static void
 flush (GstClSecondStream *self, guint32 seqnum)
 {
@@ -189,7 +192,8 @@ static void
 note_end (GstClSecondStream *self)
 {
   self->has_ended = TRUE;
-  /* A seek to a video's last frame also gives just one. */
+  /* A seek to a video's last frame also gives just one picture, but its segment
+   * does not start at 0. */
   if (self->n_frames == 1 && self->timeline.segment.time == 0 &&
       get_newest_picture (self))
     get_newest_picture (self)->is_still = TRUE;
@@ -237,7 +241,9 @@ gst_cl_second_stream_note_event (
   return TRUE;
 }
 
-/* As an application's source does after a seek, with no flush. */
+/* Whether time runs backwards from one picture to the next, or the next has no
+ * time. An application's source goes back like that after a seek, with no
+ * flush. */
 static gboolean
 goes_back (
     const GstClSecondStream *self, const GstClTimes *from, const GstClTimes *to)
@@ -247,8 +253,9 @@ goes_back (
           compare_seeks (self, from->seqnum, to->seqnum) == 0);
 }
 
-/* A source that has refused a seek shows by its next times whether it is an
- * application's, which starts again, or a pipe, which goes on out of step. */
+/* After a source has refused a seek, its next picture tells what happened. An
+ * application's source starts again, so the seek is forgotten. A pipe goes on
+ * from the old place, and stays out of step. */
 static void
 watch_missed_seek (GstClSecondStream *self, const GstClTimes *before)
 {
@@ -261,7 +268,7 @@ watch_missed_seek (GstClSecondStream *self, const GstClTimes *before)
     last->has_gone_on = TRUE;
     return;
   }
-  /* The seeks that it missed before that one go too. */
+  /* Forget this seek, and the missed seeks just before it. */
   while ((last = get_last_seek (self)) && last->state == GST_CL_SEEK_MISSED)
     g_array_set_size (self->seeks, self->seeks->len - 1);
   gst_cl_second_stream_drop_all (self);
@@ -300,20 +307,22 @@ gst_cl_second_stream_add (GstClSecondStream *stream, GstBuffer *buffer)
 
 /* Pairing */
 
-/* What takes the second stream's running time to the frame's. */
+/* Returns what must be added to a picture's running time to compare it with the
+ * frame's. */
 static GstClockTimeDiff
 get_offset (const GstClSecondStream *self, const GstClTimes *frame)
 {
   const Seek *seek = find_seek (self, frame->seqnum);
 
-  return seek && seek->state != GST_CL_SEEK_SHARED &&
-          seek->main_origin != UNSET && seek->second_origin != UNSET
+  return seek && seek->state != GST_CL_SEEK_TEE && seek->main_origin != UNSET &&
+          seek->second_origin != UNSET
       ? seek->main_origin - seek->second_origin
       : 0;
 }
 
-/* By how much a picture starts after a frame; G_MININT64 if it is from before
- * the frame's seek or has no time, and G_MAXINT64 if from after the next. */
+/* Returns how long after the frame the picture starts. That is G_MININT64 if
+ * the picture follows an earlier seek than the frame or either has no time, and
+ * G_MAXINT64 if the picture follows a later seek. */
 static GstClockTimeDiff
 get_lead (const GstClSecondStream *self, const TimedPicture *timed,
     const GstClTimes *frame)
@@ -329,7 +338,8 @@ get_lead (const GstClSecondStream *self, const TimedPicture *timed,
       : G_MININT64;
 }
 
-/* Of two pictures that both start with the frame, the nearer one is its own. */
+/* Whether next should replace before as the frame's picture. If both start
+ * within the frame's tolerance, the nearer one wins. */
 static gboolean
 is_due (const GstClSecondStream *self, const TimedPicture *next,
     const TimedPicture *before, const GstClTimes *frame)
@@ -347,8 +357,9 @@ gst_cl_second_stream_note_main_done (GstClSecondStream *stream, guint32 seqnum)
   stream->finished_seqnum = seqnum;
 }
 
-/* Whether no frame will get the first picture that waits. A loop goes round
- * only once both streams are at its end, so the longer one must get there. */
+/* Whether no frame will get the first waiting picture. That includes pictures
+ * past the end of the main stream's loop: the loop restarts only once both
+ * streams have ended, so a longer second stream must not be blocked. */
 static gboolean
 is_first_unwanted (GstClSecondStream *self)
 {
@@ -391,7 +402,8 @@ note_second_origin (
   }
 }
 
-/* Returns the frame's seek, or NULL, and forgets those before it. */
+/* Returns the seek that the frame follows, or NULL. It also forgets earlier
+ * seeks, and notes both streams' origins for this one. */
 static const Seek *
 enter_seek (GstClSecondStream *self, const GstClTimes *frame)
 {
@@ -415,7 +427,7 @@ enter_seek (GstClSecondStream *self, const GstClTimes *frame)
 }
 
 /* Whether the newest picture or gap covers the frame. Containers round times,
- * so the next picture may start just before that one's end. */
+ * so the next picture may start just before the newest one ends. */
 static gboolean
 reaches (const GstClSecondStream *self, const GstClTimes *frame)
 {
@@ -434,7 +446,8 @@ gst_cl_second_stream_has_missed_flush (const GstClSecondStream *stream)
   return stream->seeks->len == 0 && stream->n_unmatched_flushes > 0;
 }
 
-/* Another sink has passed a seek to the main stream's source, and that seek has
+/* Whether the main stream has jumped and the second has not. That happens when
+ * another sink has passed a seek to the main stream's source, and the seek has
  * not come through the combiner yet. */
 static gboolean
 is_left_behind (const GstClSecondStream *self, const GstClTimes *frame)
@@ -479,8 +492,9 @@ gst_cl_second_stream_advance (
       reaches (stream, frame);
 }
 
-/* The frame's own picture was never sent: a seek that does not flush took the
- * second stream away first, or its rounded time lies past the segment's end. */
+/* Whether the frame's own picture will never come. Either a seek without a
+ * flush moved the second stream on first, or the picture's rounded time lies
+ * past the segment's end. */
 static gboolean
 is_cut_short (const GstClSecondStream *self, const GstClTimes *frame)
 {

@@ -22,7 +22,8 @@ gst_cl_timeline_note_event (
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
     timeline->pad_offset = get_pad_offset (pad);
     gst_event_copy_segment (event, &timeline->segment);
-    /* FLV and MPEG-TS files begin after 0. These flags tell of a seek. */
+    /* FLV and MPEG-TS files begin after time 0. The first segment tells where,
+     * unless its flags show that it comes from a seek. */
     if (!timeline->has_begun &&
         !(timeline->segment.flags &
             (GST_SEGMENT_FLAG_RESET | GST_SEGMENT_FLAG_SEGMENT)) &&
@@ -75,7 +76,8 @@ gst_cl_timeline_get_times (
   GstClockTime end = time + (GST_CLOCK_TIME_IS_VALID (duration) ? duration : 0);
   GstClockTime first, last;
 
-  /* Some decoders clip times to the segment, so all are. */
+  /* Some decoders clip times to the segment. Clipping all times makes the two
+   * streams agree. */
   if (!gst_segment_clip (segment, GST_FORMAT_TIME, time, end, &first, &last)) {
     first = time;
     last = end;
@@ -92,9 +94,10 @@ gst_cl_timeline_get_times (
   return times;
 }
 
-/* A clipped frame would get the picture of a later one. With no frame rate, one
- * that has only its last millisecond left is at least moved out of reach of
- * the next one's. */
+/* A frame whose start a seek has clipped would get a later frame's picture, so
+ * the frame rate gives it its whole duration back. With no frame rate, a frame
+ * that has only a millisecond left is moved back far enough to miss the next
+ * frame's picture. */
 GstClTimes
 gst_cl_timeline_get_frame_times (
     const GstClTimeline *timeline, GstBuffer *frame, const GstVideoInfo *info)

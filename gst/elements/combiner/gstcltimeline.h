@@ -8,8 +8,8 @@
 /* A stream's present segment. */
 typedef struct {
   GstSegment segment;
-  guint32 seqnum;              /* not before that of the seek which led to it */
-  GstClockTimeDiff pad_offset; /* that the application has added to it */
+  guint32 seqnum;              /* at least that of the latest seek */
+  GstClockTimeDiff pad_offset; /* as the application has set it */
   GstClockTime first_time;     /* the stream time at which its file begins */
   gboolean has_begun;
 } GstClTimeline;
@@ -21,7 +21,7 @@ typedef struct {
   GstClockTimeDiff start, end;
   GstClockTimeDiff origin; /* when its file would begin, without pad offsets */
   GstClockTimeDiff tolerance; /* times that are this close are equal */
-  gboolean is_at_end;         /* it starts as its segment ends */
+  gboolean is_at_end;         /* it starts at its segment's end */
 } GstClTimes;
 
 void gst_cl_timeline_note_event (
@@ -29,6 +29,7 @@ void gst_cl_timeline_note_event (
 GstClTimes gst_cl_timeline_get_times (
     const GstClTimeline *timeline, GstClockTime time, GstClockTime duration);
 
-/* The same for a frame, as it was before a seek clipped it. */
+/* Returns the times of a frame or picture as they were before a seek clipped
+ * its start. */
 GstClTimes gst_cl_timeline_get_frame_times (
     const GstClTimeline *timeline, GstBuffer *frame, const GstVideoInfo *info);

@@ -13,7 +13,8 @@
 /* Held from reading the user's file until it is written again. */
 static GMutex edit_lock;
 
-/* gst-launch-1.0 loads a preset before the element has a bus. */
+/* Prints the warning if it cannot be posted: gst-launch-1.0 loads a preset
+ * before the element has a bus. */
 static void
 warn (GstPreset *preset, const gchar *name, const gchar *outcome,
     const GError *error)
@@ -98,7 +99,8 @@ find_property (const GPtrArray *pspecs, const gchar *key)
   return NULL;
 }
 
-/* Whether one letter more, less or other, or two swapped, would make a of b. */
+/* Whether a and b differ by at most one typing slip: a letter added, dropped or
+ * changed, or two neighbours swapped. */
 static gboolean
 is_one_slip_apart (const gchar *a, const gchar *b)
 {
@@ -113,9 +115,10 @@ is_one_slip_apart (const gchar *a, const gchar *b)
       (a[0] == b[1] && a[1] == b[0] && g_str_equal (a + 2, b + 2));
 }
 
-/* An application may add any tag, such as "comment". One that is nearly the
- * name of a property is a mistake, unless that is so short that other words
- * are near it too. */
+/* Whether the key is a meta tag of the application's own, such as "comment". A
+ * tag that is nearly the name of a property counts as a mistake instead. Names
+ * shorter than LONG_NAME are exempt, because ordinary words are near them
+ * too. */
 static gboolean
 is_free_tag (const GPtrArray *pspecs, const gchar *key)
 {
@@ -131,7 +134,8 @@ is_free_tag (const GPtrArray *pspecs, const gchar *key)
 
 /* Loading */
 
-/* Of two keys for one property, as "lut" and "_meta/lut", the later holds. */
+/* Whether a later key sets the same property, as "lut" and "_meta/lut" do. The
+ * later key wins. */
 static gboolean
 is_overridden (const GPtrArray *pspecs, gchar **key)
 {
@@ -161,7 +165,8 @@ read_value (GstPreset *preset, GParamSpec *pspec, const gchar *key,
               GST_CL_BASE_FILTER (preset), pspec, value, error));
 }
 
-/* Sets nothing unless every key is good. No frame sees half of them. */
+/* Sets no property unless every key is valid. The settings change together, so
+ * no frame gets only some of them. */
 static gboolean
 apply (GstPreset *preset, const GstClPresetFile *file, const gchar *name,
     GError **error)
@@ -235,7 +240,8 @@ typedef struct {
 /* Returns whether there is a change to save. */
 typedef gboolean (*EditFunc) (GstClPresetFile *file, const Edit *edit);
 
-/* Any other would spoil the file, or be left out of its list. */
+/* A name that breaks these rules would spoil the file, or be left out of the
+ * list of presets. */
 static gboolean
 check_name (const gchar *name, GError **error)
 {
@@ -268,7 +274,8 @@ run_edit (EditFunc function, const Edit *edit)
   return ok;
 }
 
-/* Free tags and comments stay. */
+/* Replaces a preset's properties, and keeps its comments and the application's
+ * own tags. */
 static gboolean
 write_properties (GstClPresetFile *file, const Edit *edit)
 {
@@ -342,7 +349,8 @@ write_tag (GstClPresetFile *file, const Edit *edit)
       ? NULL
       : find_file (edit->preset, edit->name, NULL);
 
-  /* Or the tag alone would hide the preset that it is for. */
+  /* Copy the whole preset into the user's file first. Otherwise a group with
+   * only the tag would override that preset. */
   if (other)
     gst_cl_preset_file_copy (file, edit->name, other, edit->name);
   if (!edit->value || !*edit->value) {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* GstPreset for a GstClBaseFilter. A preset holds what changes the picture, and
- * not the device or how it is driven. */
+/* GstPreset for a GstClBaseFilter. A preset holds the properties that change
+ * the picture. It leaves out the base class's, which choose the device and how
+ * it is driven. */
 
 #pragma once
 

@@ -57,7 +57,8 @@ get_own_folder (void)
   return g_build_filename (g_get_user_data_dir (), PRESET_SUBDIR, NULL);
 }
 
-/* A preset in an earlier one hides those of its name in later ones. */
+/* A preset in an earlier folder overrides presets of the same name in later
+ * folders. */
 static GPtrArray *
 list_folders (void)
 {

@@ -62,14 +62,16 @@ read_text (const gchar *stored, gboolean is_text, gboolean is_tag, gchar **text,
 {
   if (*stored == '"' || *stored == '\'')
     return read_quoted (stored, text, error);
-  /* Or a label in such quotes would match nothing, and hide nothing. */
+  /* Curly quotes would become part of a label, which would then match no box
+   * and hide nothing. */
   if (g_str_has_prefix (stored, "“") || g_str_has_prefix (stored, "„") ||
       g_str_has_prefix (stored, "‘"))
     return FAIL (error, "quotes must be straight ones");
 
   g_autofree gchar *bare = g_strdup (stored);
 
-  /* A matrix has semicolons, and a kernel may start with #define. */
+  /* Cut off a comment. In a text only a # beside a space starts one, because a
+   * matrix has semicolons and a kernel may start with #define. */
   if (g_str_has_prefix (bare, "# "))
     *bare = '\0';
   for (gchar *next = bare + (*bare != '\0'); *next; next++) {
@@ -125,7 +127,8 @@ read_number (
   get_range (pspec, &low, &high);
   if (end == text || *end || isnan (number))
     return FAIL (error, "not a number, such as 12, 12.5 or 0xff000000");
-  /* It would be transparent, and hide nothing. */
+  /* A color of six digits has alpha 0, so the fill would be transparent and
+   * hide nothing. */
   if (g_str_equal (pspec->name, "fill-color") &&
       g_regex_match_simple (
           "^0(x[0-9a-f]{6}|[0-9]{5})$", text, G_REGEX_CASELESS, 0))
