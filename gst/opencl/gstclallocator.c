@@ -205,15 +205,14 @@ gst_cl_allocator_new (GstClDevice *device)
 gboolean
 gst_cl_is_pinned (const GstClDevice *device, const guint8 *data, gsize size)
 {
-  gboolean found = FALSE;
+  GST_CL_LOCK_FOR_SCOPE (&pinned_blocks_lock);
 
-  g_mutex_lock (&pinned_blocks_lock);
-  for (GList *link = pinned_blocks; link && !found; link = link->next) {
+  for (GList *link = pinned_blocks; link; link = link->next) {
     const Block *block = link->data;
 
-    found = block->allocator->device == device && data >= block->data &&
-        data + size <= block->data + block->size;
+    if (block->allocator->device == device && data >= block->data &&
+        data + size <= block->data + block->size)
+      return TRUE;
   }
-  g_mutex_unlock (&pinned_blocks_lock);
-  return found;
+  return FALSE;
 }

@@ -329,7 +329,7 @@ get_lead (const GstClSecondStream *self, const TimedPicture *timed,
 {
   gint order = compare_seeks (self, timed->times.seqnum, frame->seqnum);
 
-  if (!timed->times.is_known || (timed->is_still && order < 0))
+  if (!timed->times.is_known)
     return G_MININT64;
   if (order != 0)
     return order < 0 ? G_MININT64 : G_MAXINT64;
