@@ -2,6 +2,7 @@
 engine_sources = files(
   'engine/gstclbuild.c',
   'engine/gstclcompiler.c',
+  'engine/gstclcompute.c',
   'engine/gstcldiskcache.c',
   'engine/gstclexecutor.c',
   'engine/gstclexternal.c',
@@ -24,13 +25,15 @@ engine_sources = files(
   'video/gstcldetections.c',
   'video/gstclformat.c',
   'video/gstclgeometry.c',
+  'video/gstclimage.c',
   'video/gstclmapping.c',
   'video/gstclmetas.c',
   'video/gstclorigin.c',
+  'video/gstclpicture.c',
   'video/gstclresampler.c',
-  'video/gstclsamples.c',
   'video/gstclsecond.c',
   'video/gstcltonemap.c',
+  'video/gstclview.c',
 )
 
 plugin_sources = files(
@@ -58,17 +61,23 @@ plugin_sources = files(
   'elements/runner/gstclallocation.c',
   'elements/runner/gstclcontext.c',
   'elements/runner/gstcloutputqueue.c',
+  'elements/runner/gstclrunner.c',
   'elements/runner/gstclstats.c',
   'interop/gstclforeign.c',
   'interop/gstclsharing.c',
+  'plan/gstclbinding.c',
+  'plan/gstclcode.c',
+  'plan/gstclhistory.c',
+  'plan/gstcllayers.c',
+  'plan/gstclloops.c',
   'plan/gstclpass.c',
   'plan/gstclplan.c',
   'plan/gstclplanner.c',
-  'plan/gstclsecondview.c',
   'plan/gstclsettings.c',
-  'plan/gstclshapes.c',
+  'plan/gstclsignature.c',
   'plan/gstclsource.c',
   'plan/gstclstate.c',
+  'plan/gstcltaps.c',
   'plan/gstcltext.c',
   'steps/convolve/gstclmatrix.c',
   'steps/denoise/gstcltemporal.c',
@@ -80,6 +89,7 @@ plugin_sources = files(
   'steps/regions/gstclsoftmask.c',
   'steps/regions/gstclwindows.c',
   'steps/userkernel/gstclusercode.c',
+  'steps/userkernel/gstcluserpictures.c',
 )
 if gl_dep.found()
   plugin_sources += files('interop/gstclgl.c', 'interop/gstclglsharing.c')

@@ -1,56 +1,27 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclbasefilter.h"
 
-#include "video/gstclmetas.h"
 #include "engine/gstclrepacker.h"
-#include "elements/runner/gstclallocation.h"
-#include "elements/runner/gstclcontext.h"
-#include "elements/runner/gstcloutputqueue.h"
-
-#define DEFAULT_DEVICE "auto"
-#define DEFAULT_DEPTH 2
-#define MAX_DEPTH 8
-
-enum {
-  PROP_DEVICE = 1,
-  PROP_DEVICE_NAME,
-  PROP_QUEUE_DEPTH,
-  PROP_STATS,
-  PROP_WHILE_BUILDING,
-};
-
-/* The input or the output. */
-typedef struct {
-  GstVideoInfo info;
-  gboolean is_on_device;
-  GstClRepacker *repacker; /* for a format that the device lacks; or NULL */
-} Side;
+#include "runner/gstclcontext.h"
+#include "video/gstclmetas.h"
 
 typedef struct {
-  /* Under the object lock. The devices change only while no frames flow. */
-  gchar *selector;
-  GPtrArray *devices;     /* of GstClDevice; NULL in the NULL state */
+  GstClRunner runner;
+
+  /* Under the object lock. */
   GstClSettings edited;   /* what the properties hold */
   GstClSettings released; /* the same, without changes that are under way */
   guint n_freezes, n_slow_edits;
   GThread *controller; /* while it applies controlled values */
   gboolean is_started;
 
-  guint depth;         /* atomic */
-  gint while_building; /* atomic */
-  GstClStats stats;
-  GstClOutputQueue *queue;
   GstPadEventFunction receive_event; /* the parent's */
 
   /* The streaming thread's own, from start to stop. */
   GstClSettings settings;
-  GstClPlanner planner;
-  GstClHistory history;
+  GstClPort in, out;
   GstClJob *job; /* for transform() */
-  GstAllocator *device_allocator;
-  Side in, out;
-  guint frame_number;
-  gboolean has_dropped, has_new_caps, has_flushed;
+  gboolean has_dropped;
   gboolean has_offered_video_meta, may_push_video_meta;
 } GstClBaseFilterPrivate;
 
@@ -177,76 +148,14 @@ gst_cl_base_filter_renew_settings (gpointer filter)
   GST_OBJECT_UNLOCK (filter);
 }
 
-GstClWhileBuilding
-gst_cl_base_filter_get_while_building (gpointer filter)
+/* States */
+
+GstClRunner *
+gst_cl_base_filter_get_runner (gpointer filter)
 {
-  return g_atomic_int_get (&get_private (filter)->while_building);
+  return &get_private (filter)->runner;
 }
 
-void
-gst_cl_base_filter_get_measured (gpointer filter, gfloat *measured)
-{
-  G_STATIC_ASSERT (GST_CL_N_MEASURED == GST_CL_REPORT_FLOATS);
-  gst_cl_stats_get_report (&get_private (filter)->stats, measured);
-}
-
-/* Devices and states */
-
-GstClDevice *
-gst_cl_base_filter_get_device (gpointer filter)
-{
-  return get_private (filter)->devices->pdata[0];
-}
-
-static GPtrArray *
-ref_devices (GstElement *element)
-{
-  Private *priv = get_private (element);
-
-  GST_OBJECT_LOCK (element);
-  GPtrArray *devices = priv->devices ? g_ptr_array_ref (priv->devices) : NULL;
-  GST_OBJECT_UNLOCK (element);
-  return devices;
-}
-
-static gchar *
-get_device_names (GstElement *element)
-{
-  g_autoptr (GPtrArray) devices = ref_devices (element);
-
-  if (!devices)
-    return NULL;
-
-  GString *names = g_string_new (NULL);
-
-  for (guint i = 0; i < devices->len; i++)
-    g_string_append_printf (
-        names, "%s%s", i ? ", " : "", GST_CL_DEVICE (devices->pdata[i])->name);
-  return g_string_free (names, FALSE);
-}
-
-static void
-take_devices (GstElement *element, GPtrArray *devices)
-{
-  Private *priv = get_private (element);
-  g_autofree gchar *old_names = get_device_names (element);
-
-  GST_OBJECT_LOCK (element);
-  GPtrArray *previous = priv->devices;
-
-  priv->devices = devices;
-  GST_OBJECT_UNLOCK (element);
-  g_clear_pointer (&previous, g_ptr_array_unref);
-
-  g_autofree gchar *names = get_device_names (element);
-
-  if (g_strcmp0 (names, old_names) != 0) {
-    GST_CL_LOG (element, "devices: %s", names ? names : "none");
-    g_object_notify (G_OBJECT (element), "device-name");
-  }
-}
-
-/* Posts its own error. */
 static gboolean
 open_devices (GstElement *element)
 {
@@ -254,24 +163,9 @@ open_devices (GstElement *element)
   GstBaseTransform *trans = GST_BASE_TRANSFORM (element);
   GstPad *device_side =
       klass->output & GST_CL_ON_DEVICE ? trans->srcpad : trans->sinkpad;
-  g_autofree gchar *selector = NULL;
-  g_autoptr (GError) error = NULL;
 
-  g_object_get (element, "device", &selector, NULL);
-
-  GPtrArray *devices = gst_cl_context_open_devices (
-      element, klass->steps ? NULL : device_side, selector, &error);
-
-  if (devices && devices->len > 1 && !klass->steps) {
-    g_set_error (&error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
-        "\"%s\" selects %u OpenCL devices, but only filters can use several",
-        selector, devices->len);
-    g_clear_pointer (&devices, g_ptr_array_unref);
-  }
-  take_devices (element, devices);
-  if (error)
-    gst_cl_post_error (element, error);
-  return error == NULL;
+  return gst_cl_runner_open (
+      &get_private (element)->runner, klass->steps ? NULL : device_side);
 }
 
 static void
@@ -289,13 +183,10 @@ stop (GstElement *element)
   Private *priv = get_private (element);
 
   set_started (element, FALSE);
-  gst_cl_output_queue_stop (priv->queue);
-  gst_cl_planner_clear (&priv->planner);
-  gst_cl_history_clear (&priv->history, priv->edited.steps);
+  gst_cl_runner_stop (&priv->runner);
   gst_cl_settings_clear (&priv->settings);
-  g_clear_pointer (&priv->in.repacker, gst_cl_repacker_free);
-  g_clear_pointer (&priv->out.repacker, gst_cl_repacker_free);
-  gst_clear_object (&priv->device_allocator);
+  gst_cl_port_clear (&priv->in);
+  gst_cl_port_clear (&priv->out);
   if (klass->stop)
     klass->stop (GST_CL_BASE_FILTER (element));
   release_settings (element);
@@ -316,11 +207,7 @@ start (GstElement *element)
     return FALSE;
   }
 
-  gst_cl_stats_restart (&priv->stats);
-  gst_cl_output_queue_start (priv->queue, priv->devices);
-  priv->planner = (GstClPlanner){ element, klass->category, priv->devices,
-    &priv->stats.compiles };
-  priv->frame_number = 0;
+  gst_cl_runner_start (&priv->runner);
   priv->has_dropped = priv->has_offered_video_meta = FALSE;
   release_settings (element);
   gst_cl_base_filter_renew_settings (element);
@@ -341,10 +228,8 @@ change_state (GstElement *element, GstStateChange transition)
 
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
     stop (element);
-  if (transition == GST_STATE_CHANGE_READY_TO_NULL) {
-    take_devices (element, NULL);
-    gst_cl_programs_wait_for_own_compiles ();
-  }
+  if (transition == GST_STATE_CHANGE_READY_TO_NULL)
+    gst_cl_runner_close (&get_private (element)->runner);
   return result;
 }
 
@@ -363,7 +248,7 @@ is_started (GstBaseTransform *trans)
 static gboolean
 close_sink_pad (GstBaseTransform *trans)
 {
-  gst_cl_output_queue_drain (get_private (trans)->queue);
+  gst_cl_output_queue_drain (get_private (trans)->runner.queue);
   return TRUE;
 }
 
@@ -373,10 +258,35 @@ activate_source_pad (
 {
   return mode == GST_PAD_MODE_PUSH &&
       (!active || is_started (GST_BASE_TRANSFORM (parent))) &&
-      gst_cl_output_queue_set_active (get_private (parent)->queue, active);
+      gst_cl_output_queue_set_active (
+          get_private (parent)->runner.queue, active);
 }
 
 /* Caps and pools */
+
+static gboolean
+may_resize (gpointer filter)
+{
+  const GstClStep *const *steps = GST_CL_BASE_FILTER_GET_CLASS (filter)->steps;
+
+  for (; steps && *steps; steps++) {
+    if ((*steps)->get_size)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Whether the output's caps have the size that the steps make. */
+static gboolean
+has_wanted_size (gpointer filter)
+{
+  const Private *priv = get_private (filter);
+  gint width = priv->in.info.width, height = priv->in.info.height;
+
+  gst_cl_settings_get_size (&priv->settings, &width, &height);
+  return !may_resize (filter) ||
+      (width == priv->out.info.width && height == priv->out.info.height);
+}
 
 static GstCaps *
 transform_caps (GstBaseTransform *trans, GstPadDirection direction,
@@ -384,7 +294,8 @@ transform_caps (GstBaseTransform *trans, GstPadDirection direction,
 {
   GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (trans);
   GstClPlaces places = direction == GST_PAD_SINK ? klass->output : klass->input;
-  g_autoptr (GPtrArray) devices = ref_devices (GST_ELEMENT (trans));
+  g_autoptr (GPtrArray) devices =
+      gst_cl_runner_ref_devices (&get_private (trans)->runner);
   g_autoptr (GstCaps) allowed = gst_pad_get_pad_template_caps (trans->sinkpad);
   g_autoptr (GstCaps) frames =
       gst_caps_intersect_full (caps, allowed, GST_CAPS_INTERSECT_FIRST);
@@ -392,7 +303,12 @@ transform_caps (GstBaseTransform *trans, GstPadDirection direction,
   /* A pool is on one device, so the frames of several meet on the host. */
   if (direction == GST_PAD_SINK && devices && devices->len > 1)
     places &= GST_CL_IN_SYSTEM_MEMORY;
-
+  if (may_resize (trans)) {
+    frames = gst_caps_make_writable (frames);
+    gst_caps_set_simple (frames, "width", GST_TYPE_INT_RANGE, 1,
+        GST_CL_MAX_SIZE, "height", GST_TYPE_INT_RANGE, 1, GST_CL_MAX_SIZE,
+        NULL);
+  }
   return gst_cl_caps_filter (gst_cl_caps_move (frames, places), filter);
 }
 
@@ -409,52 +325,17 @@ static GstCaps *
 fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
     GstCaps *choices)
 {
-  return gst_caps_fixate (gst_cl_caps_choose_place (
-      trans->srcpad, caps, caps, choices, GST_TYPE_CL_BASE_FILTER));
-}
+  g_autoptr (GstCaps) frames = gst_caps_copy (caps);
+  gint width, height;
 
-/* The device that is most particular about host memory. */
-static guint
-find_pool_device (const Private *priv)
-{
-  guint best = 0;
-
-  for (guint i = 1; i < priv->devices->len; i++) {
-    if (GST_CL_DEVICE (priv->devices->pdata[i])->transfer <
-        GST_CL_DEVICE (priv->devices->pdata[best])->transfer)
-      best = i;
+  if (gst_structure_get (gst_caps_get_structure (caps, 0), "width", G_TYPE_INT,
+          &width, "height", G_TYPE_INT, &height, NULL)) {
+    gst_cl_settings_get_size (&get_private (trans)->settings, &width, &height);
+    gst_caps_set_simple (
+        frames, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
   }
-  return best;
-}
-
-static GstAllocator *
-get_host_allocator (Private *priv)
-{
-  return gst_cl_executor_get_allocator (
-      gst_cl_output_queue_get_executor (priv->queue, find_pool_device (priv)));
-}
-
-static gboolean
-set_side (Private *priv, Side *side, const GstCaps *caps)
-{
-  g_clear_pointer (&side->repacker, gst_cl_repacker_free);
-  side->is_on_device = gst_cl_caps_are_on_device (caps, 0);
-  if (!gst_cl_caps_read (caps, &side->info))
-    return FALSE;
-
-  const GstVideoFormatInfo *stand_in = gst_cl_find_stand_in (side->info.finfo);
-
-  if (stand_in != side->info.finfo)
-    side->repacker = gst_cl_repacker_new (
-        &side->info, stand_in->format, get_host_allocator (priv));
-  return TRUE;
-}
-
-static const GstVideoInfo *
-get_device_info (const Side *side)
-{
-  return side->repacker ? gst_cl_repacker_get_stand_in (side->repacker)
-                        : &side->info;
+  return gst_caps_fixate (gst_cl_caps_choose_place (
+      trans->srcpad, caps, frames, choices, GST_TYPE_CL_BASE_FILTER));
 }
 
 static gboolean
@@ -470,38 +351,14 @@ set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
 
   GST_CL_LOG (trans, "negotiated %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT,
       incaps, outcaps);
-  gst_cl_output_queue_reset_executors (priv->queue);
-  gst_cl_planner_drop_plans (&priv->planner);
-  priv->has_new_caps = TRUE;
-  if (!set_side (priv, &priv->in, incaps) ||
-      !set_side (priv, &priv->out, outcaps))
+  if (!gst_cl_runner_set_port (&priv->runner, &priv->in, incaps) ||
+      !gst_cl_runner_set_port (&priv->runner, &priv->out, outcaps) ||
+      !has_wanted_size (trans))
     return FALSE;
   complete_settings (trans);
   gst_base_transform_set_passthrough (trans,
       !gst_cl_settings_get_steps (&priv->settings) && !changes_memory (priv));
   return TRUE;
-}
-
-static GstAllocator *
-get_allocator (Private *priv, GstQuery *query)
-{
-  GstCaps *caps;
-
-  gst_query_parse_allocation (query, &caps, NULL);
-  if (!caps || !gst_cl_caps_are_on_device (caps, 0))
-    return get_host_allocator (priv);
-  if (!priv->device_allocator)
-    priv->device_allocator =
-        gst_cl_memory_allocator_new (priv->devices->pdata[0]);
-  return priv->device_allocator;
-}
-
-static guint
-count_in_flight (Private *priv)
-{
-  guint count = g_atomic_int_get (&priv->depth) * priv->devices->len;
-
-  return count + (count > 1);
 }
 
 static void
@@ -519,14 +376,12 @@ propose_allocation (
 
   if (decide_query) {
     priv->has_offered_video_meta = TRUE;
-    GST_CAT_DEBUG_OBJECT (
-        priv->stats.category, trans, "offering a pool upstream");
-    return gst_cl_allocation_propose (query, decide_query,
-        get_allocator (priv, query), count_in_flight (priv));
+    return gst_cl_runner_propose_allocation (
+        &priv->runner, query, decide_query);
   }
 
   /* In passthrough, downstream answers. */
-  if (!gst_cl_output_queue_drain (priv->queue))
+  if (!gst_cl_output_queue_drain (priv->runner.queue))
     return FALSE;
 
   gboolean is_answered = gst_pad_peer_query (trans->srcpad, query);
@@ -541,24 +396,10 @@ decide_allocation (GstBaseTransform *trans, GstQuery *query)
   Private *priv = get_private (trans);
 
   note_downstream_metas (priv, query);
-  return gst_cl_allocation_decide (trans,
-      GST_CL_BASE_FILTER_GET_CLASS (trans)->category, query,
-      priv->devices->pdata[find_pool_device (priv)],
-      get_allocator (priv, query), count_in_flight (priv));
+  return gst_cl_runner_decide_allocation (&priv->runner, query);
 }
 
 /* Events and queries, which keep their place among the frames in flight */
-
-static void
-report_last_result (GstBaseTransform *trans)
-{
-  GstFlowReturn result =
-      gst_cl_output_queue_take_unreported_result (get_private (trans)->queue);
-
-  /* Upstream would have posted this, had another frame come to tell it. */
-  if (result == GST_FLOW_NOT_LINKED || result < GST_FLOW_EOS)
-    GST_ELEMENT_FLOW_ERROR (trans, result);
-}
 
 static gboolean
 check_size (GstBaseTransform *trans, GstEvent *event)
@@ -578,31 +419,14 @@ handle_sink_event (GstBaseTransform *trans, GstEvent *event)
   Private *priv = get_private (trans);
   GstEventType type = GST_EVENT_TYPE (event);
 
-  if (type == GST_EVENT_FLUSH_START) {
-    gst_cl_output_queue_start_flush (priv->queue);
-  } else if (type == GST_EVENT_FLUSH_STOP) {
-    gst_cl_output_queue_stop_flush (priv->queue);
-    gst_cl_stats_forget_qos (&priv->stats);
-    priv->has_flushed = TRUE;
+  /* Upstream sends a sticky event again after the flush that interrupts it. */
+  if (!gst_cl_runner_note_event (&priv->runner, event) ||
+      (type == GST_EVENT_CAPS && !check_size (trans, event))) {
+    gst_event_unref (event);
+    return FALSE;
+  }
+  if (type == GST_EVENT_FLUSH_STOP)
     priv->has_dropped = FALSE;
-    priv->frame_number = 0;
-  } else if (GST_EVENT_IS_SERIALIZED (event) &&
-      !gst_cl_output_queue_drain (priv->queue)) {
-    /* Upstream sends a sticky event again after the flush. */
-    gst_event_unref (event);
-    return FALSE;
-  }
-
-  if (type == GST_EVENT_EOS)
-    report_last_result (trans);
-  if (type == GST_EVENT_SEGMENT || type == GST_EVENT_FLUSH_STOP)
-    gst_cl_stats_forget_position (&priv->stats);
-  if (type == GST_EVENT_SEGMENT || type == GST_EVENT_STREAM_START)
-    gst_cl_output_queue_note_new_segment (priv->queue);
-  if (type == GST_EVENT_CAPS && !check_size (trans, event)) {
-    gst_event_unref (event);
-    return FALSE;
-  }
   if (type == GST_EVENT_CAPS)
     gst_cl_base_filter_renew_settings (trans);
   return PARENT_CLASS->sink_event (trans, event);
@@ -626,7 +450,7 @@ leads_to_flush (GstPad *pad, gpointer unused)
 static gboolean
 is_flushing (GstBaseTransform *trans)
 {
-  return gst_cl_output_queue_is_flushing (get_private (trans)->queue) ||
+  return gst_cl_output_queue_is_flushing (get_private (trans)->runner.queue) ||
       leads_to_flush (trans->srcpad, NULL);
 }
 
@@ -650,7 +474,8 @@ handle_qos (GstBaseTransform *trans, GstEvent *taken)
 {
   GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (trans);
   Private *priv = get_private (trans);
-  g_autoptr (GstEvent) event = gst_cl_stats_note_qos (&priv->stats, taken);
+  g_autoptr (GstEvent) event =
+      gst_cl_stats_note_qos (&priv->runner.stats, taken);
 
   GST_OBJECT_LOCK (trans);
   gboolean stays_here =
@@ -666,7 +491,7 @@ handle_src_event (GstBaseTransform *trans, GstEvent *event)
   if (GST_EVENT_TYPE (event) == GST_EVENT_QOS)
     return handle_qos (trans, event);
   if (GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE)
-    gst_cl_output_queue_note_new_link (get_private (trans)->queue);
+    gst_cl_output_queue_note_new_link (get_private (trans)->runner.queue);
   return PARENT_CLASS->src_event (trans, event);
 }
 
@@ -700,8 +525,9 @@ answer_query (
 {
   Private *priv = get_private (trans);
   GstQueryType type = GST_QUERY_TYPE (query);
-  g_autoptr (GPtrArray) devices =
-      type == GST_QUERY_CONTEXT ? ref_devices (GST_ELEMENT (trans)) : NULL;
+  g_autoptr (GPtrArray) devices = type == GST_QUERY_CONTEXT
+      ? gst_cl_runner_ref_devices (&priv->runner)
+      : NULL;
 
   if (devices && gst_cl_context_answer_query (devices->pdata[0], query))
     return TRUE;
@@ -709,17 +535,17 @@ answer_query (
   if (GST_QUERY_IS_SERIALIZED (query) && !gst_pad_is_active (trans->sinkpad))
     return FALSE;
   if (direction == GST_PAD_SINK && must_follow_frames (trans, query) &&
-      !gst_cl_output_queue_drain (priv->queue))
+      !gst_cl_output_queue_drain (priv->runner.queue))
     return FALSE;
   if (direction == GST_PAD_SRC && type == GST_QUERY_POSITION &&
-      gst_cl_stats_answer_position (&priv->stats, query))
+      gst_cl_stats_answer_position (&priv->runner.stats, query))
     return TRUE;
   if (!PARENT_CLASS->query (trans, direction, query))
     return FALSE;
   if (direction == GST_PAD_SINK && type == GST_QUERY_CAPS)
     explain_empty_caps (trans, query);
   if (direction == GST_PAD_SRC && type == GST_QUERY_LATENCY)
-    gst_cl_stats_add_latency (&priv->stats, query);
+    gst_cl_stats_add_latency (&priv->runner.stats, query);
   return TRUE;
 }
 
@@ -734,15 +560,6 @@ submit_input_buffer (
   return GST_FLOW_OK;
 }
 
-static GstClockTime
-get_stream_time (GstBaseTransform *trans, GstBuffer *input)
-{
-  if (trans->segment.format != GST_FORMAT_TIME)
-    return GST_CLOCK_TIME_NONE;
-  return gst_segment_to_stream_time (
-      &trans->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (input));
-}
-
 static void
 set_controller (GstBaseTransform *trans, GThread *thread)
 {
@@ -754,7 +571,10 @@ set_controller (GstBaseTransform *trans, GThread *thread)
 static void
 before_transform (GstBaseTransform *trans, GstBuffer *input)
 {
-  GstClockTime time = get_stream_time (trans, input);
+  GstClockTime time = trans->segment.format == GST_FORMAT_TIME
+      ? gst_segment_to_stream_time (
+            &trans->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (input))
+      : GST_CLOCK_TIME_NONE;
 
   if (!GST_CLOCK_TIME_IS_VALID (time) ||
       !gst_object_has_active_control_bindings (GST_OBJECT (trans)))
@@ -771,15 +591,15 @@ bypass (GstBaseTransform *trans, GstBuffer *input)
   g_autoptr (GError) error = NULL;
 
   if (gst_base_transform_is_passthrough (trans))
-    gst_cl_stats_note_bypassed (&priv->stats);
+    gst_cl_stats_note_bypassed (&priv->runner.stats);
   /* Upstream may go on padding its frames after the switch. */
   if (priv->has_offered_video_meta && !priv->may_push_video_meta)
     input = priv->in.repacker
         ? gst_cl_repacker_ensure_default_layout (
               priv->in.repacker, input, &error)
         : gst_cl_frame_ensure_default_layout (&priv->in.info, input, &error);
-  return input ? gst_cl_output_queue_bypass (priv->queue, input)
-               : gst_cl_output_queue_fail (priv->queue, error);
+  return input ? gst_cl_output_queue_bypass (priv->runner.queue, input)
+               : gst_cl_output_queue_fail (priv->runner.queue, error);
 }
 
 static GstFlowReturn
@@ -801,66 +621,25 @@ prepare_output_buffer (
           "Could not allocate an output frame of %" G_GSIZE_FORMAT " bytes",
           priv->out.info.size);
 
-  return gst_cl_output_queue_fail (priv->queue, error);
+  return gst_cl_output_queue_fail (priv->runner.queue, error);
 }
 
-/* Opens the frames of the job, which holds both buffers. */
+/* Gives the job's output its times and metas. The pixels come later. */
 static GstFlowReturn
 transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
 {
   GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (trans);
   Private *priv = get_private (trans);
-  GstClJob *job = priv->job;
-  GstClFrame *input = &job->frames[GST_CL_RESOURCE_INPUT];
-  GstClFrame *output = &job->frames[GST_CL_RESOURCE_OUTPUT];
-  g_autoptr (GError) error = NULL;
-  gboolean is_move = job->dispatches->len == 0;
+  const GstClGeometry *geometry =
+      &gst_cl_runner_get_plan (&priv->runner)->geometry;
 
-  job->started = gst_util_get_timestamp ();
   gst_cl_metas_copy (outbuf, &priv->out.info, inbuf, &priv->in.info,
-      job->geometry.crop.w > 0 ? &job->geometry : NULL);
-  if (!is_move)
+      geometry->crop.w > 0 ? geometry : NULL);
+  if (priv->job->dispatches->len > 0)
     gst_buffer_unset_flags (outbuf, GST_BUFFER_FLAG_GAP);
-  job->is_staged = priv->in.repacker || priv->out.repacker;
-  if ((priv->in.repacker &&
-          !gst_cl_repacker_unpack (priv->in.repacker, input, &error)) ||
-      (priv->out.repacker &&
-          !gst_cl_repacker_divert (priv->out.repacker, output, &error)))
-    return gst_cl_output_queue_fail (priv->queue, error);
   if (klass->share_frames)
-    klass->share_frames (GST_CL_BASE_FILTER (trans), job);
-
-  /* With no kernel to run, one end is the host, unless it is shared. Where
-   * mapping costs nothing, both are. */
-  gboolean maps_both = is_move && job->device->transfer == GST_CL_TRANSFER_MAP;
-  gboolean maps_input =
-      maps_both || (is_move && priv->out.is_on_device && !input->shared);
-
-  if (!gst_cl_frame_open (
-          input, GST_MAP_READ, maps_input ? NULL : job->device, &error) ||
-      !gst_cl_frame_open (
-          output, GST_MAP_WRITE, maps_both ? NULL : job->device, &error))
-    return gst_cl_output_queue_fail (priv->queue, error);
-
-  /* A neighbour on another device is reached through the host. */
-  job->is_uploaded = !input->shared &&
-      (!priv->in.is_on_device || (!maps_both && !input->memory));
-  job->is_exported = output->shared != NULL;
-  job->is_downloaded = !job->is_exported &&
-      (!priv->out.is_on_device || (!maps_both && !output->memory));
+    klass->share_frames (GST_CL_BASE_FILTER (trans), priv->job);
   return GST_FLOW_OK;
-}
-
-/* Whether frames are lost if the filter makes upstream wait. */
-static gboolean
-is_live (GstBaseTransform *trans)
-{
-  g_autoptr (GstQuery) query = gst_query_new_latency ();
-  gboolean live = FALSE;
-
-  if (gst_pad_peer_query (trans->sinkpad, query))
-    gst_query_parse_latency (query, &live, NULL, NULL);
-  return live;
 }
 
 static GstFlowReturn
@@ -869,28 +648,32 @@ send_gap (GstBaseTransform *trans, GstBuffer *input)
   Private *priv = get_private (trans);
 
   priv->has_dropped = TRUE;
-  if (gst_cl_output_queue_drain (priv->queue) &&
+  if (gst_cl_output_queue_drain (priv->runner.queue) &&
       GST_BUFFER_PTS_IS_VALID (input))
     gst_pad_push_event (trans->srcpad,
         gst_event_new_gap (
             GST_BUFFER_PTS (input), GST_BUFFER_DURATION (input)));
 
-  GstFlowReturn result = gst_cl_output_queue_get_result (priv->queue);
+  GstFlowReturn result = gst_cl_output_queue_get_result (priv->runner.queue);
 
   return result == GST_FLOW_OK ? GST_BASE_TRANSFORM_FLOW_DROPPED : result;
 }
 
 /* Takes the current properties, and agrees on caps and a pool for them. */
 static GstFlowReturn
-negotiate (GstBaseTransform *trans)
+negotiate (GstElement *element)
 {
+  GstBaseTransform *trans = GST_BASE_TRANSFORM (element);
+
   if (!gst_pad_has_current_caps (trans->sinkpad))
     return GST_FLOW_NOT_NEGOTIATED;
   gst_cl_base_filter_renew_settings (trans);
   complete_settings (trans);
+  if (!has_wanted_size (trans))
+    gst_base_transform_reconfigure_src (trans);
   if (!gst_pad_needs_reconfigure (trans->srcpad))
     return GST_FLOW_OK;
-  if (gst_cl_output_queue_drain (get_private (trans)->queue) &&
+  if (gst_cl_output_queue_drain (get_private (trans)->runner.queue) &&
       gst_base_transform_reconfigure (trans))
     return GST_FLOW_OK;
   return is_flushing (trans) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
@@ -902,7 +685,7 @@ update_passthrough (GstBaseTransform *trans)
 {
   Private *priv = get_private (trans);
   gboolean is_wanted = !changes_memory (priv) &&
-      gst_cl_planner_get_plan (&priv->planner, 0)->passes->len == 0;
+      gst_cl_runner_get_plan (&priv->runner)->passes->len == 0;
 
   if (gst_base_transform_is_passthrough (trans) == is_wanted)
     return FALSE;
@@ -914,154 +697,100 @@ update_passthrough (GstBaseTransform *trans)
   return TRUE;
 }
 
-/* Returns OK once the settings, the caps, the plan and the pool all agree. None
- * of them changes from then until the frame has been submitted. A change of one
- * before then, as during a build, starts it all again. */
 static GstFlowReturn
-settle (GstBaseTransform *trans, GstBuffer *input, guint depth)
-{
-  Private *priv = get_private (trans);
-  GstClockTime start_time = gst_util_get_timestamp ();
-  g_autoptr (GError) error = NULL;
-
-  for (gboolean has_waited = FALSE;;) {
-    guint serial = gst_cl_builds_get_serial ();
-    GstFlowReturn result = negotiate (trans);
-
-    if (result != GST_FLOW_OK)
-      return result;
-
-    const GstClRequest request = { &priv->settings, get_device_info (&priv->in),
-      get_device_info (&priv->out), input, depth,
-      gst_cl_base_filter_get_while_building (trans) };
-    GstClPlannerState state =
-        gst_cl_planner_update (&priv->planner, &request, &error);
-
-    if (has_waited)
-      gst_cl_stats_note_wait (
-          &priv->stats, input, gst_util_get_timestamp () - start_time);
-    if (state == GST_CL_PLANNER_FAILED)
-      return gst_cl_output_queue_fail (priv->queue, error);
-    if (state == GST_CL_PLANNER_READY ||
-        (state == GST_CL_PLANNER_BEHIND &&
-            request.mode == GST_CL_WHILE_BUILDING_AUTO && is_live (trans))) {
-      if (update_passthrough (trans))
-        continue;
-      return GST_FLOW_OK;
-    }
-    if (request.mode == GST_CL_WHILE_BUILDING_DROP)
-      return send_gap (trans, input);
-    if (gst_cl_output_queue_is_flushing (priv->queue))
-      return GST_FLOW_FLUSHING;
-    if (!has_waited)
-      GST_CL_LOG (trans, "a frame waits for a build");
-    has_waited = TRUE;
-    gst_cl_builds_wait (serial);
-  }
-}
-
-/* Takes the job, which has its input. */
-static GstFlowReturn
-run_job (GstBaseTransform *trans, GstClJob *taken)
+run_job (GstBaseTransform *trans, const GstClRequest *request)
 {
   GstBaseTransformClass *klass = GST_BASE_TRANSFORM_GET_CLASS (trans);
   Private *priv = get_private (trans);
-  g_autoptr (GstClJob) job = taken;
-  GstClFrame *input = &job->frames[GST_CL_RESOURCE_INPUT];
-  GstBuffer **output = &job->frames[GST_CL_RESOURCE_OUTPUT].buffer;
-  g_autoptr (GError) error = NULL;
+  g_autoptr (GstClJob) job = gst_cl_runner_fill_job (&priv->runner, request);
+  GstClFrame *input = gst_cl_job_get_input (job, 0);
 
-  gst_cl_plan_fill_job (
-      gst_cl_planner_get_plan (&priv->planner, job->device_index), job,
-      &priv->history);
   if (job->dispatches->len == 0 && !changes_memory (priv))
     return bypass (trans, gst_cl_frame_steal_buffer (input));
-  if (job->dispatches->len > 0 && !gst_cl_job_check_limits (job, &error))
-    return gst_cl_output_queue_fail (priv->queue, error);
 
   priv->job = job;
 
   GstFlowReturn result =
-      klass->prepare_output_buffer (trans, input->buffer, output);
+      klass->prepare_output_buffer (trans, input->buffer, &job->output.buffer);
 
   if (result == GST_FLOW_OK)
-    result = klass->transform (trans, input->buffer, *output);
+    result = klass->transform (trans, input->buffer, job->output.buffer);
   return result == GST_FLOW_OK
-      ? gst_cl_output_queue_submit (priv->queue, g_steal_pointer (&job))
+      ? gst_cl_runner_submit (&priv->runner, g_steal_pointer (&job))
       : result;
 }
 
-/* Steps remember frames that are dropped too. */
-static void
-observe (GstBaseTransform *trans, GstBuffer *input)
-{
-  Private *priv = get_private (trans);
-  GstClArrival arrival = { input, &priv->in.info, GST_CLOCK_TIME_NONE,
-    priv->has_new_caps, priv->has_flushed };
-
-  if (trans->segment.format == GST_FORMAT_TIME)
-    arrival.running_time = gst_segment_to_running_time (
-        &trans->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (input));
-  gst_cl_history_observe (&priv->history, &priv->settings, &arrival);
-  priv->has_new_caps = priv->has_flushed = FALSE;
-}
-
 static GstFlowReturn
-drop_late_frame (GstBaseTransform *trans, GstBuffer *input)
+drop_late_frame (GstBaseTransform *trans, const GstClRequest *request)
 {
   Private *priv = get_private (trans);
-  GstFlowReturn result = negotiate (trans);
+  GstFlowReturn result = negotiate (GST_ELEMENT (trans));
 
   priv->has_dropped = TRUE;
   if (result != GST_FLOW_OK)
     return result;
-  observe (trans, input);
-  return gst_cl_output_queue_get_result (priv->queue);
+  gst_cl_runner_observe (&priv->runner, request);
+  return gst_cl_output_queue_get_result (priv->runner.queue);
+}
+
+/* The settings, the caps, the plan and the pool agree once the runner has
+ * prepared, and none of them changes until the frame has been submitted. */
+static GstFlowReturn
+run_request (GstBaseTransform *trans, const GstClRequest *request)
+{
+  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (trans);
+  Private *priv = get_private (trans);
+  GstBuffer **first = &request->inputs->buffer;
+  GstFlowReturn result;
+
+  if (gst_base_transform_is_qos_enabled (trans) &&
+      gst_cl_stats_drop_if_late (&priv->runner.stats, *first))
+    return drop_late_frame (trans, request);
+  do
+    result = gst_cl_runner_prepare (&priv->runner, request);
+  while (result == GST_FLOW_OK && update_passthrough (trans));
+  if (result < GST_FLOW_OK)
+    return result;
+
+  gst_cl_runner_observe (&priv->runner, request);
+  if (result == GST_CL_FLOW_DROP)
+    return send_gap (trans, *first);
+  if (klass->inspect)
+    klass->inspect (GST_CL_BASE_FILTER (trans), &priv->settings, *first);
+  if (priv->has_dropped) {
+    *first = gst_buffer_make_writable (*first);
+    GST_BUFFER_FLAG_SET (*first, GST_BUFFER_FLAG_DISCONT);
+    priv->has_dropped = FALSE;
+  }
+  return run_job (trans, request);
+}
+
+GstFlowReturn
+gst_cl_base_filter_make_frame (
+    gpointer filter, GstBuffer **buffers, guint count)
+{
+  Private *priv = get_private (filter);
+  GstClInput *inputs = g_newa (GstClInput, count);
+  const GstClRequest request = { &priv->settings, inputs, count, &priv->out,
+    GST_BUFFER_PTS (buffers[0]) };
+
+  for (guint i = 0; i < count; i++)
+    inputs[i] = (GstClInput){ &priv->in, buffers[i] };
+
+  GstFlowReturn result = run_request (filter, &request);
+
+  for (guint i = 0; i < count; i++)
+    gst_clear_buffer (&inputs[i].buffer);
+  return result;
 }
 
 /* Never gives the parent a buffer: the output queue pushes them all. */
 static GstFlowReturn
 generate_output (GstBaseTransform *trans, GstBuffer **unused)
 {
-  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (trans);
-  Private *priv = get_private (trans);
-  g_autoptr (GstBuffer) input = g_steal_pointer (&trans->queued_buf);
-  guint depth = g_atomic_int_get (&priv->depth), index = 0;
-  guint number = priv->frame_number++;
+  GstBuffer *input = g_steal_pointer (&trans->queued_buf);
 
-  if (gst_cl_stats_drop_if_late (&priv->stats, input))
-    return drop_late_frame (trans, input);
-
-  GstFlowReturn result =
-      gst_cl_output_queue_wait_for_room (priv->queue, depth, &index);
-
-  if (result == GST_FLOW_OK)
-    result = settle (trans, input, depth);
-  if (result == GST_FLOW_OK || result == GST_BASE_TRANSFORM_FLOW_DROPPED)
-    observe (trans, input);
-  if (result != GST_FLOW_OK)
-    return result;
-  if (klass->inspect)
-    klass->inspect (GST_CL_BASE_FILTER (trans), &priv->settings, input);
-  if (priv->has_dropped) {
-    input = gst_buffer_make_writable (input);
-    GST_BUFFER_FLAG_SET (input, GST_BUFFER_FLAG_DISCONT);
-    priv->has_dropped = FALSE;
-  }
-
-  GstClJob *job = gst_cl_executor_acquire_job (
-      gst_cl_output_queue_get_executor (priv->queue, index));
-
-  job->device_index = index;
-  job->depth = depth;
-  job->number = number;
-  job->stream_time = get_stream_time (trans, input);
-  gst_cl_job_set_frame_info (
-      job, GST_CL_RESOURCE_INPUT, get_device_info (&priv->in));
-  gst_cl_job_set_frame_info (
-      job, GST_CL_RESOURCE_OUTPUT, get_device_info (&priv->out));
-  job->frames[GST_CL_RESOURCE_INPUT].buffer = g_steal_pointer (&input);
-  return run_job (trans, job);
+  return gst_cl_base_filter_make_frame (trans, &input, 1);
 }
 
 /* The object */
@@ -1070,45 +799,14 @@ static void
 gst_cl_base_filter_set_property (
     GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  Private *priv = get_private (object);
-
-  if (id == PROP_DEVICE) {
-    const gchar *selector = g_value_get_string (value);
-
-    GST_OBJECT_LOCK (object);
-    g_free (priv->selector);
-    priv->selector = g_strdup (selector ? selector : DEFAULT_DEVICE);
-    GST_OBJECT_UNLOCK (object);
-  } else if (id == PROP_QUEUE_DEPTH) {
-    g_atomic_int_set (&priv->depth, g_value_get_uint (value));
-  } else if (id == PROP_WHILE_BUILDING) {
-    g_atomic_int_set (&priv->while_building, g_value_get_enum (value));
-  } else {
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
+  gst_cl_runner_set_property (&get_private (object)->runner, id, value);
 }
 
 static void
 gst_cl_base_filter_get_property (
     GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  Private *priv = get_private (object);
-
-  if (id == PROP_DEVICE) {
-    GST_OBJECT_LOCK (object);
-    g_value_set_string (value, priv->selector);
-    GST_OBJECT_UNLOCK (object);
-  } else if (id == PROP_DEVICE_NAME) {
-    g_value_take_string (value, get_device_names (GST_ELEMENT (object)));
-  } else if (id == PROP_QUEUE_DEPTH) {
-    g_value_set_uint (value, g_atomic_int_get (&priv->depth));
-  } else if (id == PROP_WHILE_BUILDING) {
-    g_value_set_enum (value, g_atomic_int_get (&priv->while_building));
-  } else if (id == PROP_STATS) {
-    g_value_take_boxed (value, gst_cl_stats_to_structure (&priv->stats));
-  } else {
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
+  gst_cl_runner_get_property (&get_private (object)->runner, id, value);
 }
 
 static void
@@ -1116,61 +814,11 @@ gst_cl_base_filter_finalize (GObject *object)
 {
   Private *priv = get_private (object);
 
-  gst_cl_output_queue_free (priv->queue);
+  gst_cl_runner_clear (&priv->runner);
   gst_cl_settings_clear (&priv->edited);
   gst_cl_settings_clear (&priv->released);
-  g_free (priv->selector);
 
   G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
-}
-
-static GType
-register_while_building (void)
-{
-  static const GEnumValue values[] = {
-    { GST_CL_WHILE_BUILDING_AUTO,
-        "A live stream goes on with the last settings, unless they hide less",
-        "auto" },
-    { GST_CL_WHILE_BUILDING_WAIT, "Frames wait for the build", "wait" },
-    { GST_CL_WHILE_BUILDING_DROP, "Frames are replaced by gap events", "drop" },
-    { 0 },
-  };
-  GType type = g_enum_register_static ("GstClWhileBuilding", values);
-
-  gst_type_mark_as_plugin_api (type, 0);
-  return type;
-}
-
-static void
-install_properties (GObjectClass *klass)
-{
-  const GParamFlags readable = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
-  const GParamFlags writable = readable | G_PARAM_WRITABLE;
-
-  g_object_class_install_property (klass, PROP_DEVICE,
-      g_param_spec_string ("device", "Device",
-          "auto (a GPU if there is one), gpu, cpu, an index, or part of a "
-          "name, such as 4090; for a filter also all, or a list split by "
-          "commas",
-          DEFAULT_DEVICE, writable | GST_PARAM_MUTABLE_READY));
-  g_object_class_install_property (klass, PROP_DEVICE_NAME,
-      g_param_spec_string (
-          "device-name", "Device name", "The devices in use", NULL, readable));
-  g_object_class_install_property (klass, PROP_QUEUE_DEPTH,
-      g_param_spec_uint ("queue-depth", "Queue depth",
-          "Frames in flight on a device: 1 is synchronous, and 2 overlaps "
-          "transfers",
-          1, MAX_DEPTH, DEFAULT_DEPTH, writable | GST_PARAM_MUTABLE_PLAYING));
-  g_object_class_install_property (klass, PROP_WHILE_BUILDING,
-      g_param_spec_enum ("while-building", "While building",
-          "What a filter does with frames whose settings are not built yet",
-          register_while_building (), GST_CL_WHILE_BUILDING_AUTO,
-          writable | GST_PARAM_MUTABLE_PLAYING));
-  g_object_class_install_property (klass, PROP_STATS,
-      g_param_spec_boxed ("stats", "Statistics",
-          "Counts since the last start: frames, uploads, downloads, staged, "
-          "compiles, and the mean processing-time in nanoseconds",
-          GST_TYPE_STRUCTURE, readable));
 }
 
 static void
@@ -1209,7 +857,7 @@ gst_cl_base_filter_constructed (GObject *object)
   gst_cl_settings_init (settings, klass->steps ? klass->steps : no_steps);
   gst_cl_base_filter_unlock_settings (object);
   release_settings (object);
-  get_private (object)->stats.category = klass->category;
+  get_private (object)->runner.owner.category = klass->category;
   G_OBJECT_CLASS (PARENT_CLASS)->constructed (object);
 }
 
@@ -1224,7 +872,7 @@ gst_cl_base_filter_class_init (GstClBaseFilterClass *klass)
   object_class->get_property = gst_cl_base_filter_get_property;
   object_class->dispatch_properties_changed = dispatch_properties_changed;
   object_class->finalize = gst_cl_base_filter_finalize;
-  install_properties (object_class);
+  gst_cl_runner_install_properties (object_class);
 
   GST_ELEMENT_CLASS (klass)->change_state = change_state;
   trans_class->start = is_started;
@@ -1253,11 +901,9 @@ gst_cl_base_filter_init (GstClBaseFilter *self)
   Private *priv = get_private (self);
   GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
 
-  priv->selector = g_strdup (DEFAULT_DEVICE);
-  priv->depth = DEFAULT_DEPTH;
-  gst_cl_stats_init (&priv->stats, trans);
-  priv->queue = gst_cl_output_queue_new (trans, &priv->stats);
-
+  gst_cl_runner_init (&priv->runner,
+      &(GstClOwner){ GST_ELEMENT (self), .segment = &trans->segment,
+          .pad = trans->srcpad, .negotiate = negotiate });
   priv->receive_event = GST_PAD_EVENTFUNC (trans->sinkpad);
   gst_pad_set_event_full_function (trans->sinkpad, receive_event);
   gst_pad_set_activatemode_function (trans->srcpad, activate_source_pad);

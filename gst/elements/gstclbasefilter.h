@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The base class of all elements. It owns the devices, the pools, the plans and
- * the frames in flight; a subclass lists its steps and gives their settings. */
+/* The base class of the elements with one input. It joins a runner to
+ * GstBaseTransform, and keeps the settings of the steps that a subclass lists.
+ */
 
 #pragma once
 
 #include <gst/base/gstbasetransform.h>
 
 #include "gstclcaps.h"
-#include "plan/gstclplanner.h"
+#include "runner/gstclrunner.h"
 
 #define GST_TYPE_CL_BASE_FILTER (gst_cl_base_filter_get_type ())
 G_DECLARE_DERIVABLE_TYPE (
@@ -29,15 +30,14 @@ GST_ELEMENT_REGISTER_DECLARE (cldownload);
 struct _GstClBaseFilterClass {
   GstBaseTransformClass parent_class;
 
-  /* The rest is optional. Unlike the parent's, these two follow the element's
-   * state, and not its pads. No pad is open during start, so it may take long.
-   * If it fails, stop follows. */
+  /* All of these are optional. Unlike GstBaseTransform's, start and stop follow
+   * the element's state, and not its pads. No pad is open during start, so it
+   * may take long. If it fails, stop follows. */
   gboolean (*start) (GstClBaseFilter *filter, GError **error);
   void (*stop) (GstClBaseFilter *filter);
 
   /* Completes the streaming thread's copy of the settings with what follows
-   * from caps and tags, and may ask for new caps. It is called again after
-   * those. */
+   * from caps and tags. It may ask for new caps, and is then called again. */
   void (*complete_settings) (GstClBaseFilter *filter, GstClSettings *settings);
 
   /* For each frame that is filtered or passed on, with its settings. */
@@ -65,8 +65,9 @@ struct _GstClBaseFilterClass {
 };
 
 /* name is that of the debug category. steps ends in NULL; an element with no
- * list only moves frames, on its neighbour's device. With no formats, it takes
- * all that GStreamer has, and those that the device lacks in system memory. */
+ * list only moves frames, on its neighbour's device. If formats is NULL, the
+ * element takes all of GStreamer's formats, and repacks on the host those that
+ * the device lacks. */
 void gst_cl_base_filter_class_set_up (GstClBaseFilterClass *klass,
     const gchar *name, const GstClStep *const *steps, const gchar *formats,
     GstClPlaces input, GstClPlaces output);
@@ -76,9 +77,9 @@ void gst_cl_base_filter_class_set_up (GstClBaseFilterClass *klass,
 GstClSettings *gst_cl_base_filter_lock_settings (gpointer filter);
 void gst_cl_base_filter_unlock_settings (gpointer filter);
 
-/* Changes one of those, and returns whether it was another. A controller's
- * value reaches frames at once, as does any while another thread is in a slow
- * edit, such as the reading of a file. */
+/* Sets one of a step's numbers, and returns whether that changed it. A
+ * controller's value reaches frames at once. So does any value while another
+ * thread is in a slow edit, such as the reading of a file. */
 gboolean gst_cl_base_filter_set_number (
     gpointer filter, guint step, guint index, gdouble number);
 void gst_cl_base_filter_note_slow_edit (gpointer filter, gboolean is_under_way);
@@ -89,14 +90,14 @@ void gst_cl_base_filter_freeze_settings (gpointer filter);
 void gst_cl_base_filter_thaw_settings (gpointer filter);
 
 /* The streaming thread's copy, which is all that caps, pixels and metas follow.
- * It is renewed for each frame and for new caps, and by the second of these. */
+ * It is renewed for each frame, for new caps, and by renew_settings(). */
 const GstClSettings *gst_cl_base_filter_get_settings (gpointer filter);
 void gst_cl_base_filter_renew_settings (gpointer filter);
 
-GstClWhileBuilding gst_cl_base_filter_get_while_building (gpointer filter);
+GstClRunner *gst_cl_base_filter_get_runner (gpointer filter);
 
-/* The first, for the streaming thread. Returns no reference. */
-GstClDevice *gst_cl_base_filter_get_device (gpointer filter);
-
-/* Of the latest frame pushed: GST_CL_N_MEASURED floats. */
-void gst_cl_base_filter_get_measured (gpointer filter, gfloat *measured);
+/* Makes one output frame of these input frames, which it takes. The output gets
+ * the times and metas of the first. A subclass that holds frames back, or makes
+ * two of one, overrides generate_output to call this as often as it likes. */
+GstFlowReturn gst_cl_base_filter_make_frame (
+    gpointer filter, GstBuffer **buffers, guint count);

@@ -38,8 +38,10 @@ gpointer
 gst_cl_base_transfer_find_context (
     gpointer transfer, const GstClForeignMemory *memory, GError **error)
 {
-  gpointer context = memory->find_context (&get_private (transfer)->contexts,
-      transfer, gst_cl_base_filter_get_device (transfer), error);
+  g_autoptr (GPtrArray) devices =
+      gst_cl_runner_ref_devices (gst_cl_base_filter_get_runner (transfer));
+  gpointer context = memory->find_context (
+      &get_private (transfer)->contexts, transfer, devices->pdata[0], error);
 
   g_prefix_error (error, "No context for %s can be had: ", memory->feature);
   return context;
@@ -65,8 +67,7 @@ share_frames (GstClBaseFilter *filter, GstClJob *job)
   GstClSharing *sharing = &get_private (filter)->sharing;
 
   gst_cl_sharing_apply (sharing,
-      &job->frames[sharing->is_written ? GST_CL_RESOURCE_OUTPUT
-                                       : GST_CL_RESOURCE_INPUT],
+      sharing->is_written ? &job->output : gst_cl_job_get_input (job, 0),
       job->device);
 }
 

@@ -131,7 +131,7 @@ read_code (GstClKernel *self, const gchar *location, const gchar *source,
           gst_cl_user_kernel_with_code (self->data, location, source, error)))
     return TRUE;
   if (gst_cl_user_kernel_has_code (self->data) &&
-      gst_cl_base_filter_get_while_building (self) ==
+      gst_cl_runner_get_while_building (gst_cl_base_filter_get_runner (self)) ==
           GST_CL_WHILE_BUILDING_AUTO)
     return FALSE;
   apply (self, gst_cl_user_kernel_with_fault (self->data, *error));
@@ -250,7 +250,7 @@ gst_cl_kernel_class_init (GstClKernelClass *klass)
   klass->parent_class.inspect = inspect;
   klass->parent_class.check_value = check_value;
   gst_cl_base_filter_class_set_up (&klass->parent_class, "clkernel", steps,
-      GST_CL_FILTER_FORMATS, GST_CL_ANYWHERE, GST_CL_ANYWHERE);
+      GST_CL_DEVICE_FORMATS, GST_CL_ANYWHERE, GST_CL_ANYWHERE);
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL kernel", "Filter/Effect/Video",
       "Runs your own OpenCL C on each pixel", GST_CL_AUTHOR);

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "plan/gstclsettings.h"
+#include "plan/gstclstep.h"
 
 /* Their ids are above GST_CL_MAX_NUMBERS; an element's own may be up to that.
  */

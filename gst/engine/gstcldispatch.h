@@ -5,41 +5,29 @@
 
 #include <string.h>
 
-#include "opencl/gstclcommon.h"
+#include "gstclresource.h"
 
-#define GST_CL_MAX_PLANES 4
-#define GST_CL_MAX_ARGUMENTS 16
+#define GST_CL_MAX_ARGUMENTS 24
 /* All that OpenCL promises for a kernel's arguments. */
 #define GST_CL_MAX_VALUE_BYTES 1024
 
-/* A picture as a kernel sees it: IMAGE in kernels/shape.cl. */
-typedef struct {
-  cl_mem buffers[GST_CL_MAX_PLANES];
-  /* Not cl_long4, which asks for more alignment than g_new() gives. */
-  cl_long offsets[4];
-  cl_int strides[4];
-} GstClImage;
-
-/* Puts all planes in one buffer. Returns whether there is one. */
-static inline gboolean
-gst_cl_image_set_buffer (GstClImage *image, cl_mem buffer)
-{
-  for (guint i = 0; i < GST_CL_MAX_PLANES; i++)
-    image->buffers[i] = buffer;
-  return buffer != NULL;
-}
-
 typedef enum {
-  GST_CL_ARGUMENT_IMAGE,    /* a resource's planes */
+  /* A pointer to each of four planes, their long4 offsets and int4 strides. */
+  GST_CL_ARGUMENT_PLANES,
   GST_CL_ARGUMENT_GLOBAL,   /* a pointer to a resource */
   GST_CL_ARGUMENT_CONSTANT, /* the same, in constant memory */
-  GST_CL_ARGUMENT_LOCAL,    /* so many bytes of local memory */
-  GST_CL_ARGUMENT_VALUE,    /* so many bytes of the dispatch's values */
+  GST_CL_ARGUMENT_LOCAL,    /* size bytes of local memory */
+  GST_CL_ARGUMENT_VALUE,    /* the next size bytes of the dispatch's values */
 } GstClArgumentKind;
 
 typedef struct {
   GstClArgumentKind kind;
-  guint number; /* a job's resource, or a size */
+  guint size;
+  GstClResource *resource; /* of the job; NULL gives a null pointer */
+
+  /* A kernel may get only a part of each plane: from this byte of this row on,
+   * and with so many rows left out after each. */
+  gint lefts[GST_CL_MAX_PLANES], tops[GST_CL_MAX_PLANES], skipped_rows;
 } GstClArgument;
 
 typedef struct _GstClProgram GstClProgram;
@@ -54,12 +42,10 @@ typedef struct {
 } GstClDispatch;
 
 static inline void
-gst_cl_dispatch_add (
-    GstClDispatch *dispatch, GstClArgumentKind kind, guint number)
+gst_cl_dispatch_add (GstClDispatch *dispatch, GstClArgument argument)
 {
   g_assert (dispatch->n_arguments < GST_CL_MAX_ARGUMENTS);
-  dispatch->arguments[dispatch->n_arguments++] =
-      (GstClArgument){ kind, number };
+  dispatch->arguments[dispatch->n_arguments++] = argument;
 }
 
 static inline void
@@ -69,5 +55,6 @@ gst_cl_dispatch_add_value (
   g_assert (dispatch->n_value_bytes + size <= GST_CL_MAX_VALUE_BYTES);
   memcpy (dispatch->values + dispatch->n_value_bytes, value, size);
   dispatch->n_value_bytes += size;
-  gst_cl_dispatch_add (dispatch, GST_CL_ARGUMENT_VALUE, size);
+  gst_cl_dispatch_add (
+      dispatch, (GstClArgument){ GST_CL_ARGUMENT_VALUE, size });
 }

@@ -33,8 +33,6 @@ gst_cl_executor_acquire_job (GstClExecutor *executor)
   if (!job)
     job = gst_cl_job_new (executor->device);
   job->pool = g_async_queue_ref (executor->idle_jobs);
-  for (guint i = 0; i < GST_CL_N_FRAME_RESOURCES; i++)
-    job->transfers[i].allocator = executor->allocator;
   return job;
 }
 
@@ -52,7 +50,7 @@ choose_queue (GstClExecutor *self, GstClJob *job)
     g_queue_delete_link (&self->queues, first);
   } else {
     job->has_allocated = TRUE;
-    queue = gst_cl_queue_new (self->device, &job->error);
+    queue = gst_cl_queue_new (self->device, self->allocator, &job->error);
   }
   if (queue) {
     g_atomic_int_inc (&queue->n_jobs);
@@ -73,8 +71,8 @@ gst_cl_executor_finish_now (GstClJob *job)
 {
   if (!job->error)
     gst_cl_queue_finish (job);
-  gst_cl_frame_clear (&job->frames[GST_CL_RESOURCE_INPUT]);
-  gst_cl_frame_clear (&job->frames[GST_CL_RESOURCE_SECOND_INPUT]);
+  for (guint i = 0; i < job->inputs->len; i++)
+    gst_cl_frame_clear (gst_cl_job_get_input (job, i));
   if (job->queue)
     g_atomic_int_add (&job->queue->n_jobs, -1);
 }

@@ -23,8 +23,8 @@ GstAllocator *gst_cl_executor_get_allocator (GstClExecutor *executor);
 /* An empty job, to fill in and submit, or to release. */
 GstClJob *gst_cl_executor_acquire_job (GstClExecutor *executor);
 
-/* Enqueues the job. Success or not, one of the next two must follow; only the
- * second calls the executor's function. */
+/* Enqueues a job whose frames are open. Success or not, finish_now() or
+ * finish_later() must follow; only the latter calls the GstClJobFunc. */
 gboolean gst_cl_executor_submit (GstClExecutor *executor, GstClJob *job);
 void gst_cl_executor_finish_now (GstClJob *job);
 void gst_cl_executor_finish_later (GstClExecutor *executor, GstClJob *job);
@@ -33,9 +33,10 @@ void gst_cl_executor_finish_later (GstClExecutor *executor, GstClJob *job);
  * the call that enqueues it, which would hold up other devices. */
 void gst_cl_executor_submit_async (GstClExecutor *executor, GstClJob *job);
 
-/* While jobs that stay on the device come thousands to the second, the thread
- * leaves them to the one that submits. Two threads in a driver are slower than
- * one. If there is such a job, this finishes it, with the lock let go. */
+/* Two threads in a driver are slower than one. So while jobs that stay on the
+ * device come thousands to the second, the executor's thread defers them to the
+ * thread that submits. If there is such a job, this finishes it and returns
+ * TRUE; the caller's lock is released meanwhile. */
 gboolean gst_cl_executor_finish_deferred (
     GstClExecutor *executor, GMutex *lock);
 

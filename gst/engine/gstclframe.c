@@ -81,7 +81,7 @@ find_planes (GstClFrame *self, GError **error)
 
     /* The last luma sample is then in the next unit. */
     if (host->n_shifted_luma > 0 && info->width % 2 == 0)
-      span.size += host->first_luma_byte + host->layout.sample_size;
+      span.size += host->first_luma_byte + host->layout.word_size;
     if ((gsize) ABS (host->planes[i].stride) < host->layout.row_bytes[i])
       return refuse (
           self->buffer, info, "a stride is shorter than a row", error);
@@ -175,10 +175,10 @@ find_on_device (GstClFrame *self, const GstClDevice *device)
 
     if (stride < (gint) layout->row_bytes[i] || start > memory->size ||
         size > memory->size - start ||
-        ((memory->offset + start) | stride) % layout->sample_size != 0)
+        ((memory->offset + start) | stride) % layout->word_size != 0)
       return FALSE;
-    self->image.offsets[i] = (cl_long) (memory->offset + start);
-    self->image.strides[i] = stride;
+    self->resource.planes.offsets[i] = (cl_long) (memory->offset + start);
+    self->resource.planes.strides[i] = stride;
   }
   self->memory = memory;
   return TRUE;
@@ -187,9 +187,9 @@ find_on_device (GstClFrame *self, const GstClDevice *device)
 void
 gst_cl_frame_init (GstClFrame *frame, const GstVideoInfo *info)
 {
-  *frame = (GstClFrame){ .info = info };
-  gst_cl_layout_init (
-      &frame->host.layout, info, gst_cl_sample_size (info->finfo));
+  *frame = (GstClFrame){ .info = info, .transfer = frame->transfer };
+  frame->host.layout = gst_cl_get_layout (info);
+  frame->resource.size = frame->host.layout.size;
 }
 
 gboolean
@@ -237,6 +237,7 @@ gst_cl_frame_clear (GstClFrame *frame)
 
   gst_clear_buffer (&buffer);
   gst_clear_buffer (&frame->diverted);
+  g_clear_pointer (&frame->picture, gst_cl_picture_unref);
 }
 
 gboolean

@@ -3,20 +3,35 @@
 
 #pragma once
 
-#include "gstclhostframe.h"
-#include "opencl/gstclmemory.h"
+#include "gstcltransfer.h"
+#include "video/gstclpicture.h"
 
 /* Gives a frame what the device wrote into its shared buffer. */
 typedef gboolean (*GstClDeliverFunc) (GstBuffer *frame, GstBuffer *shared);
 
 typedef struct _GstClRepacker GstClRepacker;
 
+/* What an element has negotiated for one of its streams. */
+typedef struct {
+  GstVideoInfo info;
+  gboolean is_on_device;   /* by the caps, which otherwise promise the host */
+  GstClRepacker *repacker; /* for a format that the device lacks; or NULL */
+} GstClPort;
+
 typedef struct {
   const GstVideoInfo *info;
-  GstBuffer *buffer;   /* a reference, or NULL */
-  GstMemory *memory;   /* if it is on the job's device */
-  GstClImage image;    /* its offsets and strides there */
-  GstClHostFrame host; /* if it is not */
+  GstBuffer *buffer; /* a reference, or NULL */
+
+  /* A job's frame has one of these. The picture is a reference. */
+  const GstClPort *port;
+  GstClPicture *picture;
+
+  /* An open frame is in memory if that is on the job's device, and else it is
+   * mapped as host. */
+  GstMemory *memory;
+  GstClHostFrame host;
+  GstClResource resource;
+  GstClTransfer transfer; /* kept from job to job, for its staging memory */
 
   /* For a frame in another API's memory: a reference to a buffer of imported
    * memory, which the device uses in its place. Each may be NULL. */
@@ -24,20 +39,20 @@ typedef struct {
   GstClDeliverFunc deliver;
 
   /*< private >*/
-  GstClRepacker *repacker; /* if buffer stands in for the diverted one */
-  GstBuffer *diverted;
+  GstBuffer *diverted; /* the real output, while buffer stands in for it */
   GstVideoFrame video;
   gboolean is_mapped;
 } GstClFrame;
 
+/* For a frame that is zeroed or cleared. info must outlive its use. */
 void gst_cl_frame_init (GstClFrame *frame, const GstVideoInfo *info);
 
 /* Maps the frame's buffer, unless it is on the device, which may be NULL. */
 gboolean gst_cl_frame_open (GstClFrame *frame, GstMapFlags flags,
     const GstClDevice *device, GError **error);
 
-/* Once the device has written the frame. If only a copy through the host could
- * deliver it, it is left with no shared buffer. */
+/* Gives the frame's buffer what the device has written into the shared one. If
+ * that takes a copy through the host, frame->shared is NULL afterwards. */
 gboolean gst_cl_frame_deliver (GstClFrame *frame, GError **error);
 
 /* Unmaps the frame and hands over its buffer. */

@@ -7,42 +7,6 @@
 #define MAX_COPY_THREADS 8
 #define MIN_BYTES_PER_THREAD ((gsize) 1536 * 1024)
 
-gsize
-gst_cl_sample_size (const GstVideoFormatInfo *format)
-{
-  /* Samples that share a word are read as that. */
-  if (format->format == GST_VIDEO_FORMAT_v210 || format->depth[3] == 2)
-    return 4;
-  return format->depth[0] == 8 ? 1 : 2;
-}
-
-void
-gst_cl_layout_init (
-    GstClLayout *layout, const GstVideoInfo *info, gsize sample_size)
-{
-  *layout = (GstClLayout){ .n_planes = GST_VIDEO_INFO_N_PLANES (info),
-    .sample_size = sample_size };
-
-  for (guint c = 0; c < GST_VIDEO_INFO_N_COMPONENTS (info); c++) {
-    guint plane = GST_VIDEO_INFO_COMP_PLANE (info, c);
-    gsize samples = (gsize) GST_VIDEO_INFO_COMP_WIDTH (info, c) *
-        GST_VIDEO_INFO_COMP_PSTRIDE (info, c) /
-        gst_cl_sample_size (info->finfo);
-
-    layout->row_bytes[plane] =
-        MAX (layout->row_bytes[plane], samples * sample_size);
-    layout->rows[plane] = GST_VIDEO_INFO_COMP_HEIGHT (info, c);
-  }
-  if (GST_VIDEO_INFO_FORMAT (info) == GST_VIDEO_FORMAT_v210)
-    layout->row_bytes[0] = (gsize) (info->width + GST_CL_V210_PIXELS - 1) /
-        GST_CL_V210_PIXELS * GST_CL_V210_BYTES;
-  for (guint plane = 0; plane < layout->n_planes; plane++) {
-    layout->offsets[plane] = layout->size;
-    layout->strides[plane] = (gint) GST_ROUND_UP_64 (layout->row_bytes[plane]);
-    layout->size += (gsize) layout->strides[plane] * layout->rows[plane];
-  }
-}
-
 void
 gst_cl_host_frame_init (
     GstClHostFrame *frame, const GstClLayout *layout, guint8 *data)
@@ -97,7 +61,7 @@ gst_cl_host_frame_is_aligned (const GstClHostFrame *frame)
 {
   for (guint i = 0; i < frame->layout.n_planes; i++) {
     if (((guintptr) frame->planes[i].data | frame->planes[i].stride) %
-        frame->layout.sample_size)
+        frame->layout.word_size)
       return FALSE;
   }
   return frame->n_shifted_luma == 0;
@@ -116,7 +80,7 @@ static void
 copy_row (
     const GstClHostFrame *source, guint plane, guint8 *to, const guint8 *from)
 {
-  gsize size = source->layout.sample_size;
+  gsize size = source->layout.word_size;
 
   memcpy (to, from, source->layout.row_bytes[plane]);
   for (gsize i = 0; i < source->n_shifted_luma * size; i++) {

@@ -3,24 +3,7 @@
 
 #pragma once
 
-#include <gst/video/video.h>
-
-#include "gstcldispatch.h"
-
-/* v210 stores its pixels in groups. */
-#define GST_CL_V210_PIXELS 6
-#define GST_CL_V210_BYTES 16
-
-/* The plugin's own arrangement of a frame in one block of memory. */
-typedef struct {
-  guint n_planes;
-  gsize sample_size;
-  gsize row_bytes[GST_CL_MAX_PLANES];
-  guint rows[GST_CL_MAX_PLANES];
-  gsize offsets[GST_CL_MAX_PLANES];
-  gint strides[GST_CL_MAX_PLANES];
-  gsize size;
-} GstClLayout;
+#include "video/gstclimage.h"
 
 typedef struct {
   guint8 *data;
@@ -32,8 +15,9 @@ typedef struct {
   GstClLayout layout; /* for the size of each plane */
   GstClHostPlane planes[GST_CL_MAX_PLANES];
 
-  /* An odd crop of packed 4:2:2: each of so many luma samples in a row, from
-   * this byte on, is to be taken from the place of the next. */
+  /* A crop of packed 4:2:2 may start at an odd pixel. A copy then moves
+   * n_shifted_luma samples of each row, the first of which is at
+   * first_luma_byte, one pixel to the left. */
   guint n_shifted_luma, first_luma_byte;
 } GstClHostFrame;
 
@@ -42,27 +26,6 @@ typedef struct {
   guint8 *data;
   gsize size;
 } GstClSpan;
-
-/* Whether each buffer holds a single field, with half of the caps' rows. */
-static inline gboolean
-gst_cl_is_one_field (const GstVideoInfo *info)
-{
-  return info->interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE;
-}
-
-static inline void
-gst_cl_image_set_layout (GstClImage *image, const GstClLayout *layout)
-{
-  for (guint i = 0; i < GST_CL_MAX_PLANES; i++) {
-    image->offsets[i] = (cl_long) layout->offsets[i];
-    image->strides[i] = layout->strides[i];
-  }
-}
-
-gsize gst_cl_sample_size (const GstVideoFormatInfo *format);
-
-void gst_cl_layout_init (
-    GstClLayout *layout, const GstVideoInfo *info, gsize sample_size);
 
 void gst_cl_host_frame_init (
     GstClHostFrame *frame, const GstClLayout *layout, guint8 *data);

@@ -3,75 +3,72 @@
 
 #include "gstclexternal.h"
 
-#define INPUT GST_CL_RESOURCE_INPUT
-#define OUTPUT GST_CL_RESOURCE_OUTPUT
-
-static gboolean
-use_if_on_device (GstClJob *job, guint number)
-{
-  const GstClFrame *frame = &job->frames[number];
-
-  job->images[number] = frame->image;
-  return !frame->memory ||
-      gst_cl_job_use_memory (job, number, frame->memory, number == OUTPUT);
-}
-
-static gboolean
-copy_frame (GstClJob *job)
-{
-  const GstClFrame *input = &job->frames[INPUT], *output = &job->frames[OUTPUT];
-
-  if (input->memory && output->memory)
-    return gst_cl_transfer_copy (&job->commands, &input->host.layout,
-        &job->images[INPUT], &job->images[OUTPUT], &job->error);
-  if (output->memory)
-    return gst_cl_transfer_upload_into (&job->transfers[INPUT], &job->commands,
-        &input->host, &job->images[OUTPUT], &job->error);
-  return gst_cl_transfer_download_from (&job->transfers[OUTPUT], &job->commands,
-      &output->host, &job->images[INPUT], &job->error);
-}
-
 /* A frame whose shared memory the driver refuses is mapped instead. */
 static gboolean
-acquire_shared (GstClJob *job, guint number)
+acquire (GstClJob *job, GstClFrame *frame)
 {
-  GstClFrame *frame = &job->frames[number];
-
-  if (!frame->shared)
+  if (!frame->memory)
     return TRUE;
-  if (!use_if_on_device (job, number))
+  if (!gst_cl_job_use_memory (
+          job, &frame->resource, frame->memory, frame == &job->output))
     return FALSE;
-  if (gst_cl_external_acquire (
-          &job->commands, job->images[number].buffers[0], NULL))
+  if (!frame->shared ||
+      gst_cl_external_acquire (
+          &job->commands, frame->resource.planes.buffers[0], NULL))
     return TRUE;
   frame->memory = NULL;
-  job->is_uploaded |= number == INPUT;
-  return gst_cl_frame_open (
-      frame, number == INPUT ? GST_MAP_READ : GST_MAP_WRITE, NULL, &job->error);
+  return gst_cl_job_open_frame (job, frame, FALSE);
 }
 
 static gboolean
-release_shared (GstClJob *job, guint number)
+release (GstClJob *job, const GstClFrame *frame)
 {
-  return !job->frames[number].shared ||
+  return !frame->shared ||
       gst_cl_external_release (
-          &job->commands, job->images[number].buffers[0], &job->error);
+          &job->commands, frame->resource.planes.buffers[0], &job->error);
 }
 
-gboolean
-gst_cl_move_enqueue (GstClJob *job)
+static gboolean
+copy_frame (GstClJob *job, GstClFrame *input, GstClFrame *output)
 {
-  GstClFrame *input = &job->frames[INPUT], *output = &job->frames[OUTPUT];
+  GstClPlanes *from = &input->resource.planes, *to = &output->resource.planes;
 
-  if (!acquire_shared (job, INPUT) || !acquire_shared (job, OUTPUT))
-    return FALSE;
+  if (input->memory && output->memory)
+    return gst_cl_transfer_copy (
+        &job->commands, &input->host.layout, from, to, &job->error);
+  if (output->memory)
+    return gst_cl_transfer_upload_into (
+        &input->transfer, &job->commands, &input->host, to, &job->error);
+  if (input->memory)
+    return gst_cl_transfer_download_from (
+        &output->transfer, &job->commands, &output->host, from, &job->error);
+
   /* Mapping both frames has done the device's part. */
-  if (!input->memory && !output->memory) {
-    gst_cl_host_frame_copy (&output->host, &input->host);
-    job->transfers[INPUT].is_staged = TRUE;
-    return TRUE;
-  }
-  return use_if_on_device (job, INPUT) && use_if_on_device (job, OUTPUT) &&
-      copy_frame (job) && release_shared (job, INPUT) &&
-      release_shared (job, OUTPUT);
+  gst_cl_host_frame_copy (&output->host, &input->host);
+  input->transfer.is_staged = TRUE;
+  return TRUE;
+}
+
+static gboolean
+enqueue (GstClJob *job)
+{
+  GstClFrame *input = gst_cl_job_get_input (job, 0), *output = &job->output;
+
+  return acquire (job, input) && acquire (job, output) &&
+      copy_frame (job, input, output) && release (job, input) &&
+      release (job, output);
+}
+
+/* An upload maps its input on the host, unless that is CUDA or GL memory. On an
+ * integrated GPU mapping is free, so the output is mapped too. */
+gboolean
+gst_cl_move_prepare (GstClJob *job)
+{
+  GstClFrame *input = gst_cl_job_get_input (job, 0);
+  gboolean maps_both = job->device->transfer == GST_CL_TRANSFER_MAP;
+  gboolean is_upload = job->output.port->is_on_device && !input->shared;
+
+  job->enqueue = enqueue;
+  return gst_cl_job_open_frame (job, input, !maps_both && !is_upload) &&
+      gst_cl_job_open_frame (job, &job->output, !maps_both);
 }

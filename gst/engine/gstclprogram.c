@@ -7,7 +7,6 @@
 
 #define BUILD_OPTIONS "-cl-std=CL1.2 -cl-denorms-are-zero -w"
 
-/* An image is a pointer to each plane, their offsets and their strides. */
 #define MAX_KERNEL_ARGUMENTS (GST_CL_MAX_ARGUMENTS * (GST_CL_MAX_PLANES + 2))
 
 struct _GstClProgram {
@@ -25,41 +24,56 @@ typedef struct {
   gconstpointer value; /* NULL for local memory */
 } KernelArgument;
 
-/* Without images, only the sizes are of use. Returns how many there are. */
-static guint
-list_arguments (const GstClDispatch *dispatch, const GstClImage *images,
-    KernelArgument *list)
+typedef struct {
+  KernelArgument list[MAX_KERNEL_ARGUMENTS];
+  guint count;
+  GstClPlanes planes[GST_CL_MAX_ARGUMENTS]; /* which the list points into */
+} KernelArguments;
+
+static GstClPlanes
+select_planes (const GstClArgument *argument)
 {
-  static const GstClImage no_image;
+  GstClPlanes planes = { 0 };
+
+  if (argument->resource)
+    planes = argument->resource->planes;
+  for (guint i = 0; i < GST_CL_MAX_PLANES; i++) {
+    planes.offsets[i] +=
+        (cl_long) argument->tops[i] * planes.strides[i] + argument->lefts[i];
+    planes.strides[i] *= 1 + argument->skipped_rows;
+  }
+  return planes;
+}
+
+static void
+list_arguments (const GstClDispatch *dispatch, KernelArguments *arguments)
+{
   const guint8 *value = dispatch->values;
-  guint count = 0;
+  KernelArgument *next = arguments->list;
 
   for (guint i = 0; i < dispatch->n_arguments; i++) {
-    GstClArgumentKind kind = dispatch->arguments[i].kind;
-    guint number = dispatch->arguments[i].number;
+    const GstClArgument *argument = &dispatch->arguments[i];
+    GstClPlanes *planes = &arguments->planes[i];
 
-    if (kind == GST_CL_ARGUMENT_LOCAL) {
-      list[count++] = (KernelArgument){ MAX (number, sizeof (cl_float4)) };
+    if (argument->kind == GST_CL_ARGUMENT_LOCAL) {
+      *next++ = (KernelArgument){ MAX (argument->size, sizeof (cl_float4)) };
       continue;
     }
-    if (kind == GST_CL_ARGUMENT_VALUE) {
-      list[count++] = (KernelArgument){ number, value };
-      value += number;
+    if (argument->kind == GST_CL_ARGUMENT_VALUE) {
+      *next++ = (KernelArgument){ argument->size, value };
+      value += argument->size;
       continue;
     }
-
-    const GstClImage *image = images ? &images[number] : &no_image;
-
-    list[count++] = (KernelArgument){ sizeof (cl_mem), &image->buffers[0] };
-    if (kind != GST_CL_ARGUMENT_IMAGE)
+    *planes = select_planes (argument);
+    *next++ = (KernelArgument){ sizeof (cl_mem), &planes->buffers[0] };
+    if (argument->kind != GST_CL_ARGUMENT_PLANES)
       continue;
     for (guint plane = 1; plane < GST_CL_MAX_PLANES; plane++)
-      list[count++] =
-          (KernelArgument){ sizeof (cl_mem), &image->buffers[plane] };
-    list[count++] = (KernelArgument){ sizeof (cl_long4), image->offsets };
-    list[count++] = (KernelArgument){ sizeof (cl_int4), image->strides };
+      *next++ = (KernelArgument){ sizeof (cl_mem), &planes->buffers[plane] };
+    *next++ = (KernelArgument){ sizeof (cl_long4), planes->offsets };
+    *next++ = (KernelArgument){ sizeof (cl_int4), planes->strides };
   }
-  return count;
+  arguments->count = next - arguments->list;
 }
 
 static gboolean
@@ -145,14 +159,15 @@ clear (GstClBuild *build)
 static GVariant *
 describe_arguments (const GstClDispatch *example)
 {
-  KernelArgument list[MAX_KERNEL_ARGUMENTS];
+  KernelArguments arguments;
+  const KernelArgument *list = arguments.list;
   gint32 sizes[MAX_KERNEL_ARGUMENTS];
-  guint count = list_arguments (example, NULL, list);
 
-  for (guint i = 0; i < count; i++)
+  list_arguments (example, &arguments);
+  for (guint i = 0; i < arguments.count; i++)
     sizes[i] = (gint32) list[i].size * (list[i].value ? 1 : -1);
   return g_variant_new_fixed_array (
-      G_VARIANT_TYPE_INT32, sizes, count, sizeof (gint32));
+      G_VARIANT_TYPE_INT32, sizes, arguments.count, sizeof (gint32));
 }
 
 GstClProgram *
@@ -178,19 +193,21 @@ gst_cl_program_get (GstClDevice *device, const gchar *source, gsize group_size,
 }
 
 cl_int
-gst_cl_program_launch (const GstClDispatch *dispatch, const GstClImage *images,
-    cl_command_queue queue, cl_event *event)
+gst_cl_program_launch (
+    const GstClDispatch *dispatch, cl_command_queue queue, cl_event *event)
 {
   GstClProgram *self = dispatch->program;
   cl_kernel kernel =
       g_hash_table_lookup (self->kernels.by_name, dispatch->kernel);
   gsize n_items = dispatch->n_groups * self->kernels.group_size;
-  KernelArgument list[MAX_KERNEL_ARGUMENTS];
-  guint count = list_arguments (dispatch, images, list);
+  KernelArguments arguments;
+  const KernelArgument *list = arguments.list;
   cl_int status = CL_SUCCESS;
 
+  list_arguments (dispatch, &arguments);
+
   GST_CL_LOCK_FOR_SCOPE (&self->launch_lock);
-  for (guint i = 0; i < count && status == CL_SUCCESS; i++)
+  for (guint i = 0; i < arguments.count && status == CL_SUCCESS; i++)
     status = clSetKernelArg (kernel, i, list[i].size, list[i].value);
   return status ? status
                 : clEnqueueNDRangeKernel (queue, kernel, 1, NULL, &n_items,

@@ -12,10 +12,11 @@
 GstClProgram *gst_cl_program_get (GstClDevice *device, const gchar *source,
     gsize group_size, const GstClDispatch *examples, guint n_examples);
 
-/* Before the process may end. A compiler that runs in it, for want of another
- * process, adds exit handlers that would come before any wait at exit. */
+/* Call this before the process may end. Where gst-opencl-compiler cannot run,
+ * the driver compiles in this process, and its exit handlers would run before
+ * the plugin's own wait at exit. */
 void gst_cl_programs_wait_for_own_compiles (void);
 
-/* The program must be ready. images has one for each resource. */
-cl_int gst_cl_program_launch (const GstClDispatch *dispatch,
-    const GstClImage *images, cl_command_queue queue, cl_event *event);
+/* The program must be ready. */
+cl_int gst_cl_program_launch (
+    const GstClDispatch *dispatch, cl_command_queue queue, cl_event *event);

@@ -7,25 +7,36 @@
 
 #include "gstcljob.h"
 
+/* What a queue keeps for the resource at one position in its jobs' lists. */
+typedef struct {
+  GstClBuffer buffer;
+  GBytes *values;      /* that the buffer holds, or NULL */
+  GstBufferPool *pool; /* for copies of pictures, or NULL */
+  gsize pool_size;
+} GstClStore;
+
 struct _GstClQueue {
   gint n_jobs; /* atomic: running or waiting */
 
-  /*< private >*/
+  /* For the job that is being enqueued. */
   cl_command_queue handle;
   cl_command_queue early; /* for a waiting job's upload; NULL until needed */
-  cl_event input_read;    /* by the kernels of the last job uploaded, or NULL */
-  GstClBuffer buffers[GST_CL_MAX_RESOURCES];
-  GBytes *uploaded[GST_CL_MAX_RESOURCES]; /* the values that each holds */
-  GstBufferPool
-      *pictures; /* for copies of second pictures; NULL until needed */
-  gsize picture_size;
+  cl_event inputs_read;   /* by the kernels of the last job uploaded, or NULL */
+  GArray *frames, *others; /* of GstClStore: the inputs come after the output */
+
+  /*< private >*/
+  GstAllocator *allocator;
 };
 
-GstClQueue *gst_cl_queue_new (const GstClDevice *device, GError **error);
+/* The allocator is for staging, and must outlive the queue. */
+GstClQueue *gst_cl_queue_new (
+    const GstClDevice *device, GstAllocator *allocator, GError **error);
 void gst_cl_queue_free (GstClQueue *queue);
 
-/* Enqueues upload, dispatches and download, for a job with open frames. On
- * failure it sets the job's error, and leaves nothing running. */
+void gst_cl_store_drop_pool (GstClStore *store);
+
+/* Enqueues all of a job whose frames are open. On failure it sets the job's
+ * error, and leaves nothing running. */
 gboolean gst_cl_queue_submit (GstClQueue *queue, GstClJob *job);
 
 /* Waits for a job that was submitted; its frames are then free. */

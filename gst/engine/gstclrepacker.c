@@ -65,9 +65,9 @@ gst_cl_repacker_free (GstClRepacker *repacker)
 }
 
 const GstVideoInfo *
-gst_cl_repacker_get_stand_in (const GstClRepacker *repacker)
+gst_cl_port_get_device_info (const GstClPort *port)
 {
-  return &repacker->stand_in;
+  return port->repacker ? &port->repacker->stand_in : &port->info;
 }
 
 static void
@@ -142,9 +142,13 @@ convert (GstVideoConverter *converter, GstBuffer *source,
 }
 
 gboolean
-gst_cl_repacker_unpack (
-    GstClRepacker *repacker, GstClFrame *input, GError **error)
+gst_cl_repacker_unpack (GstClFrame *input, GError **error)
 {
+  GstClRepacker *repacker = input->port->repacker;
+
+  if (!repacker)
+    return TRUE;
+
   const GstVideoCropMeta *crop =
       gst_cl_get_outer_crop (input->buffer, &repacker->info);
   GstVideoRectangle area =
@@ -170,11 +174,13 @@ gst_cl_repacker_unpack (
 }
 
 gboolean
-gst_cl_repacker_divert (
-    GstClRepacker *repacker, GstClFrame *output, GError **error)
+gst_cl_repacker_divert (GstClFrame *output, GError **error)
 {
+  GstClRepacker *repacker = output->port->repacker;
+
+  if (!repacker)
+    return TRUE;
   prepare (repacker, repacker->info.width, repacker->info.height, FALSE);
-  output->repacker = repacker;
   output->diverted = output->buffer;
   output->buffer = acquire_stand_in (repacker, output->diverted, error);
   return output->buffer != NULL;
@@ -183,7 +189,7 @@ gst_cl_repacker_divert (
 gboolean
 gst_cl_repacker_pack (GstClFrame *output, GError **error)
 {
-  GstClRepacker *self = output->repacker;
+  GstClRepacker *self = output->port->repacker;
 
   if (!self)
     return TRUE;

@@ -11,19 +11,15 @@ GstClRepacker *gst_cl_repacker_new (
     const GstVideoInfo *info, GstVideoFormat stand_in, GstAllocator *allocator);
 void gst_cl_repacker_free (GstClRepacker *repacker);
 
-const GstVideoInfo *gst_cl_repacker_get_stand_in (
-    const GstClRepacker *repacker);
+/* The info of the port's frames as the device has them. */
+const GstVideoInfo *gst_cl_port_get_device_info (const GstClPort *port);
 
-/* Both give a frame that is not open yet a stand-in for its buffer. An input's
- * has its pixels. An output gets its own buffer back from
- * gst_cl_repacker_pack().
- */
-gboolean gst_cl_repacker_unpack (
-    GstClRepacker *repacker, GstClFrame *input, GError **error);
-gboolean gst_cl_repacker_divert (
-    GstClRepacker *repacker, GstClFrame *output, GError **error);
-
-/* Fills a diverted output from its finished stand-in; else does nothing. */
+/* The next three do nothing unless the frame's port has a repacker. Before it
+ * is opened, an input gets a stand-in with its pixels, and an output an empty
+ * one. Once the device has filled that, packing gives the output its own buffer
+ * back. */
+gboolean gst_cl_repacker_unpack (GstClFrame *input, GError **error);
+gboolean gst_cl_repacker_divert (GstClFrame *output, GError **error);
 gboolean gst_cl_repacker_pack (GstClFrame *output, GError **error);
 
 /* gst_cl_frame_ensure_default_layout() for such a format. */

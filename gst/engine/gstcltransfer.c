@@ -7,15 +7,15 @@ static void
 set_plane (GstClTransfer *self, const GstClHostFrame *frame, guint plane,
     cl_mem buffer, gsize offset)
 {
-  self->image.buffers[plane] = buffer;
-  self->image.offsets[plane] = (cl_long) offset;
-  self->image.strides[plane] = frame->planes[plane].stride;
+  self->planes.buffers[plane] = buffer;
+  self->planes.offsets[plane] = (cl_long) offset;
+  self->planes.strides[plane] = frame->planes[plane].stride;
 }
 
 static void
 find_spans (GstClTransfer *self, const GstClHostFrame *frame, gsize slack)
 {
-  self->image = (GstClImage){ 0 };
+  self->planes = (GstClPlanes){ 0 };
   self->n_spans = gst_cl_host_frame_get_spans (
       frame, slack, self->spans, self->span_of_plane);
 }
@@ -155,8 +155,8 @@ use_staging (GstClTransfer *self, GstClCommands *commands,
     const GstClLayout *layout, gboolean is_written, GError **error)
 {
   self->n_spans = 0;
-  gst_cl_image_set_layout (&self->image, layout);
-  return gst_cl_image_set_buffer (&self->image,
+  gst_cl_planes_set_layout (&self->planes, layout);
+  return gst_cl_planes_set_buffer (&self->planes,
       gst_cl_memory_begin (self->staging, commands, is_written, error));
 }
 
@@ -229,15 +229,15 @@ gst_cl_transfer_download (
 
 static cl_int
 enqueue_plane (cl_command_queue queue, const GstClHostFrame *frame, guint i,
-    const GstClImage *image, gboolean is_upload, cl_event *event)
+    const GstClPlanes *planes, gboolean is_upload, cl_event *event)
 {
   const GstClHostPlane *plane = &frame->planes[i];
   gsize size = gst_cl_host_frame_get_plane_span (frame, i).size;
-  const gsize origin[3] = { image->offsets[i] }, zero[3] = { 0 };
+  const gsize origin[3] = { planes->offsets[i] }, zero[3] = { 0 };
   const gsize region[3] = { frame->layout.row_bytes[i], frame->layout.rows[i],
     1 };
-  gint stride = image->strides[i];
-  cl_mem buffer = image->buffers[i];
+  gint stride = planes->strides[i];
+  cl_mem buffer = planes->buffers[i];
 
   if (plane->stride == stride && is_upload)
     return clEnqueueWriteBuffer (
@@ -254,12 +254,12 @@ enqueue_plane (cl_command_queue queue, const GstClHostFrame *frame, guint i,
 
 static gboolean
 move_planes (GstClCommands *commands, const GstClHostFrame *frame,
-    const GstClImage *image, gboolean is_upload, GError **error)
+    const GstClPlanes *planes, gboolean is_upload, GError **error)
 {
   for (guint i = 0; i < frame->layout.n_planes; i++) {
     cl_event event;
     cl_int status =
-        enqueue_plane (commands->handle, frame, i, image, is_upload, &event);
+        enqueue_plane (commands->handle, frame, i, planes, is_upload, &event);
 
     if (!gst_cl_commands_record (commands, status, &event,
             is_upload ? "upload a frame" : "download a frame", error))
@@ -280,7 +280,7 @@ is_top_down (const GstClHostFrame *frame)
 }
 
 gboolean
-gst_cl_transfer_share_words (GstClTransfer *transfer, const GstClDevice *device,
+gst_cl_transfer_wrap_words (GstClTransfer *transfer, const GstClDevice *device,
     const GstClHostFrame *frame)
 {
   if (!gst_cl_host_frame_is_aligned (frame) ||
@@ -294,37 +294,37 @@ gst_cl_transfer_share_words (GstClTransfer *transfer, const GstClDevice *device,
 
 gboolean
 gst_cl_transfer_upload_into (GstClTransfer *transfer, GstClCommands *commands,
-    const GstClHostFrame *frame, const GstClImage *image, GError **error)
+    const GstClHostFrame *frame, const GstClPlanes *planes, GError **error)
 {
   GstClHostFrame staged;
 
   if (is_top_down (frame) && gst_cl_host_frame_is_aligned (frame) &&
       (commands->device->transfer == GST_CL_TRANSFER_SHARE ||
           is_pinned (commands->device, frame)))
-    return move_planes (commands, frame, image, TRUE, error);
+    return move_planes (commands, frame, planes, TRUE, error);
   return access_staging (
              transfer, &frame->layout, frame, NULL, &staged, error) &&
-      move_planes (commands, &staged, image, TRUE, error);
+      move_planes (commands, &staged, planes, TRUE, error);
 }
 
 gboolean
 gst_cl_transfer_download_from (GstClTransfer *transfer, GstClCommands *commands,
-    const GstClHostFrame *frame, const GstClImage *image, GError **error)
+    const GstClHostFrame *frame, const GstClPlanes *planes, GError **error)
 {
   GstClHostFrame staged;
 
   /* A driver may refuse to read into memory that is mapped from a device. */
-  if (is_top_down (frame) && move_planes (commands, frame, image, FALSE, NULL))
+  if (is_top_down (frame) && move_planes (commands, frame, planes, FALSE, NULL))
     return TRUE;
   transfer->destination = frame;
   return access_staging (
              transfer, &frame->layout, NULL, NULL, &staged, error) &&
-      move_planes (commands, &staged, image, FALSE, error);
+      move_planes (commands, &staged, planes, FALSE, error);
 }
 
 gboolean
 gst_cl_transfer_copy (GstClCommands *commands, const GstClLayout *layout,
-    const GstClImage *source, const GstClImage *target, GError **error)
+    const GstClPlanes *source, const GstClPlanes *target, GError **error)
 {
   for (guint i = 0; i < layout->n_planes; i++) {
     const gsize from[3] = { source->offsets[i] };

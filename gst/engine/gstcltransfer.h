@@ -4,11 +4,12 @@
 
 #pragma once
 
+#include "gstclresource.h"
 #include "gstclwrappedbuffer.h"
 #include "opencl/gstclmemory.h"
 
 typedef struct {
-  GstClImage image;        /* for the kernels */
+  GstClPlanes planes;      /* for the kernels */
   GstClBuffer *copy;       /* lent, for a frame that cannot be used in place */
   GstAllocator *allocator; /* lent, for staging */
   gboolean is_staged;      /* the CPU copies the frame */
@@ -17,18 +18,18 @@ typedef struct {
   guint n_spans;
   GstClSpan spans[GST_CL_MAX_PLANES];
   guint span_of_plane[GST_CL_MAX_PLANES];
-  GstClWrappedBuffer
-      *wrapped[GST_CL_MAX_PLANES]; /* if the frame is used in place */
+  GstClWrappedBuffer *wrapped[GST_CL_MAX_PLANES]; /* for use in place */
   gsize copy_offsets[GST_CL_MAX_PLANES];
   GstMemory *staging;
   const GstClHostFrame *destination; /* of a staged download */
 } GstClTransfer;
 
-/* Once it is staged, the frame is free. */
+/* Sets the planes that the kernels read. If the transfer is then staged, the
+ * caller may release the frame at once. */
 gboolean gst_cl_transfer_upload (GstClTransfer *transfer,
     GstClCommands *commands, const GstClHostFrame *frame, GError **error);
 
-/* Sets up the image that the kernels write, for gst_cl_transfer_download().
+/* Sets the planes that the kernels write, for gst_cl_transfer_download().
  */
 gboolean gst_cl_transfer_prepare_download (GstClTransfer *transfer,
     GstClCommands *commands, const GstClHostFrame *frame, GError **error);
@@ -37,22 +38,22 @@ gboolean gst_cl_transfer_download (
 
 /* Returns whether kernels can read the frame where it lies, as one buffer of
  * whole 32-bit words. If so, it needs no upload. */
-gboolean gst_cl_transfer_share_words (GstClTransfer *transfer,
+gboolean gst_cl_transfer_wrap_words (GstClTransfer *transfer,
     const GstClDevice *device, const GstClHostFrame *frame);
 
-/* These two move a frame to or from an image that is already on a device,
- * whose transfer is not by mapping. */
+/* These two move a frame to or from planes that already exist on the device.
+ * They are not for a device with GST_CL_TRANSFER_MAP. */
 gboolean gst_cl_transfer_upload_into (GstClTransfer *transfer,
     GstClCommands *commands, const GstClHostFrame *frame,
-    const GstClImage *image, GError **error);
+    const GstClPlanes *planes, GError **error);
 gboolean gst_cl_transfer_download_from (GstClTransfer *transfer,
     GstClCommands *commands, const GstClHostFrame *frame,
-    const GstClImage *image, GError **error);
+    const GstClPlanes *planes, GError **error);
 
-/* Copies a frame from one image on the device to another. */
+/* Copies a frame from one place on the device to another. */
 gboolean gst_cl_transfer_copy (GstClCommands *commands,
-    const GstClLayout *layout, const GstClImage *source,
-    const GstClImage *target, GError **error);
+    const GstClLayout *layout, const GstClPlanes *source,
+    const GstClPlanes *target, GError **error);
 
 /* Copies a staged download to its frame, once the queue has finished. */
 gboolean gst_cl_transfer_deliver (GstClTransfer *transfer, GError **error);

@@ -128,8 +128,7 @@ enqueue_planes (const GstVideoFrame *target, const GstVideoFrame *source)
   CUresult result = CUDA_SUCCESS;
   GstClLayout layout;
 
-  gst_cl_layout_init (
-      &layout, &target->info, gst_cl_sample_size (target->info.finfo));
+  layout = gst_cl_get_layout (&target->info);
   for (guint i = 0; i < layout.n_planes && result == CUDA_SUCCESS; i++) {
     const CUDA_MEMCPY2D copy = {
       .source = { .memory_type = CU_MEMORYTYPE_DEVICE,

@@ -1,33 +1,84 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclpass.h"
 
-#include <math.h>
-
 /* More strips than cores evens out the load; each one repeats its halo. */
 #define STRIPS_PER_CORE 2
 #define MIN_STRIP_ROWS 16
 
-void
-gst_cl_pass_set_filter (
-    GstClPass *pass, guint filter, guint yuv_mask, guint rgb_mask)
+GstClPass *
+gst_cl_pass_new (GstClDevice *device, gsize group_size,
+    const GstClPass *previous, GstClImage *source, GstClImage *target)
 {
-  const GstVideoInfo *info = &pass->format->info;
-  guint present = (1 << GST_VIDEO_INFO_N_COMPONENTS (info)) - 1;
+  GstClPass *self = g_new0 (GstClPass, 1);
 
-  pass->filter = filter;
-  pass->filtered_components = pass->changed_components =
-      present & (GST_VIDEO_INFO_IS_RGB (info) ? rgb_mask : yuv_mask);
-  if (gst_cl_pass_filters (pass, GST_CL_ALPHA))
-    gst_cl_pass_filter_alpha (pass);
+  self->device = device;
+  self->group_size = group_size;
+  self->source = source;
+  self->target = target;
+  self->spacing = 1;
+  self->params.colour = target->colour;
+  self->weights = g_array_new (FALSE, TRUE, sizeof (gfloat));
+  self->defines = g_string_new (NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (self->programs); i++)
+    self->programs[i] = (GstClPassProgram){ g_ptr_array_new (),
+      g_ptr_array_new (), g_string_new (NULL) };
+  gst_cl_layers_init (&self->layers, &target->format);
+  gst_cl_scope_init (&self->scope, previous ? &previous->scope : NULL);
+  gst_cl_bind_image (&self->scope, &gst_cl_source, source);
+  gst_cl_bind_image (&self->scope, &gst_cl_target, target);
+  gst_cl_pass_select (
+      self, (GstClSelection){ gst_cl_image_get_area (target), 0, 1 });
+  return self;
 }
 
 void
-gst_cl_pass_filter_alpha (GstClPass *pass)
+gst_cl_pass_free (GstClPass *pass)
 {
-  pass->filtered_components |= 1 << GST_CL_ALPHA;
-  if (gst_cl_format_has_block_alpha (pass->format) &&
-      gst_cl_pass_filters (pass, 1))
-    pass->filtered_components |= 1 << GST_CL_BLOCK_ALPHA;
+  for (guint i = 0; i < pass->n_steps; i++) {
+    if (pass->steps[i].data)
+      pass->steps[i].free_data (pass->steps[i].data);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (pass->programs); i++) {
+    g_ptr_array_unref (pass->programs[i].kernels);
+    g_ptr_array_unref (pass->programs[i].files);
+    g_string_free (pass->programs[i].source, TRUE);
+    g_clear_pointer (&pass->programs[i].built, gst_cl_build_unref);
+  }
+  gst_cl_scope_clear (&pass->scope);
+  g_string_free (pass->defines, TRUE);
+  g_array_unref (pass->weights);
+  g_free (pass);
+}
+
+GstClPassStep *
+gst_cl_pass_add_step (GstClPass *pass, const GstClStepSettings *planned,
+    const GstClStepSettings *latest)
+{
+  GstClPassStep *own = &pass->steps[pass->n_steps++];
+
+  *own = (GstClPassStep){ pass, latest, planned,
+    .values = (guint8 *) pass->params.step_values + pass->values_size };
+  pass->values_size += planned->step->values_size;
+  g_assert (pass->values_size <= sizeof (pass->params.step_values));
+  gst_cl_bind_value (&pass->scope, &gst_cl_params, &pass->params,
+      G_STRUCT_OFFSET (GstClPassParams, step_values) + pass->values_size);
+  if (!(planned->step->works_on & GST_CL_ON_PIXELS)) {
+    pass->main_step = own;
+    gst_cl_bind_value (
+        &pass->scope, &gst_cl_values, own->values, planned->step->values_size);
+  }
+  return own;
+}
+
+gboolean
+gst_cl_pass_program_takes (
+    const GstClPassProgram *program, const GstClBinding *binding)
+{
+  for (guint i = 0; i < program->kernels->len; i++) {
+    if (gst_cl_kernel_takes (program->kernels->pdata[i], binding))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 void
@@ -36,176 +87,90 @@ gst_cl_pass_define (GstClPass *pass, const gchar *name, gint value)
   g_string_append_printf (pass->defines, "#define %s %d\n", name, value);
 }
 
+static GstClPassProgram *
+get_program (GstClPass *pass, const GstClKernelInfo *kernel)
+{
+  return &pass->programs[gst_cl_kernel_takes (kernel, &gst_cl_params)];
+}
+
 void
-gst_cl_pass_set_taps (GstClPass *pass, GstClTaps across, GstClTaps down)
+gst_cl_pass_add_kernels (
+    GstClPass *pass, const gchar *file, const GstClKernelInfo *kernels)
 {
-  for (guint c = 0; c < GST_CL_MAX_COMPONENTS; c++) {
-    if (gst_cl_pass_filters (pass, c)) {
-      pass->params.components[c].x = across;
-      pass->params.components[c].y = down;
-    }
+  for (const GstClKernelInfo *kernel = kernels; kernel->name; kernel++) {
+    g_ptr_array_add (get_program (pass, kernel)->kernels, (gpointer) kernel);
+    g_ptr_array_add (get_program (pass, kernel)->files, (gpointer) file);
   }
 }
 
-GstClTaps
-gst_cl_pass_add_weights (
-    GstClPass *pass, const gdouble *weights, gint radius, gdouble divisor)
+void
+gst_cl_pass_set_code (GstClPass *pass, const GstClCode *code)
 {
-  gint first = (gint) MAX (pass->weights->len, GST_CL_WEIGHT_PADDING);
-  gint count = 2 * radius + 1;
-
-  g_array_set_size (pass->weights, first + count + GST_CL_WEIGHT_PADDING);
-  for (gint i = 0; i < count; i++)
-    g_array_index (pass->weights, gfloat, first + i) =
-        (gfloat) (weights[i] / divisor);
-  return (GstClTaps){ radius, first + radius };
-}
-
-GstClTaps
-gst_cl_pass_add_gaussian (GstClPass *pass, gdouble sigma, gdouble tolerance)
-{
-  gdouble weights[2 * GST_CL_MAX_RADIUS + 1], total = 1;
-  gdouble *curve = weights + GST_CL_MAX_RADIUS;
-  gint radius = GST_CL_MAX_RADIUS;
-
-  curve[0] = 1;
-  for (gint x = 1; x <= radius; x++) {
-    curve[x] = curve[-x] = exp (-0.5 * (x / sigma) * (x / sigma));
-    total += 2 * curve[x];
-  }
-
-  gdouble kept = total;
-
-  while (radius > 0 && kept - 2 * curve[radius] >= total * (1 - tolerance))
-    kept -= 2 * curve[radius--];
-  return gst_cl_pass_add_weights (pass, curve - radius, radius, kept);
-}
-
-gpointer
-gst_cl_pass_step_new_table (GstClPassStep *step, gsize size)
-{
-  gpointer data = g_malloc0 (size);
-
-  g_clear_pointer (&step->table, g_bytes_unref);
-  step->table = g_bytes_new_take (data, size);
-  return data;
+  pass->code = code;
 }
 
 static void
-select_layer (GstClPass *pass, guint index, GstVideoRectangle area, gint field,
-    gint n_fields)
+select_layer (GstClPass *pass, guint index)
 {
-  const GstVideoFormatInfo *finfo = pass->format->info.finfo;
-  const GstClLayer *layer = &pass->format->layers[index];
+  const GstClFormat *format = &pass->target->format;
+  const GstClLayer *layer = &pass->layers.of[index];
+  const GstVideoRectangle *area = &pass->selection.area;
   GstClLayerParams *params = &pass->params.layers[index];
-  guint w_sub = 0, h_sub = finfo->h_sub[index];
+  gint x_shift = 0, y_shift = gst_cl_format_get_shift (format, index, 1);
 
   for (guint slot = 0; slot < layer->n_slots; slot++) {
-    guint c = layer->components[slot], grid = gst_cl_get_grid (c);
+    guint c = layer->components[slot];
+    gint own_shift = gst_cl_format_get_shift (format, c, 0);
 
-    pass->params.components[c].width =
-        GST_VIDEO_SUB_SCALE (finfo->w_sub[grid], area.w);
+    pass->params.components[c].width = GST_VIDEO_SUB_SCALE (own_shift, area->w);
     /* A layer's units are as many as the samples of its sparsest component. */
-    w_sub = MAX (w_sub, finfo->w_sub[grid]);
+    x_shift = MAX (x_shift, own_shift);
   }
-  params->left = area.x >> w_sub;
-  params->units = GST_VIDEO_SUB_SCALE (w_sub, area.w);
-  params->top = (area.y >> h_sub) + field;
-  params->rows =
-      (GST_VIDEO_SUB_SCALE (h_sub, area.h) - field + n_fields - 1) / n_fields;
+  params->left = area->x >> x_shift;
+  params->units = GST_VIDEO_SUB_SCALE (x_shift, area->w);
+  params->top = (area->y >> y_shift) + pass->selection.field;
+  params->rows = gst_cl_selection_count_rows (&pass->selection, y_shift);
 }
 
 void
-gst_cl_pass_select (
-    GstClPass *pass, GstVideoRectangle area, gint field, gint n_fields)
+gst_cl_pass_select (GstClPass *pass, GstClSelection selection)
 {
-  pass->params.row_step = n_fields;
-  for (guint i = 0; i < pass->format->n_layers; i++)
-    select_layer (pass, i, area, field, n_fields);
+  pass->selection = selection;
+  pass->params.row_step = selection.n_fields;
+  for (guint i = 0; i < pass->layers.count; i++)
+    select_layer (pass, i);
 }
 
 gint
 gst_cl_pass_count_rows (const GstClPass *pass, guint component)
 {
-  return pass->params.layers[gst_cl_format_get_layer (pass->format, component)]
+  return pass->params.layers[gst_cl_layers_find (&pass->layers, component)]
       .rows;
+}
+
+GstClFrame *
+gst_cl_pass_get_input (const GstClPass *pass)
+{
+  return gst_cl_job_get_input (pass->scope.job, 0);
 }
 
 void
 gst_cl_pass_reserve_work (GstClPass *pass, gsize floats)
 {
-  GstClResource *work = &pass->job->resources[pass->work_resource];
+  GstClResource *work = gst_cl_scope_find_resource (&pass->scope, &gst_cl_work);
 
   work->size = MAX (work->size, floats * sizeof (gfloat));
 }
 
 void
-gst_cl_pass_add_arguments (const GstClPass *pass, const GstClKernelInfo *kernel,
-    gsize tile_bytes, GstClDispatch *dispatch)
+gst_cl_pass_dispatch (
+    GstClPass *pass, const GstClKernelInfo *kernel, gsize n_groups)
 {
-  GstClTakes takes = kernel->takes | pass->more_takes;
+  GstClDispatch dispatch = { get_program (pass, kernel)->built,
+    .n_groups = n_groups };
 
-  dispatch->kernel = kernel->name;
-  if (takes & GST_CL_TAKES_SOURCE)
-    gst_cl_dispatch_add (
-        dispatch, GST_CL_ARGUMENT_IMAGE, pass->source_resource);
-  if (takes & GST_CL_TAKES_TARGET)
-    gst_cl_dispatch_add (
-        dispatch, GST_CL_ARGUMENT_IMAGE, pass->target_resource);
-  if (takes & GST_CL_TAKES_PARAMS)
-    gst_cl_dispatch_add_value (dispatch, &pass->params,
-        G_STRUCT_OFFSET (GstClPassParams, step_values) + pass->values_size);
-  if (takes & GST_CL_TAKES_VALUES)
-    gst_cl_dispatch_add_value (
-        dispatch, pass->main_step->values, pass->main_step->step->values_size);
-  if (takes & GST_CL_TAKES_WEIGHTS)
-    gst_cl_dispatch_add (
-        dispatch, GST_CL_ARGUMENT_CONSTANT, pass->weights_resource);
-  for (guint i = 0; i < pass->n_steps && takes & GST_CL_TAKES_TABLES; i++) {
-    if (pass->steps[i].step->table)
-      gst_cl_dispatch_add (
-          dispatch, GST_CL_ARGUMENT_GLOBAL, pass->steps[i].table_resource);
-  }
-  if (takes & GST_CL_TAKES_WORK)
-    gst_cl_dispatch_add (dispatch, GST_CL_ARGUMENT_GLOBAL, pass->work_resource);
-  if (takes & GST_CL_TAKES_TILE)
-    gst_cl_dispatch_add (dispatch, GST_CL_ARGUMENT_LOCAL, tile_bytes);
-  if (takes & GST_CL_TAKES_MASK)
-    gst_cl_dispatch_add (dispatch, GST_CL_ARGUMENT_IMAGE, pass->mask_resource);
-  if (takes & GST_CL_TAKES_SECOND) {
-    gst_cl_dispatch_add (
-        dispatch, GST_CL_ARGUMENT_IMAGE, pass->second_resource);
-    gst_cl_dispatch_add_value (dispatch, &pass->second, sizeof (pass->second));
-  }
-  if (takes & GST_CL_TAKES_STATE) {
-    gst_cl_dispatch_add (
-        dispatch, GST_CL_ARGUMENT_IMAGE, pass->previous_resource);
-    gst_cl_dispatch_add (dispatch, GST_CL_ARGUMENT_IMAGE, pass->next_resource);
-  }
-  if (takes & GST_CL_TAKES_MEASURED)
-    gst_cl_dispatch_add (
-        dispatch, GST_CL_ARGUMENT_GLOBAL, pass->measured_resource);
-  if (takes & GST_CL_TAKES_DERIVED) {
-    gst_cl_dispatch_add (
-        dispatch, GST_CL_ARGUMENT_GLOBAL, pass->underived_resource);
-    gst_cl_dispatch_add (
-        dispatch, GST_CL_ARGUMENT_GLOBAL, pass->derived_resource);
-  }
-  if (takes & GST_CL_TAKES_FINDINGS)
-    gst_cl_dispatch_add (
-        dispatch, GST_CL_ARGUMENT_GLOBAL, pass->findings_resource);
-}
-
-void
-gst_cl_pass_dispatch (GstClPass *pass, const GstClKernelInfo *kernel,
-    gsize n_groups, gsize tile_bytes)
-{
-  GstClDispatch dispatch = { .n_groups = n_groups,
-    .program = kernel->takes & GST_CL_TAKES_PARAMS ? pass->program
-                                                   : pass->own_program };
-
-  gst_cl_pass_add_arguments (pass, kernel, tile_bytes, &dispatch);
-  gst_cl_job_add_dispatch (pass->job, &dispatch);
+  gst_cl_scope_add_arguments (&pass->scope, kernel, pass->selection, &dispatch);
+  gst_cl_job_add_dispatch (pass->scope.job, &dispatch);
 }
 
 void
@@ -215,8 +180,7 @@ gst_cl_pass_dispatch_pieces (
   gst_cl_pass_dispatch (pass, kernel,
       pass->device->shape == GST_CL_SHAPE_STRIPS
           ? gst_cl_pass_count_strips (pass)
-          : (n_items + pass->group_size - 1) / pass->group_size,
-      0);
+          : (n_items + pass->group_size - 1) / pass->group_size);
 }
 
 void
@@ -228,17 +192,6 @@ gst_cl_pass_dispatch_tall_pieces (
   gst_cl_pass_dispatch_pieces (pass, kernel,
       (gsize) layer->units *
           ((layer->rows + GST_CL_TILE_ROWS - 1) / GST_CL_TILE_ROWS));
-}
-
-void
-gst_cl_pass_derive_table (GstClPassStep *step, gsize size, gsize n_items)
-{
-  GstClPass *pass = step->pass;
-
-  pass->underived_resource = step->table_resource;
-  pass->derived_resource = step->table_resource =
-      gst_cl_job_add_scratch (pass->job, &(GstClLayout){ .size = size });
-  gst_cl_pass_dispatch_pieces (pass, pass->deriving_kernel, n_items);
 }
 
 gsize

@@ -1,318 +1,215 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclplan.h"
 
-#include "gstclshapes.h"
 #include "gstclsource.h"
 
 /* In pixels that share a chroma sample. */
 #define LARGEST_BLOCK 4
 
-#define FIRST_BETWEEN GST_CL_N_FRAME_RESOURCES
-
-/* Their variables are pass and own. */
-#define FOR_EACH_PASS(plan)                                                 \
-  for (GstClPass * pass, **link = (GstClPass **) (plan)->passes->pdata;     \
-       link < (GstClPass **) (plan)->passes->pdata + (plan)->passes->len && \
-       (pass = *link);                                                      \
-       link++)
-#define FOR_EACH_STEP(pass)                \
-  for (GstClPassStep *own = (pass)->steps; \
-       own < (pass)->steps + (pass)->n_steps; own++)
-
-static void
-free_pass (gpointer data)
-{
-  GstClPass *pass = data;
-
-  FOR_EACH_STEP (pass) {
-    g_clear_pointer (&own->settings.data, g_bytes_unref);
-    g_clear_pointer (&own->table, g_bytes_unref);
-    g_clear_pointer (&own->cache, g_array_unref);
-    g_clear_pointer (&own->shared_table, gst_cl_build_unref);
-  }
-  g_string_free (pass->defines, TRUE);
-  if (pass->source)
-    g_string_free (pass->source, TRUE);
-  g_clear_pointer (&pass->program, gst_cl_build_unref);
-  g_clear_pointer (&pass->own_program, gst_cl_build_unref);
-  g_array_unref (pass->weights);
-  g_clear_pointer (&pass->weight_bytes, g_bytes_unref);
-  g_free (pass);
-}
-
-static void
-add_step (GstClPlan *self, GstClPass *pass, guint index)
-{
-  const GstClStep *step = self->settings.steps[index];
-  GstClPassStep *own = &pass->steps[pass->n_steps++];
-
-  *own =
-      (GstClPassStep){ step, index, pass, .planned = &self->settings.of[index],
-        .values = (guint8 *) pass->params.step_values + pass->values_size };
-  gst_cl_step_settings_copy (&own->settings, own->planned);
-  pass->values_size += step->values_size;
-  g_assert (pass->values_size <= sizeof (pass->params.step_values));
-  pass->has_blocks |= step->kind == GST_CL_STEP_PIXEL;
-  if (step->kind >= GST_CL_STEP_NEIGHBOURHOOD)
-    pass->main_step = own;
-  if (step->set_up)
-    step->set_up (own);
-}
-
-/* From the input to the output. */
 static GstClPass *
-add_pass (GstClPlan *self, guint steps, guint number)
+get_pass (const GstClPlan *self, guint index)
 {
-  GstClPass *pass = g_new0 (GstClPass, 1);
+  return self->passes->pdata[index];
+}
 
-  pass->device = self->device;
-  pass->format = &self->format;
-  pass->target_format = &self->target_format;
-  pass->group_size = self->group_size;
-  pass->number = number;
-  pass->measures = gst_cl_settings_get_measures (&self->settings);
-  pass->hides = gst_cl_settings_get_hiding_steps (&self->settings) != 0;
-  pass->is_masked = self->is_masked;
-  pass->spacing = 1;
-  pass->params.colour = self->format.colour;
-  pass->defines = g_string_new (NULL);
-  pass->weights = g_array_new (FALSE, TRUE, sizeof (gfloat));
-  pass->source_resource = GST_CL_RESOURCE_INPUT;
-  pass->target_resource = GST_CL_RESOURCE_OUTPUT;
-  for (guint i = 0; i < GST_CL_MAX_STEPS; i++) {
-    if (steps & 1 << i)
-      add_step (self, pass, i);
+/* Passes */
+
+GstClImage *
+gst_cl_plan_add_image (GstClPlan *plan, const GstClImage *image)
+{
+  GstClImage *copy = g_memdup2 (image, sizeof (*image));
+
+  g_ptr_array_add (plan->images, copy);
+  return copy;
+}
+
+GstClPassStep *
+gst_cl_plan_find_step (GstClPlan *plan, const GstClStep *step)
+{
+  for (guint i = 0; i < plan->passes->len; i++) {
+    GstClPass *pass = get_pass (plan, i);
+
+    for (guint j = 0; j < pass->n_steps; j++) {
+      if (pass->steps[j].planned->step == step)
+        return &pass->steps[j];
+    }
   }
+  return NULL;
+}
+
+/* The target of a pass that is not the last. Two images of a size take turns.
+ */
+static GstClImage *
+get_between (GstClPlan *self, const GstClImage *source,
+    const GstClStepSettings *settings)
+{
+  GstClImage wanted = *source;
+  gint width = source->width, height = source->height;
+
+  if (settings->step->get_size)
+    settings->step->get_size (settings, &width, &height);
+  for (guint i = 0; i < self->between->len; i++) {
+    GstClImage *image = self->between->pdata[i];
+
+    if (image != source && image->width == width && image->height == height)
+      return image;
+  }
+  gst_cl_format_widen (&wanted.format);
+  gst_cl_image_set_size (&wanted, width, height);
+  g_ptr_array_add (self->between, gst_cl_plan_add_image (self, &wanted));
+  return self->between->pdata[self->between->len - 1];
+}
+
+static guint
+select_steps (const GstClSettings *settings, GstClWorksOn works_on)
+{
+  guint steps = 0;
+
+  for (guint i = 0; settings->steps[i]; i++)
+    steps |= settings->steps[i]->works_on & works_on ? 1 << i : 0;
+  return steps;
+}
+
+static GstClLoop
+choose_loop (const GstClSettings *settings, guint steps)
+{
+  if (!(steps &
+          ~select_steps (settings, GST_CL_ON_UNITS | GST_CL_ON_NEIGHBOURS)))
+    return GST_CL_LOOP_UNITS;
+  return steps & select_steps (settings, GST_CL_ON_PIXELS) ? GST_CL_LOOP_BLOCKS
+                                                           : GST_CL_LOOP_NONE;
+}
+
+static GstClPass *
+add_pass (GstClPlan *self, guint steps, guint number, GstClImage *source,
+    GstClImage *target)
+{
+  guint count = self->passes->len;
+  GstClPass *pass = gst_cl_pass_new (self->device, self->group_size,
+      count > 0 ? get_pass (self, count - 1) : NULL, source, target);
+
+  pass->plan = self;
+  pass->number = number;
+  pass->loop = choose_loop (&self->settings, steps);
   g_ptr_array_add (self->passes, pass);
+  for (guint i = 0; self->settings.steps[i]; i++) {
+    if (steps & 1 << i) {
+      GstClPassStep *own = gst_cl_pass_add_step (
+          pass, &self->settings.of[i], &self->latest.of[i]);
+
+      if (own->planned->step->set_up)
+        own->planned->step->set_up (own);
+    }
+  }
+  gst_cl_loops_add_kernels (pass);
   return pass;
 }
 
-/* A sum of neighbours that leaves alpha as it is would let hidden colour show.
- */
+/* A sum of neighbours that leaves alpha as it is would let the colour of
+ * transparent pixels show. */
 static gboolean
 needs_correction (const GstClPass *pass)
 {
-  return GST_VIDEO_INFO_HAS_ALPHA (&pass->format->info) &&
+  return pass->source->format.has_alpha &&
       (pass->filter == GST_CL_FILTER_SEPARABLE ||
           pass->filter == GST_CL_FILTER_MATRIX) &&
       !gst_cl_pass_filters (pass, GST_CL_ALPHA);
 }
 
-/* Adds a pass that reads what the one before it wrote. */
+/* Adds a pass that reads the image, and replaces that with the pass's result.
+ */
 static void
-chain_pass (GstClPlan *self, guint steps, guint number, gboolean is_last)
+chain_pass (GstClPlan *self, guint steps, guint number, gboolean is_last,
+    GstClImage **image)
 {
-  const GstClPass *previous =
-      self->passes->len ? self->passes->pdata[self->passes->len - 1] : NULL;
-  GstClPass *pass = add_pass (self, steps, number);
+  GstClImage *target = is_last
+      ? self->output
+      : get_between (
+            self, *image, &self->settings.of[g_bit_nth_lsf (steps, -1)]);
+  const GstClPass *pass = add_pass (self, steps, number, *image, target);
 
-  if (previous && previous != self->measuring_pass)
-    pass->source_resource = previous->target_resource;
-  if (!is_last) {
-    guint which = pass->source_resource == FIRST_BETWEEN;
-
-    pass->target_resource = FIRST_BETWEEN + which;
-    self->n_between = MAX (self->n_between, which + 1);
-  }
   if (needs_correction (pass)) {
-    GstClPass *correction = add_pass (self, steps, number);
+    GstClPass *correction = add_pass (self, steps, number, *image, target);
 
-    correction->source_resource = pass->source_resource;
-    correction->target_resource = pass->target_resource;
-    correction->replaces_hidden = TRUE;
+    correction->replaces_transparent = TRUE;
     gst_cl_pass_filter_alpha (correction);
   }
-}
-
-static guint
-select_kind (const GstClSettings *settings, GstClStepKind kind)
-{
-  guint steps = 0;
-
-  for (guint i = 0; settings->steps[i]; i++)
-    steps |= (settings->steps[i]->kind == kind) << i;
-  return steps;
+  if (gst_cl_pass_program_takes (&pass->programs[0], &gst_cl_target) ||
+      gst_cl_pass_program_takes (&pass->programs[1], &gst_cl_target))
+    *image = target;
 }
 
 /* Adds passes for the first of the steps, and returns those that are left.
- * Unit steps join a neighbour. Pixel steps cost too much to repeat for a halo.
- */
+ * Steps that work on pixels share a pass. Those that can also work on units
+ * join a step that works on neighbours instead, if that saves a pass; the
+ * others cost too much to repeat for a halo. */
 static guint
-add_first_steps (GstClPlan *self, guint steps)
+add_first_steps (GstClPlan *self, guint steps, GstClImage **image)
 {
   const GstClSettings *settings = &self->settings;
-  guint units = select_kind (settings, GST_CL_STEP_UNIT);
-  gint index = g_bit_nth_lsf (
-      steps & select_kind (settings, GST_CL_STEP_NEIGHBOURHOOD), -1);
-  guint before = index < 0 ? steps : steps & ((1U << index) - 1);
+  guint sharing = select_steps (settings, GST_CL_ON_PIXELS);
 
-  if (index < 0 || before & ~units) {
-    chain_pass (self, before, 0, before == steps);
+  for (guint i = 0; settings->steps[i]; i++)
+    sharing &= settings->steps[i]->get_size ? ~(1U << i) : ~0U;
+
+  gint index = g_bit_nth_lsf (steps & ~sharing, -1);
+  guint own = index < 0 ? 0 : 1U << index, before = steps & (own - 1);
+  guint joining = own & select_steps (settings, GST_CL_ON_NEIGHBOURS)
+      ? sharing & select_steps (settings, GST_CL_ON_UNITS)
+      : 0;
+
+  if (index < 0 || before & ~joining) {
+    chain_pass (self, before, 0, before == steps, image);
     return steps & ~before;
   }
 
   const GstClStep *step = settings->steps[index];
-  guint own = 1U << index, rest = steps & ~before & ~own;
-  guint after = rest & ~units ? 0 : rest;
-  guint count = step->count_passes
-      ? step->count_passes (
-            &settings->of[index], gst_cl_settings_get_measures (settings))
-      : 1;
+  guint rest = steps & ~before & ~own, after = rest & ~joining ? 0 : rest;
+  guint count =
+      step->count_passes ? step->count_passes (&settings->of[index]) : 1;
 
   for (guint i = 0; i < count; i++)
     chain_pass (self,
         (i == 0 ? before : 0) | own | (i + 1 == count ? after : 0), i,
-        i + 1 == count && after == rest);
+        i + 1 == count && after == rest, image);
   return rest & ~after;
 }
+
+/* Values */
 
 static void
 update_values (GstClPassStep *own)
 {
   GstClPass *pass = own->pass;
 
-  g_clear_pointer (&own->cache, g_array_unref);
   g_array_set_size (pass->weights, 0);
-  own->step->set_values (own);
-  if (pass->weights->len > 0) {
-    g_clear_pointer (&pass->weight_bytes, g_bytes_unref);
-    pass->weight_bytes =
-        g_bytes_new (pass->weights->data, pass->weights->len * sizeof (gfloat));
-  }
+  if (own->planned->step->set_values)
+    own->planned->step->set_values (own);
+
+  gsize size = pass->weights->len * sizeof (gfloat);
+
+  if (size > 0)
+    memcpy (gst_cl_bind_zeros (&pass->scope, &gst_cl_weights, size),
+        pass->weights->data, size);
 }
 
 static void
 set_fields (GstClPlan *self, gboolean has_two_fields)
 {
-  const GstVideoInfo *info = &self->format.info;
-
   self->has_two_fields = has_two_fields;
-  FOR_EACH_PASS (self) {
+  for (guint i = 0; i < self->passes->len; i++) {
+    GstClPass *pass = get_pass (self, i);
     /* The second field's blocks would have no chroma at all. */
-    gboolean is_too_low =
-        pass->has_blocks && GST_VIDEO_INFO_COMP_HEIGHT (info, 1) == 1;
+    gboolean is_too_low = pass->loop == GST_CL_LOOP_BLOCKS &&
+        MIN (gst_cl_image_count (pass->source, 1, 1),
+            gst_cl_image_count (pass->target, 1, 1)) == 1;
 
     pass->n_fields = has_two_fields && !is_too_low ? 2 : 1;
     pass->vertical_scale =
-        has_two_fields || gst_cl_is_one_field (info) ? 0.5 : 1;
-    FOR_EACH_STEP (pass)
-      update_values (own);
+        has_two_fields || self->input->is_one_field ? 0.5 : 1;
+    for (guint j = 0; j < pass->n_steps; j++)
+      update_values (&pass->steps[j]);
   }
-}
-
-GstClPlan *
-gst_cl_plan_new (GstClDevice *device, const GstVideoInfo *info,
-    const GstVideoInfo *target_info, const GstClSettings *settings)
-{
-  GstClPlan *self = g_new0 (GstClPlan, 1);
-  guint steps = gst_cl_settings_get_steps (settings);
-  guint regions = steps & select_kind (settings, GST_CL_STEP_REGION);
-  guint measurement = steps & select_kind (settings, GST_CL_STEP_MEASUREMENT);
-
-  self->device = device;
-  self->group_size = g_atomic_int_get (&device->group_size);
-  self->passes = g_ptr_array_new_with_free_func (free_pass);
-  gst_cl_settings_copy (&self->settings, settings);
-  gst_cl_format_init (&self->format, info);
-  gst_cl_format_init (&self->target_format, target_info);
-  gst_cl_layout_init (&self->between, info, sizeof (guint16));
-
-  if (regions) {
-    gint index = g_bit_nth_lsf (regions, -1);
-
-    self->is_masked =
-        settings->steps[index]->weighs_neighbours (&settings->of[index]);
-  }
-  if (measurement)
-    self->measuring_pass = add_pass (self, measurement, 0);
-  for (steps &= ~(regions | measurement); steps;)
-    steps = add_first_steps (self, steps);
-  if (self->is_masked && self->passes->len == 1) {
-    GstClPass *only = self->passes->pdata[0];
-
-    self->is_blended = only->can_blend;
-    if (self->is_blended)
-      gst_cl_pass_define (only, "BLENDS", 1);
-  }
-  if (regions)
-    self->region_pass = add_pass (self, regions, 0);
-  set_fields (self, FALSE);
-  return self;
-}
-
-void
-gst_cl_plan_free (GstClPlan *plan)
-{
-  g_ptr_array_unref (plan->passes);
-  gst_cl_settings_clear (&plan->settings);
-  g_free (plan);
-}
-
-static const GError *
-find_fault (const GstClPlan *self)
-{
-  FOR_EACH_PASS (self) {
-    if (pass->fault)
-      return pass->fault;
-  }
-  return NULL;
-}
-
-void
-gst_cl_plan_start_builds (GstClPlan *plan)
-{
-  if (find_fault (plan))
-    return;
-  FOR_EACH_PASS (plan) {
-    gst_cl_source_get_programs (pass);
-    FOR_EACH_STEP (pass) {
-      if (own->step->table == GST_CL_TABLE_SHARED)
-        own->shared_table = gst_cl_table_get (plan->device, own->table);
-    }
-  }
-}
-
-static gboolean
-is_running (gpointer data, guint *compiles, GError **error)
-{
-  GstClBuild *build = data;
-  GstClBuildState state =
-      build ? gst_cl_build_get_state (build, error) : GST_CL_BUILD_FAILED;
-
-  if (state == GST_CL_BUILD_READY &&
-      g_atomic_int_compare_and_exchange (&build->is_uncounted, TRUE, FALSE))
-    g_atomic_int_inc (compiles);
-  return state == GST_CL_BUILD_RUNNING;
-}
-
-GstClBuildState
-gst_cl_plan_get_state (
-    GstClPlan *plan, guint *compiles, gboolean *is_users, GError **error)
-{
-  const GError *fault = find_fault (plan);
-  g_autoptr (GError) failure = fault ? g_error_copy (fault) : NULL;
-
-  *is_users = fault != NULL;
-  FOR_EACH_PASS (plan) {
-    gboolean had_failed = failure != NULL;
-
-    if (is_running (pass->program, compiles, &failure) ||
-        is_running (pass->own_program, compiles, &failure))
-      return GST_CL_BUILD_RUNNING;
-    FOR_EACH_STEP (pass) {
-      if (is_running (own->shared_table, compiles, &failure))
-        return GST_CL_BUILD_RUNNING;
-      if (!had_failed && gst_cl_is_compile_error (failure) &&
-          own->step->explain_error) {
-        own->step->explain_error (own, failure);
-        *is_users = TRUE;
-      }
-    }
-  }
-  if (!failure)
-    return GST_CL_BUILD_READY;
-  g_propagate_error (error, g_steal_pointer (&failure));
-  return GST_CL_BUILD_FAILED;
 }
 
 static gboolean
@@ -325,176 +222,257 @@ are_equal (const GstClStepSettings *a, const GstClStepSettings *b)
   return a->data == b->data;
 }
 
+/* Of the step among the element's. */
+static guint
+get_index (const GstClPassStep *own)
+{
+  return own->planned - own->planned->all->of;
+}
+
 void
 gst_cl_plan_set_values (
     GstClPlan *plan, const GstClSettings *settings, guint steps)
 {
-  FOR_EACH_PASS (plan) {
-    FOR_EACH_STEP (pass) {
-      if (steps & 1 << own->index &&
-          !are_equal (&own->settings, &settings->of[own->index])) {
-        gst_cl_step_settings_copy (&own->settings, &settings->of[own->index]);
-        update_values (own);
-      }
+  guint changed = 0;
+
+  steps &= gst_cl_settings_get_steps (&plan->settings);
+  for (guint i = 0; settings->steps[i]; i++) {
+    if (steps & 1 << i && !are_equal (&plan->latest.of[i], &settings->of[i])) {
+      gst_cl_step_settings_copy (&plan->latest.of[i], &settings->of[i]);
+      changed |= 1 << i;
+    }
+  }
+  for (guint i = 0; i < plan->passes->len; i++) {
+    GstClPass *pass = get_pass (plan, i);
+
+    for (guint j = 0; j < pass->n_steps; j++) {
+      if (changed & 1 << get_index (&pass->steps[j]))
+        update_values (&pass->steps[j]);
     }
   }
 }
 
-/* How many pixels away, at most, the input affects the pass's result. */
-static gint
-get_reach (const GstClPass *pass)
+/* The plan and its builds */
+
+static GstClImage *
+add_frame (GstClPlan *self, const GstClFrame *frame)
 {
-  const GstVideoFormatInfo *finfo = pass->format->info.finfo;
-  gint reach = pass->least_reach;
+  GstClImage *image = gst_cl_plan_add_image (self, &(GstClImage){ 0 });
 
-  for (guint c = 0; c < finfo->n_components; c++) {
-    const GstClComponentParams *component = &pass->params.components[c];
+  gst_cl_image_init (image, frame->info);
+  g_ptr_array_add (self->frames, image);
+  return image;
+}
 
-    reach = MAX (reach, component->x.radius << finfo->w_sub[c]);
-    reach =
-        MAX (reach, (component->y.radius << finfo->h_sub[c]) * pass->n_fields);
+GstClPlan *
+gst_cl_plan_new (const GstClJob *job, const GstClSettings *settings)
+{
+  GstClPlan *self = g_new0 (GstClPlan, 1);
+
+  self->device = job->device;
+  self->group_size = g_atomic_int_get (&job->device->group_size);
+  self->passes =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_pass_free);
+  self->images = g_ptr_array_new_with_free_func (g_free);
+  self->frames = g_ptr_array_new ();
+  self->between = g_ptr_array_new ();
+  self->builds = g_ptr_array_new ();
+  gst_cl_settings_copy (&self->settings, settings);
+  gst_cl_settings_copy (&self->latest, settings);
+  for (guint i = 0; i < job->inputs->len; i++)
+    add_frame (self, gst_cl_job_get_input (job, i));
+  self->input = self->frames->pdata[0];
+  self->output = add_frame (self, &job->output);
+
+  GstClImage *image = self->input;
+
+  for (guint steps = gst_cl_settings_get_steps (settings); steps;)
+    steps = add_first_steps (self, steps, &image);
+  set_fields (self, FALSE);
+  return self;
+}
+
+void
+gst_cl_plan_free (GstClPlan *plan)
+{
+  g_ptr_array_unref (plan->passes);
+  g_ptr_array_unref (plan->images);
+  g_ptr_array_unref (plan->frames);
+  g_ptr_array_unref (plan->between);
+  g_ptr_array_unref (plan->builds);
+  gst_cl_settings_clear (&plan->settings);
+  gst_cl_settings_clear (&plan->latest);
+  g_clear_error (&plan->error);
+  g_free (plan);
+}
+
+void
+gst_cl_plan_start_builds (GstClPlan *plan)
+{
+  for (guint i = 0; i < plan->passes->len && !plan->error; i++) {
+    gst_cl_source_start_builds (get_pass (plan, i), plan->builds);
+    gst_cl_scope_start_builds (
+        &get_pass (plan, i)->scope, plan->device, plan->builds);
+  }
+}
+
+static void
+explain_error (const GstClPlan *self, gconstpointer build, GError *error)
+{
+  for (guint i = 0; i < 2 * self->passes->len; i++) {
+    const GstClPass *pass = get_pass (self, i / 2);
+    const GstClPassProgram *program = &pass->programs[i % 2];
+
+    if (program->built == build)
+      gst_cl_code_explain_error (pass->code, program->source->str, error);
+  }
+}
+
+GstClBuildState
+gst_cl_plan_get_state (GstClPlan *plan, guint *compiles, GError **error)
+{
+  g_autoptr (GError) failure = plan->error ? g_error_copy (plan->error) : NULL;
+
+  for (guint i = 0; i < plan->builds->len; i++) {
+    GstClBuild *build = plan->builds->pdata[i];
+    gboolean had_failed = failure != NULL;
+    GstClBuildState state = gst_cl_build_get_state (build, &failure);
+
+    if (state == GST_CL_BUILD_RUNNING)
+      return state;
+    if (state == GST_CL_BUILD_READY &&
+        g_atomic_int_compare_and_exchange (&build->is_uncounted, TRUE, FALSE))
+      g_atomic_int_inc (compiles);
+    if (!had_failed && gst_cl_is_compile_error (failure))
+      explain_error (plan, build, failure);
+  }
+  if (!failure)
+    return GST_CL_BUILD_READY;
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return GST_CL_BUILD_FAILED;
+}
+
+/* Jobs */
+
+static gint
+get_reach (GstClPass *pass)
+{
+  const GstClFormat *format = &pass->target->format;
+  gint reach = 0;
+
+  if (pass->main_step && pass->main_step->planned->step->get_reach)
+    reach = pass->main_step->planned->step->get_reach (pass->main_step);
+  for (guint c = 0; c <= GST_CL_ALPHA; c++) {
+    const GstClComponentParams *taps = &pass->params.components[c];
+    gint across = taps->x.radius << gst_cl_format_get_shift (format, c, 0);
+    gint down = taps->y.radius << gst_cl_format_get_shift (format, c, 1);
+
+    reach = MAX (reach, MAX (across, down * pass->n_fields));
   }
   return reach + LARGEST_BLOCK;
 }
 
-static void
-fit_boxes (GstClPlan *self, GstBuffer *buffer, gint64 widest)
+gint
+gst_cl_plan_get_reach (GstClPlan *plan)
 {
-  FOR_EACH_PASS (self) {
-    FOR_EACH_STEP (pass) {
-      if (own->step->fit_boxes)
-        own->step->fit_boxes (own, buffer, widest);
-    }
-  }
-}
-
-/* Returns NULL if the plan has no region step. */
-static GArray *
-find_windows (GstClPlan *self, GstBuffer *buffer)
-{
-  GstClPassStep *own = self->region_pass ? self->region_pass->main_step : NULL;
-  gint64 widest = -1;
-  g_autoptr (GArray) regions =
-      own ? own->step->find_regions (own, buffer, &widest) : NULL;
-  gboolean is_whole = FALSE;
   gint reach = 0;
 
-  fit_boxes (self, buffer, widest);
-  if (!own)
-    return NULL;
-  FOR_EACH_PASS (self) {
-    if (!pass->replaces_hidden && pass != self->region_pass)
-      reach += get_reach (pass);
-    is_whole |= pass->needs_whole_frames;
+  for (guint i = plan->next_pass; i < plan->passes->len; i++) {
+    if (!get_pass (plan, i)->replaces_transparent)
+      reach += get_reach (get_pass (plan, i));
   }
-  return own->step->find_windows (own, regions, is_whole ? -1 : reach);
+  return reach;
 }
 
 static void
-add_resources (GstClPlan *self, GstClJob *job)
+dispatch (GstClPass *pass, GstClSelection selection)
 {
-  const GstClLayout no_layout = { 0 };
+  const GstClPassParams before = pass->params;
+  const GstClSelection whole = pass->selection;
+  GstClPassStep *own = pass->main_step;
+
+  gst_cl_pass_select (pass, selection);
+  if (selection.n_fields > 1 || pass->source->is_one_field)
+    pass->params.field = 1 + selection.field +
+        gst_cl_frame_is_bottom_field (gst_cl_pass_get_input (pass));
+  if (own && own->planned->step->dispatch)
+    own->planned->step->dispatch (own);
+  else
+    gst_cl_loops_dispatch (pass);
+  pass->params = before;
+  pass->selection = whole;
+}
+
+/* areas is NULL for all of the target. */
+static void
+run_pass (GstClPass *pass, const GstVideoRectangle *areas, guint n_areas)
+{
+  for (GstClPassStep *own = pass->steps; own < pass->steps + pass->n_steps;
+       own++) {
+    if (own->planned->step->begin_job)
+      own->planned->step->begin_job (own);
+  }
+  if (pass->loop == GST_CL_LOOP_NONE) {
+    pass->main_step->planned->step->dispatch (pass->main_step);
+    return;
+  }
+  for (guint i = 0; i < n_areas; i++) {
+    for (gint field = 0; field < pass->n_fields; field++)
+      dispatch (pass,
+          (GstClSelection){
+              areas ? areas[i] : pass->selection.area, field, pass->n_fields });
+  }
+}
+
+void
+gst_cl_plan_run_passes (
+    GstClPlan *plan, const GstVideoRectangle *areas, guint n_areas)
+{
+  if (n_areas == 0)
+    plan->next_pass = plan->passes->len;
+  while (plan->next_pass < plan->passes->len)
+    run_pass (get_pass (plan, plan->next_pass++), areas, n_areas);
+}
+
+static void
+begin_job (GstClPass *pass, GstClJob *job, const GstClHistory *history)
+{
   GstClockTime time =
       GST_CLOCK_TIME_IS_VALID (job->stream_time) ? job->stream_time : 0;
 
-  for (guint i = 0; i < self->n_between; i++)
-    gst_cl_job_add_scratch (job, &self->between);
-
-  guint work = gst_cl_job_add_scratch (job, &no_layout);
-  guint mask = self->region_pass && self->region_pass->mask_layout.size > 0
-      ? gst_cl_job_add_scratch (job, &self->region_pass->mask_layout)
-      : GST_CL_RESOURCE_NONE;
-  guint measured =
-      self->measuring_pass ? gst_cl_job_add_report (job) : GST_CL_RESOURCE_NONE;
-
-  FOR_EACH_PASS (self) {
-    pass->job = job;
-    pass->work_resource = work;
-    pass->mask_resource = mask;
-    pass->measured_resource = measured;
-    pass->params.time_low = (guint32) time;
-    pass->params.time_high = time >> 32;
-    pass->params.number = job->number;
-    if (pass->weight_bytes)
-      pass->weights_resource = gst_cl_job_add_values (job, pass->weight_bytes);
-    FOR_EACH_STEP (pass) {
-      if (own->shared_table)
-        own->table_resource = gst_cl_job_add_table (job, own->shared_table);
-      else if (own->table)
-        own->table_resource = gst_cl_job_add_values (job, own->table);
-      if (own->step->begin_job)
-        own->step->begin_job (own);
-    }
-  }
-}
-
-/* Filters an area as if it were the whole picture. */
-static void
-dispatch_area (GstClPass *pass, GstVideoRectangle area)
-{
-  const GstClPassParams unplaced = pass->params;
-  const GstClFrame *input = &pass->job->frames[GST_CL_RESOURCE_INPUT];
-
-  for (gint field = 0; field < pass->n_fields; field++) {
-    gst_cl_pass_select (pass, area, field, pass->n_fields);
-    if (pass->n_fields > 1 || gst_cl_is_one_field (input->info))
-      pass->params.field = 1 + field + gst_cl_frame_is_bottom_field (input);
-    if (pass->kernels)
-      pass->main_step->step->dispatch (pass->main_step);
-    else
-      gst_cl_shapes_dispatch (pass);
-    pass->params = unplaced;
-  }
-}
-
-/* It reads and writes whole frames, with taps for both fields in one table. */
-static void
-fill_conversion (GstClPlan *self, GstClJob *job)
-{
-  const GstClFrame *input = &job->frames[GST_CL_RESOURCE_INPUT];
-  GstClPass *pass = self->passes->pdata[0];
-
-  if (gst_cl_frame_is_bottom_field (input) != pass->is_bottom_field) {
-    pass->is_bottom_field = !pass->is_bottom_field;
-    update_values (pass->main_step);
-  }
-  add_resources (self, job);
-  pass->main_step->step->dispatch (pass->main_step);
+  pass->scope.job = job;
+  pass->params.time_low = (guint32) time;
+  pass->params.time_high = time >> 32;
+  pass->params.number = job->number;
+  for (guint i = 0; i < pass->n_steps; i++)
+    pass->steps[i].history = history->of[get_index (&pass->steps[i])];
 }
 
 void
 gst_cl_plan_fill_job (
     GstClPlan *plan, GstClJob *job, const GstClHistory *history)
 {
-  const GstClFrame *input = &job->frames[GST_CL_RESOURCE_INPUT];
-  GstClPass *regions = plan->region_pass;
-
-  FOR_EACH_PASS (plan) {
-    FOR_EACH_STEP (pass)
-      own->history = history ? history->of[own->index] : NULL;
-  }
-  if (gst_cl_frame_has_two_fields (input) != plan->has_two_fields)
+  if (plan->passes->len == 0)
+    return;
+  if (gst_cl_frame_has_two_fields (gst_cl_job_get_input (job, 0)) !=
+      plan->has_two_fields)
     set_fields (plan, !plan->has_two_fields);
-  if (plan->passes->len > 0 &&
-      select_kind (&plan->settings, GST_CL_STEP_CONVERSION)) {
-    fill_conversion (plan, job);
-    return;
-  }
 
-  g_autoptr (GArray) windows = find_windows (plan, input->buffer);
-  guint n_areas = windows ? windows->len : 1;
+  for (guint i = 0; i + 1 < plan->frames->len; i++)
+    ((GstClImage *) plan->frames->pdata[i])->resource =
+        &gst_cl_job_get_input (job, i)->resource;
+  plan->output->resource = &job->output.resource;
+  for (guint i = 0; i < plan->passes->len; i++)
+    begin_job (get_pass (plan, i), job, history);
+  gst_cl_bind_resource (&get_pass (plan, 0)->scope, &gst_cl_work,
+      gst_cl_job_add_scratch (job, &(GstClLayout){ 0 }));
+  plan->geometry = (GstClGeometry){ 0 };
+  plan->next_pass = 0;
 
-  if (n_areas == 0 || plan->passes->len == 0)
-    return;
-  add_resources (plan, job);
-  for (guint i = 0; i < n_areas; i++) {
-    FOR_EACH_PASS (plan) {
-      if (pass != regions && pass != plan->measuring_pass)
-        dispatch_area (pass,
-            windows ? g_array_index (windows, GstVideoRectangle, i)
-                    : gst_cl_get_whole_area (input->info));
-    }
-  }
-  if (regions && !plan->is_blended)
-    regions->main_step->step->dispatch (regions->main_step);
+  gst_cl_plan_run_passes (plan, NULL, 1);
+
+  for (guint i = 0; i < plan->passes->len; i++)
+    gst_cl_scope_end_job (&get_pass (plan, i)->scope);
+  for (guint i = 0; i < plan->images->len; i++)
+    ((GstClImage *) plan->images->pdata[i])->resource = NULL;
 }

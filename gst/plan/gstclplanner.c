@@ -50,41 +50,55 @@ log_passes (const GstClPlanner *self, const GstClPlan *plan)
     const GstClPass *pass = plan->passes->pdata[i];
 
     for (guint j = 0; j < pass->n_steps; j++)
-      g_string_append_printf (
-          text, "%s%s", j ? "+" : (i ? ", " : ""), pass->steps[j].step->name);
+      g_string_append_printf (text, "%s%s", j ? "+" : (i ? ", " : ""),
+          pass->steps[j].planned->step->name);
   }
   LOG (self, "passes on %s: %s", plan->device->name,
       text->len ? text->str : "none, as no step is on");
 }
 
-/* So that a frame that is too large waits for no build. */
-static gboolean
-check_limits (GstClPlan *plan, const GstClRequest *request, GError **error)
+/* The plan fills in a job that never runs, so that a frame that is too large
+ * waits for no build. */
+static GstClPlan *
+make_plan (GstClDevice *device, const GstClSettings *settings,
+    const GstClRequest *request, guint depth, GError **error)
 {
-  g_autoptr (GstClJob) job = gst_cl_job_new (plan->device);
+  g_autoptr (GstClJob) job = gst_cl_job_new (device);
+  g_auto (GstClHistory) history = { 0 };
+  const GstClInput *inputs = request->inputs;
 
-  job->depth = request->depth;
-  gst_cl_job_set_frame_info (job, GST_CL_RESOURCE_INPUT, request->info);
-  gst_cl_job_set_frame_info (job, GST_CL_RESOURCE_OUTPUT, request->target_info);
-  job->frames[GST_CL_RESOURCE_INPUT].buffer = gst_buffer_ref (request->input);
-  gst_cl_plan_fill_job (plan, job, NULL);
-  return plan->passes->len == 0 || gst_cl_job_check_limits (job, error);
+  job->depth = depth;
+  for (guint i = 0; i < request->n_inputs; i++)
+    gst_cl_job_add_input (
+        job, inputs[i].port, gst_buffer_ref (inputs[i].buffer));
+  gst_cl_job_set_output (job, request->output);
+
+  GstClPlan *plan = gst_cl_plan_new (job, settings);
+
+  if (plan->passes->len > 0 && !plan->error) {
+    gst_cl_history_observe (&history, settings,
+        &(GstClArrival){
+            inputs->buffer, &inputs->port->info, GST_CLOCK_TIME_NONE });
+    gst_cl_plan_fill_job (plan, job, &history);
+    gst_cl_job_check_limits (job, error);
+  }
+  return plan;
 }
 
 static gboolean
 start_plans (GstClPlanner *self, const GstClSettings *settings,
-    const GstClRequest *request, GError **error)
+    const GstClRequest *request, guint depth, GError **error)
 {
   g_autoptr (GPtrArray) plans =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_plan_free);
 
   for (guint i = 0; i < self->devices->len; i++) {
-    GstClPlan *plan = gst_cl_plan_new (
-        self->devices->pdata[i], request->info, request->target_info, settings);
+    GstClPlan *plan =
+        make_plan (self->devices->pdata[i], settings, request, depth, error);
 
     g_ptr_array_add (plans, plan);
     log_passes (self, plan);
-    if (!check_limits (plan, request, error))
+    if (*error)
       return FALSE;
   }
   self->next_start = g_get_monotonic_time ();
@@ -95,20 +109,33 @@ start_plans (GstClPlanner *self, const GstClSettings *settings,
   return TRUE;
 }
 
+/* Whether frames may go on with the last settings that were built. */
+static gboolean
+can_stand_in (const GstClPlanner *self, const GstClSettings *wanted)
+{
+  return self->last_good.steps &&
+      !gst_cl_settings_select_changes (
+          &self->last_good, wanted, GST_CL_CHANGE_FIRST);
+}
+
 /* Returns whether other plans are to be tried. */
 static gboolean
-handle_failure (GstClPlanner *self, const GstClPlan *plan, gboolean is_users,
+handle_failure (GstClPlanner *self, const GstClPlan *plan,
     GstClWhileBuilding mode, const GError *error)
 {
+  const GstClSettings *failed = &plan->settings;
+
   if (plan->group_size != (guint) g_atomic_int_get (&plan->device->group_size))
     return TRUE;
-  /* Only a user's earlier kernel can stand in for a faulty one. */
-  if (!is_users || mode == GST_CL_WHILE_BUILDING_WAIT ||
-      !self->last_good.steps || !gst_cl_settings_get_steps (&self->last_good) ||
-      gst_cl_settings_can_share_plan (&plan->settings, &self->last_good))
+  /* Only earlier code for the same steps can stand in for faulty code. */
+  if (!(plan->error || gst_cl_is_compile_error (error)) ||
+      mode == GST_CL_WHILE_BUILDING_WAIT || !can_stand_in (self, failed) ||
+      gst_cl_settings_get_steps (failed) !=
+          gst_cl_settings_get_steps (&self->last_good) ||
+      gst_cl_settings_can_share_plan (failed, &self->last_good))
     return FALSE;
 
-  gst_cl_settings_copy (&self->refused, &plan->settings);
+  gst_cl_settings_copy (&self->refused, failed);
   g_clear_error (&self->refusal);
   self->refusal = g_error_copy (error);
   GST_ELEMENT_WARNING (self->element, RESOURCE, SETTINGS,
@@ -126,12 +153,10 @@ poll_next (GstClPlanner *self, GstClWhileBuilding mode, GError **error)
 {
   for (guint i = 0; i < self->next->len; i++) {
     GstClPlan *plan = self->next->pdata[i];
-    gboolean is_users = FALSE;
-    GstClBuildState state =
-        gst_cl_plan_get_state (plan, self->compiles, &is_users, error);
+    GstClBuildState state = gst_cl_plan_get_state (plan, self->compiles, error);
 
     if (state == GST_CL_BUILD_FAILED) {
-      if (handle_failure (self, plan, is_users, mode, *error))
+      if (handle_failure (self, plan, mode, *error))
         g_clear_error (error);
       g_clear_pointer (&self->next, g_ptr_array_unref);
     }
@@ -149,40 +174,19 @@ poll_next (GstClPlanner *self, GstClWhileBuilding mode, GError **error)
   return GST_CL_BUILD_READY;
 }
 
-/* Whether the ready plans can show the wanted regions; ones with no region step
- * change the whole frame. */
-static gboolean
-can_take_regions (GstClPlanner *self, const GstClSettings *wanted)
-{
-  const GstClPass *pass = gst_cl_planner_get_plan (self, 0)->region_pass;
-  const GstClPassStep *own = pass ? pass->main_step : NULL;
-
-  return !own ||
-      own->step->can_share_plan (own->planned, &wanted->of[own->index]);
-}
-
-/* Steps that are no longer wanted keep their values until the whole change is
- * ready, but regions must not confine what is to be hidden. */
 static void
 set_values (GstClPlanner *self, const GstClSettings *wanted)
 {
-  guint steps = gst_cl_settings_get_steps (wanted);
+  guint steps = gst_cl_settings_select_changes (
+      &gst_cl_planner_get_plan (self, 0)->settings, wanted, GST_CL_CHANGE_NOW);
 
-  for (guint i = 0; wanted->steps[i]; i++) {
-    if (wanted->steps[i]->kind != GST_CL_STEP_REGION)
-      continue;
-    if (!can_take_regions (self, wanted))
-      steps &= ~(1U << i);
-    else if (gst_cl_settings_get_hiding_steps (wanted))
-      steps |= 1 << i;
-  }
   for (guint i = 0; i < self->ready->len; i++)
     gst_cl_plan_set_values (self->ready->pdata[i], wanted, steps);
 }
 
 GstClPlannerState
-gst_cl_planner_update (
-    GstClPlanner *planner, const GstClRequest *request, GError **error)
+gst_cl_planner_update (GstClPlanner *planner, const GstClRequest *request,
+    guint depth, GstClWhileBuilding mode, GError **error)
 {
   const GstClSettings *wanted = request->settings;
   GstClBuildState state = GST_CL_BUILD_READY;
@@ -191,9 +195,9 @@ gst_cl_planner_update (
     if (planner->refused.steps &&
         !gst_cl_settings_can_share_plan (&planner->refused, wanted))
       forget (&planner->refused);
-    if (planner->refused.steps && request->mode == GST_CL_WHILE_BUILDING_DROP)
+    if (planner->refused.steps && mode == GST_CL_WHILE_BUILDING_DROP)
       return GST_CL_PLANNER_BUILDING;
-    if (planner->refused.steps && request->mode == GST_CL_WHILE_BUILDING_WAIT) {
+    if (planner->refused.steps && mode == GST_CL_WHILE_BUILDING_WAIT) {
       g_propagate_error (error, g_error_copy (planner->refusal));
       return GST_CL_PLANNER_FAILED;
     }
@@ -209,17 +213,13 @@ gst_cl_planner_update (
       return GST_CL_PLANNER_READY;
     }
     if (can_serve (planner->next, settings) ||
-        start_plans (planner, settings, request, error))
-      state = poll_next (planner, request->mode, error);
+        start_plans (planner, settings, request, depth, error))
+      state = poll_next (planner, mode, error);
     if (*error)
       return GST_CL_PLANNER_FAILED;
   }
 
-  guint hiding = gst_cl_settings_get_hiding_steps (wanted);
-
-  if (!planner->ready ||
-      hiding & ~gst_cl_settings_get_steps (&planner->last_good) ||
-      (hiding && !can_take_regions (planner, wanted)))
+  if (!planner->ready || !can_stand_in (planner, wanted))
     return GST_CL_PLANNER_BUILDING;
   set_values (planner, wanted);
   return GST_CL_PLANNER_BEHIND;

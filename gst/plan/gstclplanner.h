@@ -15,7 +15,7 @@ typedef enum {
 typedef enum {
   GST_CL_PLANNER_READY,
   GST_CL_PLANNER_BEHIND,   /* the last settings that were ready can stand in */
-  GST_CL_PLANNER_BUILDING, /* or waiting for a user to correct a kernel */
+  GST_CL_PLANNER_BUILDING, /* or waiting for refused settings to change */
   GST_CL_PLANNER_FAILED,
 } GstClPlannerState;
 
@@ -28,27 +28,35 @@ typedef struct {
   /*< private >*/
   GPtrArray *ready, *next; /* of GstClPlan, or NULL */
   gint64 next_start;
-  /* Without steps until there are some that built, or that a compiler refused.
-   */
+  /* The last settings that were built, and the last that could not be. Each has
+   * no list of steps until there have been such settings. */
   GstClSettings last_good, refused;
-  GError *refusal; /* why */
+  GError *refusal; /* why those could not be built */
 } GstClPlanner;
 
 /* After new caps. */
 void gst_cl_planner_drop_plans (GstClPlanner *planner);
 void gst_cl_planner_clear (GstClPlanner *planner);
 
-/* What the plans are asked to do for one frame. */
+typedef struct {
+  const GstClPort *port;
+  GstBuffer *buffer;
+} GstClInput;
+
+/* One output frame to make. Until the plans are dropped, all requests have the
+ * same ports. */
 typedef struct {
   const GstClSettings *settings;
-  const GstVideoInfo *info, *target_info;
-  GstBuffer *input;
-  guint depth;
-  GstClWhileBuilding mode;
+  GstClInput *inputs; /* at least one; steps observe the first */
+  guint n_inputs;
+  const GstClPort *output;
+  GstClockTime pts; /* of the output */
 } GstClRequest;
 
-GstClPlannerState gst_cl_planner_update (
-    GstClPlanner *planner, const GstClRequest *request, GError **error);
+/* depth is how many jobs may be in flight on each device. */
+GstClPlannerState gst_cl_planner_update (GstClPlanner *planner,
+    const GstClRequest *request, guint depth, GstClWhileBuilding mode,
+    GError **error);
 
 /* Once it is ready or behind. */
 GstClPlan *gst_cl_planner_get_plan (GstClPlanner *planner, guint device_index);

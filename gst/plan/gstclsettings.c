@@ -1,28 +1,26 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclsettings.h"
 
-#define USUAL_DURATION (GST_SECOND / 25)
+#include "gstclstep.h"
 
-GstClockTime
-gst_cl_arrival_get_duration (const GstClArrival *arrival)
+static void
+set_steps (GstClSettings *settings, const GstClStep *const *steps)
 {
-  const GstVideoInfo *info = arrival->info;
-
-  if (GST_BUFFER_DURATION_IS_VALID (arrival->buffer))
-    return GST_BUFFER_DURATION (arrival->buffer);
-  return info->fps_n > 0 ? gst_util_uint64_scale_int (GST_SECOND, info->fps_d,
-                               GST_VIDEO_INFO_FIELD_RATE_N (info))
-                         : USUAL_DURATION;
+  settings->steps = steps;
+  for (guint i = 0; steps[i]; i++) {
+    g_assert (i < GST_CL_MAX_STEPS);
+    settings->of[i].step = steps[i];
+    settings->of[i].all = settings;
+  }
 }
 
 void
 gst_cl_settings_init (GstClSettings *settings, const GstClStep *const *steps)
 {
-  settings->steps = steps;
+  set_steps (settings, steps);
   for (guint i = 0; steps[i]; i++) {
     const GstClProperty *properties = steps[i]->properties;
 
-    g_assert (i < GST_CL_MAX_STEPS);
     for (guint j = 0; properties && properties[j].name; j++) {
       g_assert (j < GST_CL_MAX_NUMBERS);
       if (!properties[j].is_inherited)
@@ -37,15 +35,14 @@ gst_cl_step_settings_copy (
 {
   G_GNUC_UNUSED g_autoptr (GBytes) replaced = target->data;
 
-  *target = *source;
-  if (target->data)
-    g_bytes_ref (target->data);
+  memcpy (target->numbers, source->numbers, sizeof (target->numbers));
+  target->data = source->data ? g_bytes_ref (source->data) : NULL;
 }
 
 void
 gst_cl_settings_copy (GstClSettings *target, const GstClSettings *source)
 {
-  target->steps = source->steps;
+  set_steps (target, source->steps);
   for (guint i = 0; source->steps[i]; i++)
     gst_cl_step_settings_copy (&target->of[i], &source->of[i]);
 }
@@ -57,45 +54,24 @@ gst_cl_settings_clear (GstClSettings *settings)
     g_clear_pointer (&settings->of[i].data, g_bytes_unref);
 }
 
-guint
-gst_cl_settings_get_measures (const GstClSettings *settings)
+const GstClStepSettings *
+gst_cl_settings_find (const GstClSettings *settings, const GstClStep *step)
 {
-  guint measures = 0;
-
   for (guint i = 0; settings->steps[i]; i++) {
-    if (settings->steps[i]->get_measures)
-      measures |= settings->steps[i]->get_measures (&settings->of[i]);
+    if (settings->steps[i] == step)
+      return &settings->of[i];
   }
-  return measures;
+  return NULL;
 }
 
 guint
 gst_cl_settings_get_steps (const GstClSettings *settings)
 {
-  guint steps = 0, measures = gst_cl_settings_get_measures (settings);
+  guint steps = 0;
 
-  for (guint i = 0; settings->steps[i]; i++) {
-    const GstClStep *step = settings->steps[i];
-
-    if ((steps || step->kind != GST_CL_STEP_REGION) &&
-        (step->follows & measures || step->is_on (&settings->of[i])))
-      steps |= 1 << i;
-  }
+  for (guint i = 0; settings->steps[i]; i++)
+    steps |= settings->steps[i]->is_on (&settings->of[i]) ? 1 << i : 0;
   return steps;
-}
-
-guint
-gst_cl_settings_get_hiding_steps (const GstClSettings *settings)
-{
-  guint hiding = 0, steps = gst_cl_settings_get_steps (settings);
-
-  for (guint i = 0; settings->steps[i]; i++) {
-    const GstClStep *step = settings->steps[i];
-
-    if (steps & 1 << i && step->hides && step->hides (&settings->of[i]))
-      hiding |= 1 << i;
-  }
-  return hiding;
 }
 
 gboolean
@@ -113,21 +89,44 @@ gst_cl_settings_can_share_plan (const GstClSettings *a, const GstClSettings *b)
   return TRUE;
 }
 
-void
-gst_cl_history_observe (GstClHistory *history, const GstClSettings *settings,
-    const GstClArrival *arrival)
+static GstClChange
+judge_as_usual (const GstClStepSettings *old, const GstClStepSettings *wanted)
 {
-  for (guint i = 0; settings->steps[i]; i++) {
-    if (settings->steps[i]->observe)
-      settings->steps[i]->observe (&history->of[i], &settings->of[i], arrival);
+  return wanted->step->is_on (wanted) ? GST_CL_CHANGE_NOW : GST_CL_CHANGE_LATER;
+}
+
+GstClChange
+gst_cl_judge_as_required (
+    const GstClStepSettings *old, const GstClStepSettings *wanted)
+{
+  return !old && wanted->step->is_on (wanted) ? GST_CL_CHANGE_FIRST
+                                              : judge_as_usual (old, wanted);
+}
+
+guint
+gst_cl_settings_select_changes (
+    const GstClSettings *old, const GstClSettings *wanted, GstClChange change)
+{
+  guint had = old ? gst_cl_settings_get_steps (old) : 0, steps = 0;
+
+  for (guint i = 0; wanted->steps[i]; i++) {
+    const GstClStepSettings *before = had & 1 << i ? &old->of[i] : NULL;
+
+    if ((wanted->steps[i]->judge_change ?: judge_as_usual) (
+            before, &wanted->of[i]) == change)
+      steps |= 1 << i;
   }
+  return steps;
 }
 
 void
-gst_cl_history_clear (GstClHistory *history, const GstClStep *const *steps)
+gst_cl_settings_get_size (
+    const GstClSettings *settings, gint *width, gint *height)
 {
-  for (guint i = 0; steps[i]; i++) {
-    if (history->of[i])
-      steps[i]->free_history (g_steal_pointer (&history->of[i]));
+  for (guint i = 0; settings->steps[i]; i++) {
+    const GstClStep *step = settings->steps[i];
+
+    if (step->get_size && step->is_on (&settings->of[i]))
+      step->get_size (&settings->of[i], width, height);
   }
 }

@@ -3,165 +3,189 @@
 
 #include <gio/gio.h>
 
-#include "gstclshapes.h"
+#include "gstclloops.h"
+#include "gstclsignature.h"
 
 #define RESOURCE_PREFIX "/org/freedesktop/gstreamer/opencl/"
+#define INCLUDE "#include \""
 
-/* files are names split by spaces. */
-static void
-append_files (GString *source, const gchar *files)
+typedef struct {
+  const GstClPass *pass;
+  GString *text;
+  GHashTable *done; /* the files and the images' types that the text has */
+} Source;
+
+static const gchar *
+load_file (const gchar *name)
 {
-  g_auto (GStrv) names = g_strsplit (files, " ", -1);
+  g_autofree gchar *path = g_strconcat (RESOURCE_PREFIX, name, NULL);
+  g_autoptr (GBytes) file = g_resources_lookup_data (path, 0, NULL);
 
-  for (gchar **name = names; *name; name++) {
-    g_autofree gchar *path = g_strconcat (RESOURCE_PREFIX, *name, NULL);
-    g_autoptr (GBytes) file = g_resources_lookup_data (path, 0, NULL);
-
-    if (!file)
-      g_error ("kernels/%s is not in the build", *name);
-    g_string_append_printf (source, "#line 1 \"%s\"\n", *name);
-    g_string_append_len (source, g_bytes_get_data (file, NULL),
-        (gssize) g_bytes_get_size (file));
-  }
+  if (!file)
+    g_error ("kernels/%s is not in the build", name);
+  /* It is a part of the plugin's own memory, and ends in a 0. */
+  return g_bytes_get_data (file, NULL);
 }
 
+/* Each file is appended once, with the files that it includes. */
 static void
-append_step_file (GString *source, const GstClStep *step)
+append_file (Source *self, const gchar *name)
 {
-  g_autofree gchar *name = g_strdup_printf ("steps/%s.cl", step->name);
+  if (!g_hash_table_add (self->done, g_strdup (name)))
+    return;
 
-  append_files (source, name);
-}
+  g_auto (GStrv) lines = g_strsplit (load_file (name), "\n", -1);
 
-static GString *
-begin_source (const GstClPass *pass, const GstClPassStep *steps, guint n_steps)
-{
-  GString *source = g_string_new (NULL);
-
-  g_string_append_printf (source,
-      "#define SHAPE_STRIPS %d\n#define GROUP_SIZE %" G_GSIZE_FORMAT "\n",
-      pass->device->shape == GST_CL_SHAPE_STRIPS, pass->group_size);
-  append_files (source, "tonemap.h");
-  for (guint i = 0; i < n_steps; i++) {
-    if (steps[i].step->values_fields)
-      g_string_append_printf (source, "typedef struct { %s } %s_values_t;\n",
-          steps[i].step->values_fields, steps[i].step->name);
-  }
-  append_files (source, "maths.cl shape.cl");
-  return source;
-}
-
-/* Each list is a macro that applies another to the name of each of its steps.
- */
-static void
-define_step_lists (GString *source, const GstClPass *pass)
-{
-  static const gchar *const lists[] = { "VALUES", "TABLES", "BEFORE", "AFTER" };
-
-  for (guint list = 0; list < G_N_ELEMENTS (lists); list++) {
-    g_string_append_printf (source, "#define STEPS_%s(DO)", lists[list]);
-    for (guint i = 0; i < pass->n_steps; i++) {
-      const GstClPassStep *own = &pass->steps[i];
-      const gboolean is_in[] = { own->step->values_size > 0, own->step->table,
-        !pass->main_step || own < pass->main_step,
-        pass->main_step && own > pass->main_step };
-
-      if (is_in[list])
-        g_string_append_printf (source, " DO (%s)", own->step->name);
+  g_string_append_printf (self->text, "#line 1 \"%s\"\n", name);
+  for (guint i = 0; lines[i]; i++) {
+    if (g_str_has_prefix (lines[i], INCLUDE)) {
+      append_file (self, g_strdelimit (lines[i] + strlen (INCLUDE), "\"", 0));
+      g_string_append_printf (self->text, "#line %u \"%s\"\n", i + 2, name);
+    } else {
+      g_string_append_printf (self->text, "%s\n", lines[i]);
     }
-    g_string_append_c (source, '\n');
   }
 }
 
-static GString *
-make_source (const GstClPass *pass, const gchar *files)
-{
-  const GstVideoFormatInfo *finfo = pass->format->info.finfo;
-  GString *source = begin_source (pass, pass->steps, pass->n_steps);
-
-  g_string_append_printf (source,
-      "#define STEP_VALUES_SIZE %u\n#define FILTER %u\n#define SPACING %d\n"
-      "#define FILTERED_COMPONENTS 0x%x\n#define CHANGED_COMPONENTS 0x%x\n"
-      "#define REPLACES_HIDDEN %d\n#define TAKES_SECOND %d\n"
-      "#define TAKES_STATE %d\n%s",
-      pass->values_size, pass->filter, pass->spacing, pass->filtered_components,
-      pass->changed_components, pass->replaces_hidden,
-      (pass->more_takes & GST_CL_TAKES_SECOND) != 0,
-      (pass->more_takes & GST_CL_TAKES_STATE) != 0, pass->defines->str);
-  define_step_lists (source, pass);
-  gst_cl_format_define (pass->format,
-      pass->source_resource == GST_CL_RESOURCE_INPUT,
-      pass->target_resource == GST_CL_RESOURCE_OUTPUT, source);
-  /* Without these, formats that differ only in subsampling share a program. */
-  if (pass->has_blocks)
-    g_string_append_printf (source,
-        "#define BLOCK_WIDTH %d\n#define BLOCK_HEIGHT %d\n",
-        1 << finfo->w_sub[1], 1 << finfo->h_sub[1]);
-  append_files (source, "pass.h format.cl");
-  if (pass->more_takes & GST_CL_TAKES_SECOND)
-    append_files (source, "second.h second.cl");
-  append_files (source, files);
-  if (pass->files)
-    append_files (source, pass->files);
-  for (guint i = 0; i < pass->n_steps; i++) {
-    append_step_file (source, pass->steps[i].step);
-    if (pass->steps[i].step->extend_source)
-      pass->steps[i].step->extend_source (&pass->steps[i], source);
-  }
-  return source;
-}
-
-/* examples has a list for kernels without the params, and one for those with.
- */
+/* Appends a copy of the file in which NAME is an image's type. */
 static void
-add_examples (
-    const GstClPass *pass, const GstClKernelInfo *kernel, GArray **examples)
+append_template (Source *self, const gchar *name, const gchar *type)
 {
-  for (; kernel && kernel->name; kernel++) {
-    GstClDispatch example = { 0 };
+  g_autoptr (GString) copy = g_string_new (load_file (name));
 
-    gst_cl_pass_add_arguments (pass, kernel, 0, &example);
-    g_array_append_val (
-        examples[(kernel->takes & GST_CL_TAKES_PARAMS) != 0], example);
+  g_string_replace (copy, "NAME", type, 0);
+  g_string_append_printf (self->text, "#line 1 \"%s\"\n%s", name, copy->str);
+}
+
+static void
+append_reader_and_writer (Source *self, const GstClBinding *binding)
+{
+  const GstClPass *pass = self->pass;
+
+  if (binding->kind > GST_CL_BINDING_PICTURE || !binding->type ||
+      !g_hash_table_add (self->done, g_strdup (binding->type)))
+    return;
+
+  /* Code for an image that is not there must compile too. */
+  const GstClImage *image =
+      gst_cl_scope_find_image (&pass->scope, binding) ?: pass->source;
+
+  gst_cl_signature_define_format (
+      binding, &image->format, pass->loop != GST_CL_LOOP_UNITS, self->text);
+  append_template (self, "lib/reader.cl", binding->type);
+  if (binding->kind == GST_CL_BINDING_IMAGE)
+    append_template (self, "lib/writer.cl", binding->type);
+}
+
+static void
+append_values (Source *self, const GstClPassStep *own)
+{
+  const GstClStep *step = own->planned->step;
+
+  if (step->values_fields)
+    g_string_append_printf (self->text, "typedef struct { %s } %s_values_t;\n",
+        step->values_fields, step->name);
+  if (step->values_fields && own == self->pass->main_step)
+    g_string_append_printf (
+        self->text, "typedef %s_values_t step_values_t;\n", step->name);
+}
+
+static void
+append_params (Source *self)
+{
+  const GstClPass *pass = self->pass;
+
+  for (guint i = 0; i < pass->n_steps; i++)
+    append_values (self, &pass->steps[i]);
+  g_string_append_printf (self->text,
+      "#define STEP_VALUES_SIZE %u\n#define GST_CL_STEP_VALUES",
+      pass->values_size);
+  for (guint i = 0; i < pass->n_steps; i++) {
+    const GstClStep *step = pass->steps[i].planned->step;
+
+    if (step->values_fields)
+      g_string_append_printf (
+          self->text, " %s_values_t %s;", step->name, step->name);
+  }
+  g_string_append_c (self->text, '\n');
+  gst_cl_loops_define (pass, self->text);
+  append_file (self, "lib/pass.h");
+}
+
+/* All that the program's own files rely on. */
+static void
+append_common_code (Source *self, const GstClPassProgram *program)
+{
+  const GstClPass *pass = self->pass;
+  gboolean has_params = gst_cl_pass_program_takes (program, &gst_cl_params);
+
+  g_string_append_printf (self->text,
+      "#define SHAPE_STRIPS %d\n#define GROUP_SIZE %" G_GSIZE_FORMAT "\n%s",
+      pass->device->shape == GST_CL_SHAPE_STRIPS, pass->group_size,
+      pass->defines->str);
+  append_file (self, "lib/common.cl");
+  if (has_params)
+    append_params (self);
+  else if (gst_cl_pass_program_takes (program, &gst_cl_values))
+    append_values (self, pass->main_step);
+  if (has_params || gst_cl_pass_program_takes (program, &gst_cl_target)) {
+    gst_cl_layers_define (&pass->target->format, self->text);
+    append_file (self, "lib/layers.cl");
+  }
+  for (guint i = 0; i < program->kernels->len; i++) {
+    const GstClKernelInfo *kernel = program->kernels->pdata[i];
+
+    for (guint j = 0; kernel->bindings[j]; j++)
+      append_reader_and_writer (self, kernel->bindings[j]);
+    /* The kernel that is generated takes over the function's name. */
+    g_string_append_printf (
+        self->text, "#define %s gst_cl_%s\n", kernel->name, kernel->name);
   }
 }
 
-static GstClProgram *
-get_program (const GstClPass *pass, const GString *source, GArray *examples)
+static void
+make_source (const GstClPass *pass, const GstClPassProgram *program)
 {
-  return gst_cl_program_get (pass->device, source->str, pass->group_size,
-      (const GstClDispatch *) examples->data, examples->len);
+  g_autoptr (GHashTable) done =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  Source self = { pass, program->source, done };
+  gboolean has_params = gst_cl_pass_program_takes (program, &gst_cl_params);
+
+  append_common_code (&self, program);
+  /* The loop's file was added last, and the steps' files need it. */
+  for (guint i = program->files->len; i-- > 0;)
+    append_file (&self, program->files->pdata[i]);
+  for (guint i = 0; i < pass->n_steps && has_params; i++) {
+    const GstClStep *step = pass->steps[i].planned->step;
+    g_autofree gchar *name = g_strdup_printf ("steps/%s.cl", step->name);
+
+    if (step->works_on)
+      append_file (&self, name);
+  }
+  g_string_append (self.text, "#line 1 \"generated from the bindings\"\n");
+  for (guint i = 0; i < program->kernels->len; i++)
+    gst_cl_signature_append_kernel (
+        program->kernels->pdata[i], pass->device->shape, self.text);
+  if (pass->code && has_params)
+    gst_cl_code_wrap (pass->code, self.text);
 }
 
 void
-gst_cl_source_get_programs (GstClPass *pass)
+gst_cl_source_start_builds (GstClPass *pass, GPtrArray *builds)
 {
-  g_autoptr (GArray) own = g_array_new (FALSE, FALSE, sizeof (GstClDispatch));
-  g_autoptr (GArray) others =
-      g_array_new (FALSE, FALSE, sizeof (GstClDispatch));
-  GArray *examples[] = { own, others };
-  const gchar *files;
+  for (guint i = 0; i < G_N_ELEMENTS (pass->programs); i++) {
+    GstClPassProgram *program = &pass->programs[i];
+    guint count = program->kernels->len;
+    g_autofree GstClDispatch *examples = g_new0 (GstClDispatch, count);
 
-  add_examples (pass, gst_cl_shapes_get_kernels (pass, &files), examples);
-  add_examples (pass, pass->kernels, examples);
-  if (pass->deriving_kernel)
-    add_examples (pass,
-        (const GstClKernelInfo[]){ *pass->deriving_kernel, { NULL } },
-        examples);
-  if (others->len > 0) {
-    pass->source = make_source (pass, files);
-    pass->program = get_program (pass, pass->source, others);
-  }
-  if (own->len > 0) {
-    g_autoptr (GString) source = begin_source (pass, pass->main_step, 1);
-
-    if (pass->own_files) {
-      g_string_append (source, pass->defines->str);
-      append_files (source, pass->own_files);
-    } else {
-      g_string_append (source, "#define IS_FORMAT_FREE 1\n");
-      append_step_file (source, pass->main_step->step);
-    }
-    pass->own_program = get_program (pass, source, own);
+    if (count == 0)
+      continue;
+    for (guint j = 0; j < count; j++)
+      gst_cl_scope_add_arguments (&pass->scope, program->kernels->pdata[j],
+          pass->selection, &examples[j]);
+    make_source (pass, program);
+    program->built = gst_cl_program_get (
+        pass->device, program->source->str, pass->group_size, examples, count);
+    g_ptr_array_add (builds, program->built);
   }
 }

@@ -5,5 +5,5 @@
 
 #include "gstclpass.h"
 
-/* Starts to build them, or finds them built. */
-void gst_cl_source_get_programs (GstClPass *pass);
+/* Starts to build them, or finds them built, and adds them to the array. */
+void gst_cl_source_start_builds (GstClPass *pass, GPtrArray *builds);

@@ -19,60 +19,34 @@ gst_cl_state_observe (
   state->is_used = FALSE;
 }
 
-static gboolean
-suits (GstMemory *memory, const GstClPass *pass, const GstClLayout *layout)
+gboolean
+gst_cl_bind_memory (GstClScope *scope, const GstClBinding *binding,
+    GstMemory **memory, const GstClLayout *layout)
 {
-  return memory && memory->size == layout->size &&
-      gst_cl_memory_get_device (memory) == pass->device;
-}
+  GstClDevice *device = scope->job->device;
+  gboolean is_kept = *memory && (*memory)->size == layout->size &&
+      gst_cl_memory_get_device (*memory) == device;
 
-static GstMemory *
-allocate (const GstClPass *pass, const GstClLayout *layout)
-{
-  g_autoptr (GstAllocator) allocator =
-      gst_cl_memory_allocator_new (pass->device);
+  if (!is_kept) {
+    g_autoptr (GstAllocator) allocator = gst_cl_memory_allocator_new (device);
 
-  return gst_allocator_alloc (allocator, layout->size, NULL);
+    g_clear_pointer (memory, gst_memory_unref);
+    *memory = gst_allocator_alloc (allocator, layout->size, NULL);
+  }
+  gst_cl_bind_resource (
+      scope, binding, gst_cl_job_add_state (scope->job, *memory, layout));
+  return is_kept;
 }
 
 gboolean
-gst_cl_pass_use_state (
-    GstClPass *pass, GstClState *state, const GstClLayout *layout)
+gst_cl_bind_state (GstClScope *scope, const GstClBinding *previous,
+    const GstClBinding *next, GstClState *state, const GstClLayout *layout)
 {
-  if (!state) {
-    pass->previous_resource = gst_cl_job_add_scratch (pass->job, layout);
-    pass->next_resource = gst_cl_job_add_scratch (pass->job, layout);
-    return FALSE;
-  }
-
   GstMemory *written = state->next;
-  gboolean has_previous = suits (written, pass, layout);
 
-  if (has_previous) {
-    state->next = state->previous;
-    state->previous = written;
-  } else {
-    gst_cl_state_clear (state);
-    state->previous = allocate (pass, layout);
-    state->next = allocate (pass, layout);
-  }
-  pass->previous_resource =
-      gst_cl_job_add_state (pass->job, state->previous, layout);
-  pass->next_resource = gst_cl_job_add_state (pass->job, state->next, layout);
+  state->next = state->previous;
+  state->previous = written;
   state->is_used = TRUE;
-  return has_previous;
-}
-
-guint
-gst_cl_pass_use_memory (GstClPass *pass, GstMemory **memory,
-    const GstClLayout *layout, gboolean *is_kept)
-{
-  *is_kept = memory && suits (*memory, pass, layout);
-  if (!memory)
-    return gst_cl_job_add_scratch (pass->job, layout);
-  if (!*is_kept) {
-    g_clear_pointer (memory, gst_memory_unref);
-    *memory = allocate (pass, layout);
-  }
-  return gst_cl_job_add_state (pass->job, *memory, layout);
+  gst_cl_bind_memory (scope, next, &state->next, layout);
+  return gst_cl_bind_memory (scope, previous, &state->previous, layout);
 }

@@ -4,7 +4,8 @@
 
 #pragma once
 
-#include "gstclpass.h"
+#include "gstclbinding.h"
+#include "gstclhistory.h"
 
 typedef struct {
   GstMemory *previous, *next;
@@ -13,21 +14,19 @@ typedef struct {
 
 void gst_cl_state_clear (GstClState *state);
 
-/* For observe. State ends with a frame that neither wants nor uses it: a
- * dropped frame only wants it, and a plan that is being replaced only uses it.
- */
+/* For observe. The state ends with a frame for which the settings do not want
+ * it and which no job used it for. So it outlasts a dropped frame, and lasts as
+ * long as an old plan stands in for settings that no longer want it. */
 void gst_cl_state_observe (
     GstClState *state, const GstClArrival *arrival, gboolean is_wanted);
 
-/* For begin_job: sets the pass's previous and next resources, which start as
- * zeros. state is NULL in a trial. Returns whether a job has written previous.
- */
-gboolean gst_cl_pass_use_state (
-    GstClPass *pass, GstClState *state, const GstClLayout *layout);
+/* For begin_job: binds the two memories, which start as zeros. Returns whether
+ * a job has written previous. */
+gboolean gst_cl_bind_state (GstClScope *scope, const GstClBinding *previous,
+    const GstClBinding *next, GstClState *state, const GstClLayout *layout);
 
-/* For begin_job, where a step needs only one memory, which each job may read
- * and write. Returns its resource. memory is NULL in a trial, and else is
- * replaced by zeros unless it suits the layout and the device; is_kept tells
- * which. */
-guint gst_cl_pass_use_memory (GstClPass *pass, GstMemory **memory,
-    const GstClLayout *layout, gboolean *is_kept);
+/* The same where a step needs only one memory, which each job may read and
+ * write. It is replaced by zeros unless it suits the layout and the device.
+ * Returns whether it was kept. */
+gboolean gst_cl_bind_memory (GstClScope *scope, const GstClBinding *binding,
+    GstMemory **memory, const GstClLayout *layout);

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "plan/gstclpass.h"
+#include "plan/gstclplan.h"
 
 enum {
   CONTRAST,
@@ -46,10 +46,9 @@ static const GstClProperty properties[] = {
   { NULL },
 };
 
-/* has_curves tells whether any value after it changes the picture. */
+/* The second line is for the curves. */
 GST_CL_DEFINE_VALUES (Values,
   float luma_gain, luma_offset, chroma_cos, chroma_sin;
-  int has_curves;
   float inverse_gamma, shadows, highlights, vibrance;
 );
 
@@ -72,18 +71,18 @@ is_on (const GstClStepSettings *settings)
 static void
 set_values (GstClPassStep *self)
 {
-  const gdouble *numbers = self->settings.numbers;
-  const GstClColourParams *colour = &self->pass->format->colour;
+  const gdouble *numbers = self->settings->numbers;
+  const GstClColour *colour = &self->pass->source->colour;
   gdouble lift = numbers[BRIGHTNESS] * 255 / 219 +
       (1 - numbers[CONTRAST]) * numbers[PIVOT];
 
+  self->pass->params.has_curves = has_curves (numbers);
   *(Values *) self->values = (Values){
     .luma_gain = (gfloat) numbers[CONTRAST],
     .luma_offset = (gfloat) ((1 - numbers[CONTRAST]) * colour->black +
         lift * colour->luma_span),
     .chroma_cos = (gfloat) (numbers[SATURATION] * cos (G_PI * numbers[HUE])),
     .chroma_sin = (gfloat) (numbers[SATURATION] * sin (G_PI * numbers[HUE])),
-    .has_curves = has_curves (numbers),
     .inverse_gamma = (gfloat) (1 / numbers[GAMMA]),
     .shadows = (gfloat) numbers[SHADOWS],
     .highlights = (gfloat) numbers[HIGHLIGHTS],
@@ -93,7 +92,7 @@ set_values (GstClPassStep *self)
 
 const GstClStep gst_cl_balance_step = {
   .name = "balance",
-  .kind = GST_CL_STEP_UNIT,
+  .works_on = GST_CL_ON_PIXELS | GST_CL_ON_UNITS,
   .properties = properties,
   GST_CL_VALUES (Values),
   .is_on = is_on,

@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-#include "plan/gstclshapes.h"
+#include "plan/gstclplan.h"
+#include "regions/gstclregions.h"
 
 #define LARGEST_SIGMA 200
 #define LARGEST_EXACT_SIGMA 8
@@ -34,25 +35,27 @@ static const GstClProperty properties[] = {
 
 /* For each component of the shrunken picture, and then the mask on luma's grid
  * and on chroma's. On an axis, node i lies on sample
- * (i - GRID_MARGIN) * factor - phase. The planes are in the work buffer. */
+ * (i - GRID_MARGIN) * factor - phase. The planes are in the work buffer. reach
+ * is that of a wide blur, in pixels. */
 GST_CL_DEFINE_VALUES (Values,
   struct shrunken {
     struct grid { int factor, phase, nodes; } x, y;
     int pitch;
     unsigned planes[3];
   } components[7];
-  int is_exact;
+  int is_exact, reach;
 );
 
-#define TAKES_WORK (GST_CL_TAKES_PARAMS | GST_CL_TAKES_WORK)
+#define WORK &gst_cl_params, &gst_cl_work
 
 static const GstClKernelInfo wide_kernels[] = {
-  { "shrink_rows", TAKES_WORK | GST_CL_TAKES_SOURCE | GST_CL_TAKES_MASK },
-  { "shrink_columns", TAKES_WORK },
-  { "blur_down", TAKES_WORK | GST_CL_TAKES_WEIGHTS },
-  { "blur_across", TAKES_WORK | GST_CL_TAKES_WEIGHTS },
-  { "enlarge_columns", TAKES_WORK },
-  { "enlarge_rows", TAKES_WORK | GST_CL_TAKES_PICTURES | GST_CL_TAKES_MASK },
+  { "shrink_rows", { WORK, &gst_cl_source, &gst_cl_neighbour_mask } },
+  { "shrink_columns", { WORK } },
+  { "blur_down", { WORK, &gst_cl_weights } },
+  { "blur_across", { WORK, &gst_cl_weights } },
+  { "enlarge_columns", { WORK } },
+  { "enlarge_rows",
+      { WORK, &gst_cl_source, &gst_cl_target, &gst_cl_neighbour_mask } },
   { NULL },
 };
 
@@ -65,27 +68,38 @@ is_on (const GstClStepSettings *settings)
 static gboolean
 is_wide (const GstClPassStep *self)
 {
-  return self->settings.numbers[SIGMA] > LARGEST_EXACT_SIGMA;
+  return self->settings->numbers[SIGMA] > LARGEST_EXACT_SIGMA;
+}
+
+static gboolean
+is_masked (const GstClPass *pass)
+{
+  return gst_cl_scope_find_image (&pass->scope, &gst_cl_neighbour_mask) != NULL;
 }
 
 static gint
 count_mask_grids (const GstClPass *pass)
 {
-  return pass->is_masked ? 1 + (pass->format->info.finfo->w_sub[1] > 0) : 0;
+  return is_masked (pass) ? 1 + (pass->source->format.x_shift > 0) : 0;
 }
 
 static void
 set_up (GstClPassStep *self)
 {
-  gst_cl_pass_set_filter (self->pass, GST_CL_FILTER_SEPARABLE, 0xf, 0xf);
-  gst_cl_pass_define (self->pass, "GRID_MARGIN", GRID_MARGIN);
-  gst_cl_pass_define (
-      self->pass, "MAX_FACTOR", LARGEST_SIGMA / NODES_PER_SIGMA);
-  gst_cl_pass_define (self->pass, "MASK_GRIDS", count_mask_grids (self->pass));
-  /* It would lose the unused bits of a deep format. */
-  self->pass->can_blend = self->pass->format->depth % 8 == 0;
-  self->pass->kernels = wide_kernels;
-  self->pass->files = "means.cl mask.cl";
+  GstClPass *pass = self->pass;
+  /* As the only filter, this pass can blend by the mask too, which saves a
+   * pass. It would lose the unused bits of a deep format, though. */
+  gboolean blends = is_masked (pass) && pass->source == pass->plan->input &&
+      pass->target == pass->plan->output && pass->source->format.depth % 8 == 0;
+
+  gst_cl_pass_set_filter (pass, GST_CL_FILTER_SEPARABLE, 0xf, 0xf);
+  gst_cl_pass_add_kernels (pass, "steps/blur.cl", wide_kernels);
+  gst_cl_pass_define (pass, "GRID_MARGIN", GRID_MARGIN);
+  gst_cl_pass_define (pass, "MAX_FACTOR", LARGEST_SIGMA / NODES_PER_SIGMA);
+  gst_cl_pass_define (pass, "MASK_GRIDS", count_mask_grids (pass));
+  gst_cl_pass_define (pass, "BLENDS", blends);
+  if (blends)
+    gst_cl_regions_skip_blend (pass->plan);
 }
 
 /* A sample is so many pixels long; the sigma is in samples. */
@@ -93,10 +107,11 @@ static GstClTaps
 set_axis (GstClPassStep *self, gdouble sigma, gint pixels, struct grid *grid)
 {
   GstClPass *pass = self->pass;
-  gboolean has_alpha = GST_VIDEO_INFO_HAS_ALPHA (&pass->format->info);
+  gboolean has_alpha = pass->source->format.has_alpha;
+  Values *values = self->values;
   gint density = has_alpha ? NODES_PER_SIGMA_WITH_ALPHA : NODES_PER_SIGMA;
-  gdouble tolerance = has_alpha || pass->is_masked ? TOLERANCE_WITH_ALPHA
-                                                   : GST_CL_GAUSSIAN_TOLERANCE;
+  gdouble tolerance = has_alpha || is_masked (pass) ? TOLERANCE_WITH_ALPHA
+                                                    : GST_CL_GAUSSIAN_TOLERANCE;
 
   grid->factor = 1;
   if (!is_wide (self))
@@ -108,8 +123,8 @@ set_axis (GstClPassStep *self, gdouble sigma, gint pixels, struct grid *grid)
   GstClTaps taps = gst_cl_pass_add_gaussian (
       pass, sqrt (pow (sigma / grid->factor, 2) - 0.5), tolerance);
 
-  pass->least_reach = MAX (
-      pass->least_reach, (taps.radius + SPLINE_REACH) * grid->factor * pixels);
+  values->reach =
+      MAX (values->reach, (taps.radius + SPLINE_REACH) * grid->factor * pixels);
   return taps;
 }
 
@@ -117,15 +132,16 @@ static void
 set_values (GstClPassStep *self)
 {
   GstClPass *pass = self->pass;
-  const GstVideoFormatInfo *finfo = pass->format->info.finfo;
-  gdouble sigma = self->settings.numbers[SIGMA];
+  const GstClFormat *format = &pass->source->format;
+  Values *values = self->values;
+  gdouble sigma = self->settings->numbers[SIGMA];
 
-  pass->least_reach = 0;
-  ((Values *) self->values)->is_exact = !is_wide (self);
+  values->reach = 0;
+  values->is_exact = !is_wide (self);
   for (guint c = 0; gst_cl_pass_filters (pass, c); c++) {
-    struct shrunken *shrunken = &((Values *) self->values)->components[c];
-    gint width = 1 << finfo->w_sub[gst_cl_get_grid (c)];
-    gint height = 1 << finfo->h_sub[gst_cl_get_grid (c)];
+    struct shrunken *shrunken = &values->components[c];
+    gint width = 1 << gst_cl_format_get_shift (format, c, 0);
+    gint height = 1 << gst_cl_format_get_shift (format, c, 1);
 
     pass->params.components[c].x =
         set_axis (self, sigma / width, width, &shrunken->x);
@@ -133,6 +149,12 @@ set_values (GstClPassStep *self)
         set_axis (self, sigma * pass->vertical_scale / height,
             height * pass->n_fields, &shrunken->y);
   }
+}
+
+static gint
+get_reach (GstClPassStep *self)
+{
+  return ((const Values *) self->values)->reach;
 }
 
 /* Nodes stay on the same samples of the frame, whatever part is filtered. */
@@ -176,15 +198,15 @@ dispatch (GstClPassStep *self)
   const GstClKernelInfo *kernel = wide_kernels;
   gsize floats = 0, n_items = 0;
 
-  if (!is_wide (self) && !pass->is_masked) {
-    gst_cl_shapes_dispatch (pass);
+  if (!is_wide (self) && !is_masked (pass)) {
+    gst_cl_loops_dispatch (pass);
     return;
   }
   for (guint c = 0; gst_cl_pass_filters (pass, c); c++) {
     const GstClComponentParams *component = &pass->params.components[c];
     struct shrunken *shrunken = &((Values *) self->values)->components[c];
-    guint i = gst_cl_format_get_layer (pass->format, c);
-    gint per_unit = (gint) gst_cl_layer_count (&pass->format->layers[i], c);
+    guint i = gst_cl_layers_find (&pass->layers, c);
+    gint per_unit = (gint) gst_cl_layer_count (&pass->layers.of[i], c);
 
     /* The second field of a frame two rows high has no chroma. */
     if (layers[i].rows == 0)
@@ -211,12 +233,13 @@ dispatch (GstClPassStep *self)
 
 const GstClStep gst_cl_blur_step = {
   .name = "blur",
-  .kind = GST_CL_STEP_NEIGHBOURHOOD,
+  .works_on = GST_CL_ON_UNITS | GST_CL_ON_NEIGHBOURS,
   .properties = properties,
   GST_CL_VALUES (Values),
-  .hides = is_on,
+  .judge_change = gst_cl_judge_as_required,
   .is_on = is_on,
   .set_up = set_up,
   .set_values = set_values,
+  .get_reach = get_reach,
   .dispatch = dispatch,
 };

@@ -3,14 +3,10 @@
 
 #include <math.h>
 
+#include "plan/gstclplan.h"
 #include "video/gstclcolorimetry.h"
-#include "plan/gstclpass.h"
 #include "video/gstclresampler.h"
-#include "video/gstclsamples.h"
 #include "video/gstcltonemap.h"
-
-/* Under a whole code, so that a value that is on one stays there. */
-#define DITHER_CODES 0.98
 
 /* A CPU sums so many taps and results at once, and may overshoot by as many. */
 #define VECTOR_FLOATS 8
@@ -73,11 +69,13 @@ static const GstClProperty properties[] = {
   { NULL },
 };
 
-/* An axis has count results, with their starts and weights at these places in
- * the table. picture, across and down are for the two groups of channels.
- * planes are in a GPU's work buffer; lines and the ring are in a CPU's. */
+/* field is the one that the taps are for, where a buffer has only one. picture,
+ * across and down have an element for each group of channels. An axis gives
+ * count results; starts and weights say where in the table of taps each result
+ * has its first source sample and its weights. planes are offsets in a GPU's
+ * work buffer, and line_floats and ring_rows lay out a CPU's. */
 GST_CL_DEFINE_VALUES (Values,
-  int width, height, source_width, source_height, is_transposed;
+  int is_transposed, field;
   struct area { int x, y, width, height; } picture[2];
   struct axis {
     int count, starts, weights, pitch, taps, step, first, last;
@@ -85,19 +83,24 @@ GST_CL_DEFINE_VALUES (Values,
   } across[2], down[2], reduce_across, reduce_down;
   int has_planes, line_floats, ring_rows;
   unsigned planes[5];
-  float first_matrix[3][4], last_matrix[3][4], border[4], dither;
+  float first_matrix[3][4], last_matrix[3][4], border[4];
+  int dither;
   GstClToneMap tone_map;
 );
 
-#define TAKES_TAPS \
-  (GST_CL_TAKES_VALUES | GST_CL_TAKES_TABLES | GST_CL_TAKES_WORK)
+static const GstClBinding taps_table = { "taps", GST_CL_BINDING_BUFFER,
+  "const float" };
 
-/* A CPU has only the first. */
+#define SCALING &gst_cl_values, &taps_table, &gst_cl_work, &gst_cl_source
+
+/* A CPU has only the second. */
 static const GstClKernelInfo kernels[] = {
-  { "convert_picture", GST_CL_TAKES_PICTURES | TAKES_TAPS },
-  { "scale_down", GST_CL_TAKES_SOURCE | TAKES_TAPS },
+  { "scale_down", { SCALING } },
+  { "convert_picture", { SCALING, &gst_cl_target } },
   { NULL },
 };
+
+enum { SCALE_DOWN, CONVERT };
 
 static gboolean
 is_on (const GstClStepSettings *settings)
@@ -105,49 +108,53 @@ is_on (const GstClStepSettings *settings)
   return settings->data != NULL;
 }
 
-static gboolean
-hides (const GstClStepSettings *settings)
+static GstClChange
+judge_change (const GstClStepSettings *old, const GstClStepSettings *wanted)
 {
-  return ((const GstClConversion *) gst_cl_step_get_data (settings))->is_urgent;
+  const GstClConversion *conversion = gst_cl_step_get_data (wanted);
+
+  if (!conversion)
+    return GST_CL_CHANGE_LATER;
+  return !old && conversion->is_urgent ? GST_CL_CHANGE_FIRST
+                                       : GST_CL_CHANGE_NOW;
 }
 
 static gboolean
 maps_light (const GstClPass *pass)
 {
   return !gst_cl_has_same_light (
-      &pass->format->info.colorimetry, &pass->target_format->info.colorimetry);
+      &pass->source->colorimetry, &pass->target->colorimetry);
 }
 
 static gboolean
 converts (const GstClPass *pass)
 {
-  return gst_cl_mixes_components (pass->format, pass->target_format);
+  return gst_cl_mixes_components (pass->source, pass->target);
 }
 
 static gboolean
 reduces (const GstClPass *pass)
 {
-  return converts (pass) && pass->target_format->info.finfo->w_sub[1] > 0;
+  return converts (pass) && pass->target->format.x_shift > 0;
 }
 
 static const GstClConversion *
 get_conversion (const GstClPass *pass)
 {
-  return gst_cl_step_get_data (&pass->main_step->settings);
+  return gst_cl_step_get_data (pass->main_step->settings);
 }
 
 /* One bit each; see kernels/steps/convert.cl. */
 static guint
 get_channels (const GstClPass *pass, guint group)
 {
-  const GstVideoInfo *source = &pass->format->info;
+  const GstClFormat *source = &pass->source->format;
   guint weight = get_conversion (pass)->keeps_alpha << (GST_CL_ALPHA + group);
 
   if (group == LUMA)
-    return weight | (GST_VIDEO_INFO_IS_RGB (source) ? 0x7 : 0x1);
-  return GST_VIDEO_INFO_IS_YUV (source) &&
-          (converts (pass) ||
-              GST_VIDEO_INFO_IS_YUV (&pass->target_format->info))
+    return weight | (source->is_rgb ? 0x7 : 0x1);
+  return gst_cl_format_is_yuv (source) &&
+          (converts (pass) || gst_cl_format_is_yuv (&pass->target->format))
       ? weight | 0x6
       : 0;
 }
@@ -156,17 +163,13 @@ static void
 set_up (GstClPassStep *self)
 {
   GstClPass *pass = self->pass;
-  const GstVideoInfo *source = &pass->format->info;
-  const GstVideoColorimetry *from = &source->colorimetry;
-  const GstVideoColorimetry *to = &pass->target_format->info.colorimetry;
+  const GstVideoColorimetry *from = &pass->source->colorimetry;
+  const GstVideoColorimetry *to = &pass->target->colorimetry;
 
-  pass->kernels = kernels;
-  pass->own_files = pass->device->shape == GST_CL_SHAPE_STRIPS
-      ? "samples.cl tonemap.cl steps/convert.cl convertstrips.cl"
-      : "samples.cl tonemap.cl steps/convert.cl convertitems.cl";
-  gst_cl_samples_define (source->finfo, "SOURCE", pass->defines);
-  gst_cl_samples_define (
-      pass->target_format->info.finfo, "TARGET", pass->defines);
+  gst_cl_pass_add_kernels (pass, "steps/convert.cl",
+      pass->device->shape == GST_CL_SHAPE_STRIPS ? &kernels[CONVERT] : kernels);
+  if (pass->target->format.is_v210)
+    gst_cl_pass_define (pass, "MAX_SAMPLES", GST_CL_V210_PIXELS);
   gst_cl_pass_define (pass, "LUMA_CHANNELS", (gint) get_channels (pass, LUMA));
   gst_cl_pass_define (
       pass, "CHROMA_CHANNELS", (gint) get_channels (pass, CHROMA));
@@ -188,36 +191,52 @@ store_affine (gfloat target[3][4], GstClAffine affine)
     target[i / 4][i % 4] = (gfloat) affine.rows[i / 4][i % 4];
 }
 
+/* The code nearest to a value that the component's bits can hold. */
+static gdouble
+round_code (const GstClFormat *format, guint component, gdouble value)
+{
+  gint n_bits = format->components[component].n_bits;
+  gdouble step = n_bits > 0 && n_bits < format->depth
+      ? ((1 << format->depth) - 1.0) / ((1 << n_bits) - 1)
+      : 1;
+
+  return round (value / step) * step;
+}
+
+static gint
+count_bits (const GstClFormat *format)
+{
+  return MIN (format->depth, format->components[0].n_bits);
+}
+
 static void
 set_colour (GstClPassStep *self, Values *values)
 {
   const GstClPass *pass = self->pass;
-  const gdouble *numbers = self->settings.numbers;
-  const guint *depths = pass->target_format->info.finfo->depth;
-  GstClAffine decoding = gst_cl_get_decoding (pass->format);
-  GstClAffine encoding =
-      gst_cl_get_encoding (pass->format, pass->target_format);
+  const GstClFormat *target = &pass->target->format;
+  const gdouble *numbers = self->settings->numbers;
+  GstClAffine decoding = gst_cl_get_decoding (pass->source);
+  GstClAffine encoding = gst_cl_get_encoding (pass->source, pass->target);
   guint32 argb = (guint32) numbers[GST_CL_CONVERT_BORDER_COLOR];
+  gdouble alpha = target->has_alpha ? (argb >> 24) / 255.0 : 1;
   gint dither = (gint) numbers[GST_CL_CONVERT_DITHER];
   gdouble rgb[3];
 
-  gst_cl_get_frame_colour (argb, &pass->target_format->info.colorimetry, rgb);
+  gst_cl_get_frame_colour (argb, &pass->target->colorimetry, rgb);
   store_affine (values->first_matrix,
       maps_light (pass) ? decoding : gst_cl_affine_chain (decoding, encoding));
   store_affine (values->last_matrix, encoding);
+  /* Dither leaves a border alone if it is on a whole code. */
   for (gint c = 0; c < 3; c++) {
     const gdouble *row = encoding.rows[c];
 
-    values->border[c] = (gfloat) round (
+    values->border[c] = (gfloat) round_code (target, c,
         row[0] * rgb[0] + row[1] * rgb[1] + row[2] * rgb[2] + row[3]);
   }
-  values->border[GST_CL_ALPHA] =
-      (gfloat) ((argb >> 24) / 255.0 * ((1 << depths[GST_CL_ALPHA]) - 1));
-  /* The kernel multiplies it with a 32-bit integer. */
+  values->border[GST_CL_ALPHA] = (gfloat) (alpha * ((1 << target->depth) - 1));
   values->dither = dither == DITHER_ALWAYS ||
-          (dither == DITHER_AUTO && depths[0] < pass->format->depth)
-      ? (gfloat) ldexp (DITHER_CODES, -32)
-      : 0;
+      (dither == DITHER_AUTO &&
+          count_bits (target) < count_bits (&pass->source->format));
 }
 
 static void
@@ -225,13 +244,13 @@ set_tone_map (GstClPassStep *self, GstClToneMap *map)
 {
   const GstClPass *pass = self->pass;
   const GstClPeaks *of_caps = &get_conversion (pass)->peaks;
-  const gdouble *numbers = self->settings.numbers;
+  const gdouble *numbers = self->settings->numbers;
   const gdouble peaks[] = { numbers[GST_CL_CONVERT_SOURCE_PEAK],
     of_caps->content, of_caps->display };
 
-  gst_cl_tone_map_init (map, &pass->format->info.colorimetry,
-      &pass->target_format->info.colorimetry, numbers[GST_CL_CONVERT_SDR_WHITE],
-      peaks, G_N_ELEMENTS (peaks));
+  gst_cl_tone_map_init (map, &pass->source->colorimetry,
+      &pass->target->colorimetry, numbers[GST_CL_CONVERT_SDR_WHITE], peaks,
+      G_N_ELEMENTS (peaks));
 }
 
 /* Taps */
@@ -243,16 +262,16 @@ typedef struct {
 } Grid;
 
 static Grid
-get_grid (const GstVideoInfo *info, guint group, guint axis)
+get_grid (const GstClImage *image, guint group, guint axis)
 {
-  gint size = 1 << (axis ? info->finfo->h_sub : info->finfo->w_sub)[group];
+  gint size = 1 << gst_cl_format_get_shift (&image->format, group, axis);
   guint cosited =
       axis ? GST_VIDEO_CHROMA_SITE_V_COSITED : GST_VIDEO_CHROMA_SITE_H_COSITED;
 
-  return (Grid){ size, info->chroma_site & cosited ? 0 : (size - 1) / 2.0 };
+  return (Grid){ size, image->chroma_site & cosited ? 0 : (size - 1) / 2.0 };
 }
 
-/* From so many pixels at start, to length pixels. */
+/* Maps size pixels of the source, from start on, to length of the target's. */
 static GstClResampler
 join_grids (
     Grid from, gint start, gint size, Grid to, gint length, gboolean flips)
@@ -278,7 +297,7 @@ get_geometry (const GstClPass *pass)
   GstClGeometry geometry = get_conversion (pass)->geometry;
 
   geometry.has_fields = !geometry.is_transposed &&
-      (pass->n_fields == 2 || gst_cl_is_one_field (&pass->format->info));
+      (pass->n_fields == 2 || pass->source->is_one_field);
   return geometry;
 }
 
@@ -286,10 +305,10 @@ get_geometry (const GstClPass *pass)
 static void
 split_fields (const GstClPass *pass, GstClResampler *down, gint rows)
 {
-  gint field = pass->is_bottom_field;
+  gint field = ((const Values *) pass->main_step->values)->field;
 
   down->n_fields = get_geometry (pass).has_fields ? pass->n_fields : 1;
-  if (!gst_cl_is_one_field (&pass->format->info))
+  if (!pass->source->is_one_field)
     return;
   down->count = (down->count + 1) / 2;
   down->origin = (down->origin + field * (down->increment - 1)) / 2;
@@ -332,8 +351,8 @@ add_group (GstClPassStep *self, Values *values, GArray *table, guint group)
 {
   const GstClPass *pass = self->pass;
   const GstClGeometry own = get_geometry (pass), *geometry = &own;
-  const GstVideoInfo *source = &pass->format->info;
-  GstClMethod method = (gint) self->settings.numbers[GST_CL_CONVERT_METHOD];
+  const GstClImage *source = pass->source;
+  GstClMethod method = (gint) self->settings->numbers[GST_CL_CONVERT_METHOD];
   const gint lengths[] = { geometry->picture.w, geometry->picture.h };
   const gint sizes[] = { gst_cl_geometry_get_size (geometry, 0),
     gst_cl_geometry_get_size (geometry, 1) };
@@ -343,8 +362,7 @@ add_group (GstClPassStep *self, Values *values, GArray *table, guint group)
     method = MIN (method, GST_CL_METHOD_BILINEAR2);
   for (guint axis = 0; axis < 2; axis++) {
     Grid from = get_grid (source, group, axis ^ geometry->is_transposed);
-    Grid to = get_grid (
-        &pass->target_format->info, converts (pass) ? LUMA : group, axis);
+    Grid to = get_grid (pass->target, converts (pass) ? LUMA : group, axis);
     gint start = gst_cl_geometry_get_start (geometry, axis);
     gboolean flips = geometry->flips[axis];
     GstClResampler resampler =
@@ -354,8 +372,7 @@ add_group (GstClPassStep *self, Values *values, GArray *table, guint group)
     if (axis && gst_cl_geometry_shifts_fields (geometry))
       resampler.origin += (flips ? -1.0 : 1.0) / from.size;
     if (axis)
-      split_fields (
-          pass, &resampler, GST_VIDEO_INFO_COMP_HEIGHT (source, group));
+      split_fields (pass, &resampler, gst_cl_image_count (source, group, 1));
     add_axis (table, &resampler,
         axis ? &values->down[group] : &values->across[group]);
   }
@@ -365,7 +382,7 @@ static void
 add_reduction (const GstClPass *pass, GstVideoRectangle picture, Values *values,
     GArray *table)
 {
-  const GstVideoInfo *target = &pass->target_format->info;
+  const GstClImage *target = pass->target;
 
   for (guint axis = 0; axis < 2; axis++) {
     gint length = axis ? picture.h : picture.w;
@@ -383,15 +400,12 @@ add_reduction (const GstClPass *pass, GstVideoRectangle picture, Values *values,
 static void
 set_areas (const GstClPass *pass, GstVideoRectangle picture, Values *values)
 {
-  const GstVideoInfo *target = &pass->target_format->info;
+  const GstClImage *target = pass->target;
 
-  values->width = target->width;
-  values->height = GST_VIDEO_INFO_FIELD_HEIGHT (target);
-  values->source_width = pass->format->info.width;
-  values->source_height = GST_VIDEO_INFO_FIELD_HEIGHT (&pass->format->info);
   for (guint group = LUMA; group <= CHROMA; group++) {
-    guint w_sub = target->finfo->w_sub[group];
-    guint h_sub = target->finfo->h_sub[group] + gst_cl_is_one_field (target);
+    guint w_sub = gst_cl_format_get_shift (&target->format, group, 0);
+    guint h_sub = gst_cl_format_get_shift (&target->format, group, 1) +
+        target->is_one_field;
 
     values->picture[group] = (struct area){ picture.x >> w_sub,
       picture.y >> h_sub, GST_VIDEO_SUB_SCALE (w_sub, picture.w),
@@ -402,12 +416,12 @@ set_areas (const GstClPass *pass, GstVideoRectangle picture, Values *values)
 static void
 set_values (GstClPassStep *self)
 {
-  const GstClConversion *conversion = gst_cl_step_get_data (&self->settings);
-  const GstClPass *pass = self->pass;
+  const GstClConversion *conversion = gst_cl_step_get_data (self->settings);
+  GstClPass *pass = self->pass;
   g_autoptr (GArray) table = g_array_new (FALSE, TRUE, sizeof (gfloat));
   Values *values = self->values;
 
-  *values = (Values){ .is_transposed = conversion->geometry.is_transposed };
+  *values = (Values){ conversion->geometry.is_transposed, values->field };
   set_areas (pass, conversion->geometry.picture, values);
   set_colour (self, values);
   if (maps_light (pass))
@@ -420,7 +434,8 @@ set_values (GstClPassStep *self)
 
   gsize size = table->len * sizeof (gfloat);
 
-  memcpy (gst_cl_pass_step_new_table (self, size), table->data, size);
+  memcpy (
+      gst_cl_bind_zeros (&pass->scope, &taps_table, size), table->data, size);
 }
 
 /* Dispatches */
@@ -434,7 +449,8 @@ count_source_samples (const struct axis *axis)
 static void
 dispatch_strips (GstClPass *pass, Values *values)
 {
-  gint longest = values->width + LARGEST_UNIT + values->reduce_across.pitch;
+  gint longest =
+      pass->target->width + LARGEST_UNIT + values->reduce_across.pitch;
 
   for (guint group = LUMA; group <= CHROMA; group++)
     longest = MAX (longest,
@@ -443,13 +459,12 @@ dispatch_strips (GstClPass *pass, Values *values)
   /* An odd number of cache lines keeps the lines out of each other's sets. */
   values->line_floats = GST_ROUND_UP_32 (longest + VECTOR_FLOATS) + 16;
   values->ring_rows = values->reduce_down.taps > 1 ? 4 * pass->n_fields : 1;
-  pass->params.layers[0].rows = values->height;
 
   gsize n_strips = gst_cl_pass_count_strips (pass);
 
   gst_cl_pass_reserve_work (pass,
       n_strips * (2 + values->ring_rows) * N_CHANNELS * values->line_floats);
-  gst_cl_pass_dispatch (pass, kernels, n_strips, 0);
+  gst_cl_pass_dispatch (pass, &kernels[CONVERT], n_strips);
 }
 
 static void
@@ -457,8 +472,9 @@ dispatch_items (GstClPass *pass, Values *values)
 {
   const struct axis *across = &values->across[LUMA],
                     *down = &values->down[LUMA];
-  gsize pixels = MAX ((gsize) values->width * values->height,
-      (gsize) values->source_width * values->source_height);
+  gsize n_results = (gsize) pass->target->width * pass->target->rows;
+  gsize pixels =
+      MAX (n_results, (gsize) pass->source->width * pass->source->rows);
   gsize floats = 0, most_items = 0;
 
   /* Gathering few taps costs less than a trip through memory. So does that of a
@@ -477,29 +493,34 @@ dispatch_items (GstClPass *pass, Values *values)
   /* In steps, so that a zoom does not make the buffer grow on every frame. */
   gst_cl_pass_reserve_work (
       pass, GST_ROUND_UP_N (floats, (gsize) 1 << g_bit_storage (floats / 8)));
-  gst_cl_pass_dispatch_pieces (pass, &kernels[1], most_items);
-  gst_cl_pass_dispatch_pieces (
-      pass, kernels, (gsize) values->width * values->height);
+  gst_cl_pass_dispatch_pieces (pass, &kernels[SCALE_DOWN], most_items);
+  gst_cl_pass_dispatch_pieces (pass, &kernels[CONVERT], n_results);
 }
 
 static void
 dispatch (GstClPassStep *self)
 {
-  self->pass->job->geometry = get_geometry (self->pass);
-  if (self->pass->device->shape == GST_CL_SHAPE_STRIPS)
-    dispatch_strips (self->pass, self->values);
+  GstClPass *pass = self->pass;
+  Values *values = self->values;
+  gint field = gst_cl_frame_is_bottom_field (gst_cl_pass_get_input (pass));
+
+  if (field != values->field) {
+    values->field = field;
+    set_values (self);
+  }
+  pass->plan->geometry = get_geometry (pass);
+  if (pass->device->shape == GST_CL_SHAPE_STRIPS)
+    dispatch_strips (pass, values);
   else
-    dispatch_items (self->pass, self->values);
+    dispatch_items (pass, values);
 }
 
 const GstClStep gst_cl_convert_step = {
   .name = "convert",
-  .kind = GST_CL_STEP_CONVERSION,
   .properties = properties,
   GST_CL_VALUES (Values),
-  .table = GST_CL_TABLE_VALUES,
   .is_on = is_on,
-  .hides = hides,
+  .judge_change = judge_change,
   .set_up = set_up,
   .set_values = set_values,
   .dispatch = dispatch,

@@ -5,7 +5,7 @@
 
 #include "video/gstclgeometry.h"
 #include "video/gstclpeaks.h"
-#include "plan/gstclsettings.h"
+#include "plan/gstclstep.h"
 
 /* The step's numbers. */
 enum {

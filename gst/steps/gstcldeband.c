@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "plan/gstclpass.h"
+#include "plan/gstclplan.h"
 
 /* Pairs of taps lie so many samples apart. */
 #define N_PAIRS 8
@@ -28,7 +28,7 @@ static const GstClProperty properties[] = {
 GST_CL_DEFINE_VALUES (Values, float offset, slope;);
 
 static const GstClKernelInfo kernels[] = {
-  { "smooth_bands", GST_CL_TAKES_PICTURES | GST_CL_TAKES_PARAMS },
+  { "smooth_bands", { &gst_cl_params, &gst_cl_source, &gst_cl_target } },
   { NULL },
 };
 
@@ -39,7 +39,7 @@ is_on (const GstClStepSettings *settings)
 }
 
 static guint
-count_passes (const GstClStepSettings *settings, guint measures)
+count_passes (const GstClStepSettings *settings)
 {
   return 2;
 }
@@ -56,16 +56,16 @@ set_up (GstClPassStep *self)
   gst_cl_pass_define (pass, "IS_DOWN", is_down);
   gst_cl_pass_define (pass, "N_PAIRS", N_PAIRS);
   gst_cl_pass_define (pass, "TAP_SPACING", TAP_SPACING);
-  pass->kernels = kernels;
+  gst_cl_pass_add_kernels (pass, "steps/deband.cl", kernels);
 }
 
 static void
 set_values (GstClPassStep *self)
 {
-  gdouble code = ldexp (1, (gint) self->pass->format->depth - 8);
+  gdouble code = ldexp (1, (gint) self->pass->source->format.depth - 8);
 
   *(Values *) self->values =
-      (Values){ (gfloat) ((self->settings.numbers[HEIGHT] + NO_WEIGHT) /
+      (Values){ (gfloat) ((self->settings->numbers[HEIGHT] + NO_WEIGHT) /
                     (NO_WEIGHT - FULL_WEIGHT)),
         (gfloat) (1 / (code * (NO_WEIGHT - FULL_WEIGHT))) };
 }
@@ -81,7 +81,7 @@ dispatch (GstClPassStep *self)
 
 const GstClStep gst_cl_deband_step = {
   .name = "deband",
-  .kind = GST_CL_STEP_NEIGHBOURHOOD,
+  .works_on = GST_CL_ON_NEIGHBOURS,
   .properties = properties,
   GST_CL_VALUES (Values),
   .is_on = is_on,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The length of luma's gradient, as a grey picture. */
 
-#include "plan/gstclpass.h"
+#include "plan/gstclplan.h"
 
 enum { OPERATOR };
 enum { NONE, SOBEL, SCHARR, PREWITT };
@@ -49,12 +49,12 @@ set_values (GstClPassStep *self)
     [PREWITT] = { 1.0f / 3, 1.0f / 3 },
   };
 
-  *(Values *) self->values = weights[(gint) self->settings.numbers[OPERATOR]];
+  *(Values *) self->values = weights[(gint) self->settings->numbers[OPERATOR]];
 }
 
 const GstClStep gst_cl_edges_step = {
   .name = "edges",
-  .kind = GST_CL_STEP_NEIGHBOURHOOD,
+  .works_on = GST_CL_ON_UNITS | GST_CL_ON_NEIGHBOURS,
   .properties = properties,
   GST_CL_VALUES (Values),
   .is_on = is_on,

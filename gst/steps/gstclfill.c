@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A colour over the picture. */
 
-#include "plan/gstclpass.h"
+#include "plan/gstclplan.h"
 #include "video/gstcltonemap.h"
 
 enum { COLOUR };
@@ -33,18 +33,18 @@ set_values (GstClPassStep *self)
 {
   gdouble rgb[3];
 
-  gst_cl_get_frame_colour ((guint32) self->settings.numbers[COLOUR],
-      &self->pass->format->info.colorimetry, rgb);
+  gst_cl_get_frame_colour ((guint32) self->settings->numbers[COLOUR],
+      &self->pass->source->colorimetry, rgb);
   *(Values *) self->values = (Values){ (gfloat) rgb[0], (gfloat) rgb[1],
-    (gfloat) rgb[2], get_alpha (&self->settings) };
+    (gfloat) rgb[2], get_alpha (self->settings) };
 }
 
 const GstClStep gst_cl_fill_step = {
   .name = "fill",
-  .kind = GST_CL_STEP_PIXEL,
+  .works_on = GST_CL_ON_PIXELS,
   .properties = properties,
   GST_CL_VALUES (Values),
-  .hides = is_on,
+  .judge_change = gst_cl_judge_as_required,
   .is_on = is_on,
   .set_values = set_values,
 };

@@ -4,12 +4,13 @@
 #include <float.h>
 #include <math.h>
 
-#include "plan/gstclpass.h"
+#include "gstclmeasure.h"
+#include "lib/whitebalance.h"
 
 /* No legal or illegal Y'CbCr code gives an R'G'B' value beyond this. */
-#define REACH 2.25
+#define LIMIT 2.25
 
-/* A curve has a start and a rise for each. */
+/* For each of these steps, a curve has its start and its rise. */
 #define CURVE_STEPS 1024
 
 enum { EXPOSURE, TEMPERATURE, TINT };
@@ -27,8 +28,8 @@ static const GstClProperty properties[] = {
   { NULL },
 };
 
-/* inverse_reach is of the value at which the curves end. */
-GST_CL_DEFINE_VALUES (Values, float inverse_reach, exposure, temperature, tint;);
+/* inverse_limit is of the value at which the curves end. */
+GST_CL_DEFINE_VALUES (Values, float inverse_limit, exposure, temperature, tint;);
 
 /* Where the light is measured, the device makes the curves from this table. */
 #define LEAST_OCTAVE (-44)
@@ -40,8 +41,23 @@ typedef struct {
   gfloat encoded[ENCODING_STEPS + 1];
 } Transfer;
 
-static const GstClKernelInfo make_curves = { "make_curves",
-  GST_CL_TAKES_PARAMS | GST_CL_TAKES_MEASURED | GST_CL_TAKES_DERIVED };
+static const GstClBinding curves = { "curves", GST_CL_BINDING_BUFFER, "float" };
+static const GstClBinding transfer_table = { "transfer", GST_CL_BINDING_BUFFER,
+  "const float" };
+
+static const GstClKernelInfo kernels[] = {
+  { "make_curves",
+      { &gst_cl_params, &gst_cl_measured, &transfer_table, &curves } },
+  { NULL },
+};
+
+typedef gfloat Curves[3][CURVE_STEPS][2];
+
+static gboolean
+is_measured (const GstClStepSettings *settings)
+{
+  return (gst_cl_get_measures (settings->all) & GST_CL_MEASURES_LIGHT) != 0;
+}
 
 static gboolean
 is_on (const GstClStepSettings *settings)
@@ -49,19 +65,13 @@ is_on (const GstClStepSettings *settings)
   const gdouble *numbers = settings->numbers;
 
   return numbers[EXPOSURE] != 0 || numbers[TEMPERATURE] != 0 ||
-      numbers[TINT] != 0;
-}
-
-static gboolean
-is_measured (const GstClPassStep *self)
-{
-  return (self->pass->measures & GST_CL_MEASURES_LIGHT) != 0;
+      numbers[TINT] != 0 || is_measured (settings);
 }
 
 static gdouble
-get_reach (GstVideoTransferFunction transfer)
+get_limit (GstVideoTransferFunction transfer)
 {
-  return transfer == GST_VIDEO_TRANSFER_SMPTE2084 ? 1 : REACH;
+  return transfer == GST_VIDEO_TRANSFER_SMPTE2084 ? 1 : LIMIT;
 }
 
 static gdouble
@@ -71,20 +81,21 @@ decode_step (GstVideoTransferFunction transfer, gint step)
 
   /* Just above 0, where the logarithmic functions jump. */
   return gst_video_transfer_function_decode (
-      transfer, MAX (root * root * get_reach (transfer), FLT_MIN));
+      transfer, MAX (root * root * get_limit (transfer), FLT_MIN));
 }
 
 static void
 set_up (GstClPassStep *self)
 {
   GstClPass *pass = self->pass;
-  GstVideoTransferFunction transfer = pass->format->info.colorimetry.transfer;
+  GstVideoTransferFunction transfer = pass->source->colorimetry.transfer;
 
   gst_cl_pass_define (pass, "CURVE_STEPS", CURVE_STEPS);
-  if (!is_measured (self))
+  gst_cl_pass_add_input (pass, &curves);
+  if (!is_measured (self->planned))
     return;
 
-  Transfer *table = gst_cl_pass_step_new_table (self, sizeof (Transfer));
+  Transfer *table = g_new (Transfer, 1);
 
   for (gint i = 0; i <= CURVE_STEPS; i++)
     table->octaves[i] =
@@ -95,22 +106,23 @@ set_up (GstClPassStep *self)
   gst_cl_pass_define (pass, "LEAST_OCTAVE", LEAST_OCTAVE);
   gst_cl_pass_define (pass, "STEPS_PER_OCTAVE", STEPS_PER_OCTAVE);
   gst_cl_pass_define (pass, "ENCODING_STEPS", ENCODING_STEPS);
-  pass->deriving_kernel = &make_curves;
+  gst_cl_bind_table (
+      &pass->scope, &transfer_table, g_bytes_new_take (table, sizeof (*table)));
+  gst_cl_pass_add_kernels (pass, "steps/light.cl", kernels);
 }
 
 static void
 fill_curves (GstClPassStep *self, GstVideoTransferFunction transfer)
 {
-  const gdouble *numbers = self->settings.numbers;
-  const GstClColourParams *colour = &self->pass->format->colour;
-  const gdouble gains[] = { exp2 (numbers[TEMPERATURE] / 2),
-    exp2 (-numbers[TINT] / 2), exp2 (-numbers[TEMPERATURE] / 2) };
-  gdouble scale = exp2 (numbers[EXPOSURE]) /
-      (gains[1] + colour->kr * (gains[0] - gains[1]) +
-          colour->kb * (gains[2] - gains[1]));
-  gfloat (*curves)[CURVE_STEPS][2] =
-      gst_cl_pass_step_new_table (self, 3 * sizeof (*curves));
+  const gdouble *numbers = self->settings->numbers;
+  const GstClColour *colour = &self->pass->source->colour;
+  gdouble scale = exp2 (numbers[EXPOSURE]);
+  gfloat (*table)[CURVE_STEPS][2] =
+      gst_cl_bind_zeros (&self->pass->scope, &curves, sizeof (Curves));
+  gfloat gains[3];
 
+  gst_cl_get_white_gains (
+      colour, (gfloat) numbers[TEMPERATURE], (gfloat) numbers[TINT], gains);
   for (gint i = 0; i <= CURVE_STEPS; i++) {
     gdouble linear = decode_step (transfer, i);
 
@@ -119,9 +131,9 @@ fill_curves (GstClPassStep *self, GstVideoTransferFunction transfer)
           transfer, linear * scale * gains[c]);
 
       if (i > 0)
-        curves[c][i - 1][1] = value - curves[c][i - 1][0];
+        table[c][i - 1][1] = value - table[c][i - 1][0];
       if (i < CURVE_STEPS)
-        curves[c][i][0] = value;
+        table[c][i][0] = value;
     }
   }
 }
@@ -129,32 +141,34 @@ fill_curves (GstClPassStep *self, GstVideoTransferFunction transfer)
 static void
 set_values (GstClPassStep *self)
 {
-  const gdouble *numbers = self->settings.numbers;
-  GstVideoTransferFunction transfer =
-      self->pass->format->info.colorimetry.transfer;
+  const gdouble *numbers = self->settings->numbers;
+  GstVideoTransferFunction transfer = self->pass->source->colorimetry.transfer;
 
   *(Values *) self->values =
-      (Values){ (gfloat) (1 / get_reach (transfer)), (gfloat) numbers[EXPOSURE],
+      (Values){ (gfloat) (1 / get_limit (transfer)), (gfloat) numbers[EXPOSURE],
         (gfloat) numbers[TEMPERATURE], (gfloat) numbers[TINT] };
-  if (!is_measured (self))
+  if (!is_measured (self->planned))
     fill_curves (self, transfer);
 }
 
 static void
 begin_job (GstClPassStep *self)
 {
-  if (is_measured (self))
-    gst_cl_pass_derive_table (
-        self, sizeof (gfloat[3][CURVE_STEPS][2]), (gsize) 3 * CURVE_STEPS);
+  GstClScope *scope = &self->pass->scope;
+
+  if (!is_measured (self->planned))
+    return;
+  gst_cl_bind_resource (scope, &curves,
+      gst_cl_job_add_scratch (
+          scope->job, &(GstClLayout){ .size = sizeof (Curves) }));
+  gst_cl_pass_dispatch_pieces (self->pass, kernels, (gsize) 3 * CURVE_STEPS);
 }
 
 const GstClStep gst_cl_light_step = {
   .name = "light",
-  .kind = GST_CL_STEP_PIXEL,
+  .works_on = GST_CL_ON_PIXELS,
   .properties = properties,
   GST_CL_VALUES (Values),
-  .table = GST_CL_TABLE_VALUES,
-  .follows = GST_CL_MEASURES_LIGHT,
   .is_on = is_on,
   .set_up = set_up,
   .set_values = set_values,

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Measures the input's noise and light, for denoise and light to follow. */
 
+#include "gstclmeasure.h"
+
 #include <math.h>
 #include <string.h>
 
+#include "plan/gstclstate.h"
+#include "steps/measure/buffers.h"
 #include "video/gstclboxes.h"
 #include "video/gstclcolorimetry.h"
-#include "plan/gstclstate.h"
 #include "video/gstcltonemap.h"
-#include "steps/regions/gstclwindows.h"
-#include "measure/buffers.h"
 
 /* About the signal that auto-exposure brings a picture's mean to. */
 #define GREY 0.58
@@ -50,9 +51,8 @@ GST_CL_DEFINE_VALUES (Values,
   int is_temporal, is_hdr;
   float gamma; /* turns a scene's stops into those of the frame's linear light */
   float grey_scale; /* the linear light of GREY, as a multiple of sRGB's */
-  float decoding[3][4]; /* from codes to R'G'B' */
-  int x_shift, y_shift, n_fields;
-  int cell_groups, patches_across, patches_down;
+  int n_fields;
+  int zone_groups, patches_across, patches_down;
   int n_boxes, has_own_boxes; /* or else they are held from an earlier frame */
   struct area { int x, y, width, height; } boxes[16];
 );
@@ -60,13 +60,25 @@ G_STATIC_ASSERT (G_N_ELEMENTS (((Values *) 0)->boxes) == GST_CL_METERED_BOXES);
 
 enum { SAMPLE_FRAME, CHOOSE_SETTINGS };
 
+extern const GstClStep gst_cl_measure_step;
+
+const GstClBinding gst_cl_measured = { "measured", GST_CL_BINDING_BUFFER,
+  "float" };
+
+static const GstClBinding
+    linear = { "linear", GST_CL_BINDING_BUFFER, "const float" },
+    before = { "before", GST_CL_BINDING_BUFFER, "const GstClMeasureState" },
+    after = { "after", GST_CL_BINDING_BUFFER, "GstClMeasureState" },
+    zone_rows = { "rows", GST_CL_BINDING_LOCAL, "zone_rows_t" },
+    patch = { "patch", GST_CL_BINDING_LOCAL, "patch_t" },
+    meter = { "meter", GST_CL_BINDING_LOCAL, "meter_t" },
+    histograms = { "histograms", GST_CL_BINDING_LOCAL, "histograms_t" };
+
+#define STATE &gst_cl_params, &gst_cl_work, &before, &after
+
 static const GstClKernelInfo kernels[] = {
-  { "sample_frame",
-      GST_CL_TAKES_SOURCE | GST_CL_TAKES_PARAMS | GST_CL_TAKES_TABLES |
-          GST_CL_TAKES_WORK | GST_CL_TAKES_STATE },
-  { "choose_settings",
-      GST_CL_TAKES_PARAMS | GST_CL_TAKES_WORK | GST_CL_TAKES_STATE |
-          GST_CL_TAKES_MEASURED },
+  { "sample_frame", { STATE, &gst_cl_source, &linear, &zone_rows, &patch } },
+  { "choose_settings", { STATE, &gst_cl_measured, &meter, &histograms } },
   { NULL },
 };
 
@@ -92,13 +104,31 @@ get_measures (const GstClStepSettings *settings)
       (numbers[WHITE_BALANCE] != 0 ? GST_CL_MEASURES_WHITE : 0);
 }
 
+guint
+gst_cl_get_measures (const GstClSettings *settings)
+{
+  const GstClStepSettings *own =
+      gst_cl_settings_find (settings, &gst_cl_measure_step);
+
+  return own ? get_measures (own) : 0;
+}
+
+void
+gst_cl_measure_note_temporal (GstClPlan *plan)
+{
+  const GstClPassStep *own = gst_cl_plan_find_step (plan, &gst_cl_measure_step);
+
+  if (own)
+    ((Values *) own->values)->is_temporal = TRUE;
+}
+
 static gboolean
 is_on (const GstClStepSettings *settings)
 {
   return get_measures (settings) != 0;
 }
 
-/* The steps that follow must be the same. */
+/* light and denoise are set up for what is measured. */
 static gboolean
 can_share_plan (const GstClStepSettings *a, const GstClStepSettings *b)
 {
@@ -126,57 +156,48 @@ static void
 set_up (GstClPassStep *self)
 {
   GstClPass *pass = self->pass;
-  const GstVideoInfo *info = &pass->format->info;
-  GstVideoTransferFunction transfer = info->colorimetry.transfer;
-  GstClAffine decoding = gst_cl_get_decoding (pass->format);
-  gfloat *linear = gst_cl_pass_step_new_table (
-      self, (GST_CL_LINEAR_STEPS + 1) * sizeof (gfloat));
+  const GstVideoColorimetry *colorimetry = &pass->source->colorimetry;
+  GstVideoTransferFunction transfer = colorimetry->transfer;
+  guint measures = get_measures (self->planned);
+  gfloat *table = g_new (gfloat, GST_CL_LINEAR_STEPS + 1);
   Values *values = self->values;
 
-  pass->kernels = kernels;
-  pass->files = "measure/buffers.h measure/common.cl measure/cells.cl "
-                "measure/totals.cl measure/light.cl measure/follow.cl "
-                "measure/patches.cl measure/noise.cl";
+  gst_cl_pass_add_kernels (pass, "steps/measure.cl", kernels);
   gst_cl_pass_define (
-      pass, "MEASURES_LIGHT", (pass->measures & GST_CL_MEASURES_LIGHT) != 0);
+      pass, "MEASURES_LIGHT", (measures & GST_CL_MEASURES_LIGHT) != 0);
   gst_cl_pass_define (
-      pass, "MEASURES_NOISE", (pass->measures & GST_CL_MEASURES_NOISE) != 0);
+      pass, "MEASURES_NOISE", (measures & GST_CL_MEASURES_NOISE) != 0);
   for (gint i = 0; i <= GST_CL_LINEAR_STEPS; i++)
-    linear[i] =
-        (gfloat) linearise (transfer, (gdouble) i / GST_CL_LINEAR_STEPS);
-  for (gint i = 0; i < 3 * 4; i++)
-    values->decoding[i / 4][i % 4] = (gfloat) decoding.rows[i / 4][i % 4];
-  values->is_temporal = (pass->measures & GST_CL_MEASURES_FOR_TEMPORAL) != 0;
-  values->is_hdr = gst_cl_is_hdr (&info->colorimetry);
+    table[i] = (gfloat) linearise (transfer, (gdouble) i / GST_CL_LINEAR_STEPS);
+  gst_cl_bind_table (&pass->scope, &linear,
+      g_bytes_new_take (table, (GST_CL_LINEAR_STEPS + 1) * sizeof (gfloat)));
+  values->is_hdr = gst_cl_is_hdr (colorimetry);
   values->gamma = transfer == GST_VIDEO_TRANSFER_SMPTE2084
       ? (gfloat) GST_CL_SYSTEM_GAMMA
       : 1;
-  values->grey_scale = gst_cl_has_gamma (&info->colorimetry)
+  values->grey_scale = gst_cl_has_gamma (colorimetry)
       ? (gfloat) (linearise (transfer, GREY) /
             linearise (GST_VIDEO_TRANSFER_SRGB, GREY))
       : 1;
-  values->x_shift = (gint) info->finfo->w_sub[1];
-  values->y_shift = (gint) info->finfo->h_sub[1];
 }
 
-/* While another plan builds, this one measures only what its steps follow. */
+/* While another plan builds, this one measures only what it was set up for. */
 static void
 set_values (GstClPassStep *self)
 {
   guint planned = get_measures (self->planned);
   Values *values = self->values;
 
-  values->most_stops = (gfloat) self->settings.numbers[EXPOSURE_LIMIT];
-  values->measures = (gint) (get_measures (&self->settings) &
+  values->most_stops = (gfloat) self->settings->numbers[EXPOSURE_LIMIT];
+  values->measures = (gint) (get_measures (self->settings) &
       (planned & GST_CL_MEASURES_LIGHT ? planned | GST_CL_MEASURES_LIGHT
                                        : planned));
 }
 
 static void
-free_history (gpointer history)
+clear_history (gpointer history)
 {
   gst_cl_state_clear (&((History *) history)->state);
-  g_free (history);
 }
 
 /* The middle half of a box has little of the background. Returns whether any of
@@ -229,14 +250,13 @@ note_boxes (History *self, GQuark labels, const GstClArrival *arrival)
 }
 
 static void
-observe (gpointer *history, const GstClStepSettings *settings,
+observe (gpointer history, const GstClStepSettings *settings,
     const GstClArrival *arrival)
 {
-  History *self = *history ? *history : g_new0 (History, 1);
+  History *self = history;
   const GQuark *labels =
       settings->numbers[EXPOSURE] != 0 ? gst_cl_step_get_data (settings) : NULL;
 
-  *history = self;
   gst_cl_state_observe (&self->state, arrival, is_on (settings));
   self->duration = gst_cl_arrival_get_duration (arrival);
   self->box_age += self->duration;
@@ -252,13 +272,13 @@ observe (gpointer *history, const GstClStepSettings *settings,
 static void
 set_elapsed (GstClPassStep *self, History *history)
 {
-  GstClockTime time = self->pass->job->stream_time;
+  GstClockTime time = self->pass->scope.job->stream_time;
   Values *values = self->values;
   gdouble elapsed =
       GST_CLOCK_TIME_IS_VALID (time) && GST_CLOCK_TIME_IS_VALID (history->time)
       ? fabs ((gdouble) GST_CLOCK_DIFF (history->time, time))
       : (gdouble) history->duration;
-  gdouble constant = self->settings.numbers[TIME] * GST_SECOND;
+  gdouble constant = self->settings->numbers[TIME] * GST_SECOND;
 
   values->elapsed =
       (gfloat) (elapsed < FOREVER * constant ? elapsed / constant : FOREVER);
@@ -270,76 +290,70 @@ set_elapsed (GstClPassStep *self, History *history)
 static gint
 count_patches (gint side, gint most)
 {
-  gint room = side - GST_CL_PATCH_WINDOW;
+  gint room = side - GST_CL_SEARCH_SIDE;
 
   return room < 0 ? 0 : MIN (1 + room / (GST_CL_PATCH_SIDE / 2), most);
 }
 
 /* Returns the number of work-groups that sample the frame. */
 static gsize
-share_out_frame (const GstClPass *pass, Values *values)
+share_out_frame (const GstClPass *pass, guint measures, Values *values)
 {
   values->n_fields = pass->n_fields;
-  if (pass->measures & GST_CL_MEASURES_LIGHT)
-    values->cell_groups =
-        GST_CL_FRAME_CELLS / GST_CL_GROUP_CELLS + (values->n_boxes > 0);
-  if (pass->measures & GST_CL_MEASURES_NOISE) {
+  if (measures & GST_CL_MEASURES_LIGHT)
+    values->zone_groups =
+        GST_CL_FRAME_ZONES / GST_CL_GROUP_ZONES + (values->n_boxes > 0);
+  if (measures & GST_CL_MEASURES_NOISE) {
     values->patches_across =
-        count_patches (pass->format->info.width, GST_CL_PATCHES_ACROSS);
+        count_patches (pass->source->width, GST_CL_PATCHES_ACROSS);
     values->patches_down = count_patches (
         gst_cl_pass_count_rows (pass, 0) / pass->n_fields, GST_CL_PATCHES_DOWN);
   }
-  return values->cell_groups +
+  return values->zone_groups +
       (gsize) values->patches_across * values->patches_down;
 }
 
 static void
-begin_job (GstClPassStep *self)
+dispatch (GstClPassStep *self)
 {
   const GstClLayout layout = { .size = sizeof (GstClMeasureState) };
   GstClPass *pass = self->pass;
   History *history = self->history;
   Values *values = self->values;
-  gboolean has_previous =
-      gst_cl_pass_use_state (pass, history ? &history->state : NULL, &layout);
+  gboolean has_previous = gst_cl_bind_state (
+      &pass->scope, &before, &after, &history->state, &layout);
 
-  if (history) {
-    values->known = has_previous ? (gint) history->known : 0;
-    history->known = values->measures;
-    values->n_boxes = (gint) history->n_boxes;
-    values->has_own_boxes = history->box_age == 0;
-    /* The kernel samples the unused boxes too, so they must be in the frame. */
-    memset (values->boxes, 0, sizeof (values->boxes));
-    memcpy (
-        values->boxes, history->boxes, history->n_boxes * sizeof (struct area));
-    set_elapsed (self, history);
-  }
-  gst_cl_pass_select (pass, gst_cl_get_whole_area (&pass->format->info), 0, 1);
+  values->known = has_previous ? (gint) history->known : 0;
+  history->known = values->measures;
+  values->n_boxes = (gint) history->n_boxes;
+  values->has_own_boxes = history->box_age == 0;
+  /* The kernel samples the unused boxes too, so they must be in the frame. */
+  memset (values->boxes, 0, sizeof (values->boxes));
+  memcpy (
+      values->boxes, history->boxes, history->n_boxes * sizeof (struct area));
+  set_elapsed (self, history);
+  gst_cl_bind_resource (
+      &pass->scope, &gst_cl_measured, gst_cl_job_add_report (pass->scope.job));
   gst_cl_pass_reserve_work (pass, sizeof (GstClMeasureWork) / sizeof (gfloat));
-
-  gsize n_groups = share_out_frame (pass, values);
-
-  if (n_groups > 0)
-    gst_cl_pass_dispatch (pass, &kernels[SAMPLE_FRAME], n_groups, 0);
-  gst_cl_pass_dispatch (pass, &kernels[CHOOSE_SETTINGS], 1, 0);
+  gst_cl_pass_dispatch (pass, &kernels[SAMPLE_FRAME],
+      share_out_frame (pass, get_measures (self->planned), values));
+  gst_cl_pass_dispatch (pass, &kernels[CHOOSE_SETTINGS], 1);
 }
 
 const GstClStep gst_cl_measure_step = {
   .name = "measure",
-  .kind = GST_CL_STEP_MEASUREMENT,
   .properties = properties,
   .text = { "auto-meter", "Automatic exposure's boxes",
       "Where a frame has boxes with one of these labels, such as \"face\" "
       "(* for any), auto-exposure exposes for them",
       gst_cl_boxes_parse_labels },
   GST_CL_VALUES (Values),
-  .table = GST_CL_TABLE_VALUES,
   .is_on = is_on,
   .can_share_plan = can_share_plan,
-  .get_measures = get_measures,
   .set_up = set_up,
   .set_values = set_values,
+  .dispatch = dispatch,
+  .history_size = sizeof (History),
   .observe = observe,
-  .free_history = free_history,
-  .begin_job = begin_job,
+  .clear_history = clear_history,
 };

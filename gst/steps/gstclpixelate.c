@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A mosaic, on a grid that starts at the frame's corner. */
 
+#include "plan/gstclplan.h"
+#include "regions/gstclregions.h"
 #include "video/gstclboxes.h"
-#include "plan/gstclpass.h"
 
 enum { SIDE, SQUARES };
 
@@ -27,12 +28,12 @@ GST_CL_DEFINE_VALUES (Values,
   } components[5];
 );
 
-#define TAKES_WORK (GST_CL_TAKES_PARAMS | GST_CL_TAKES_WORK)
+#define WORK &gst_cl_params, &gst_cl_work
 
 static const GstClKernelInfo kernels[] = {
-  { "sum_rows", TAKES_WORK | GST_CL_TAKES_SOURCE },
-  { "average_squares", TAKES_WORK },
-  { "paint_squares", TAKES_WORK | GST_CL_TAKES_PICTURES },
+  { "sum_rows", { WORK, &gst_cl_source } },
+  { "average_squares", { WORK } },
+  { "paint_squares", { WORK, &gst_cl_source, &gst_cl_target } },
   { NULL },
 };
 
@@ -46,61 +47,67 @@ static void
 set_up (GstClPassStep *self)
 {
   gst_cl_pass_set_filter (self->pass, GST_CL_FILTER_NONE, 0xf, 0xf);
-  self->pass->kernels = kernels;
-  self->pass->files = "means.cl";
+  gst_cl_pass_add_kernels (self->pass, "steps/pixelate.cl", kernels);
 }
 
-static void
-set_side (GstClPassStep *self, gint side)
-{
-  GstClPass *pass = self->pass;
-  const GstVideoFormatInfo *finfo = pass->format->info.finfo;
-  gint width = GST_ROUND_UP_N (side, 1 << finfo->w_sub[1]);
-  gint rows = GST_ROUND_UP_N (
-      pass->vertical_scale < 1 ? (side + 1) / 2 : side, 1 << finfo->h_sub[1]);
-
-  pass->least_reach = MAX (width, rows * pass->n_fields);
-  for (guint c = 0; gst_cl_pass_filters (pass, c); c++) {
-    struct mosaic *mosaic = &((Values *) self->values)->components[c];
-
-    mosaic->x.side = width >> finfo->w_sub[gst_cl_get_grid (c)];
-    mosaic->y.side = rows >> finfo->h_sub[gst_cl_get_grid (c)];
-  }
-}
-
-static void
-set_values (GstClPassStep *self)
-{
-  set_side (self, (gint) self->settings.numbers[SIDE]);
-}
-
+/* Of the regions, or without those, of the frame's boxes with any label. */
 static gint64
-find_widest_of_any_label (GstBuffer *buffer, const GstVideoInfo *info)
+find_widest_box (const GstClPass *pass)
 {
-  g_autoptr (GArray) boxes =
-      gst_cl_boxes_find (buffer, info, g_quark_from_static_string ("*"));
+  const GstClFrame *input = gst_cl_pass_get_input (pass);
   gint64 widest = 0;
+
+  if (gst_cl_regions_get_widest (pass->plan, &widest))
+    return widest;
+
+  g_autoptr (GArray) boxes = gst_cl_boxes_find (
+      input->buffer, input->info, g_quark_from_static_string ("*"));
 
   for (guint i = 0; i < boxes->len; i++)
     widest = MAX (widest, g_array_index (boxes, GstClBox, i).width);
   return widest;
 }
 
-/* Doubling keeps the grid's lines where they were as a face comes nearer. */
-static void
-fit_boxes (GstClPassStep *self, GstBuffer *buffer, gint64 widest)
+/* In the pixels and rows of one field, and in whole blocks. Doubling keeps the
+ * grid's lines where they were as a face comes nearer. */
+static GstVideoRectangle
+choose_square (const GstClPassStep *self)
 {
-  const GstVideoInfo *info = &self->pass->format->info;
-  gint side = (gint) self->settings.numbers[SIDE];
-  gint64 squares = (gint64) self->settings.numbers[SQUARES];
+  const GstClImage *source = self->pass->source;
+  gint side = (gint) self->settings->numbers[SIDE];
+  gint64 squares = (gint64) self->settings->numbers[SQUARES];
+  gint64 widest = squares > 0 ? find_widest_box (self->pass) : 0;
 
-  if (squares == 0)
-    return;
-  if (widest < 0)
-    widest = find_widest_of_any_label (buffer, info);
-  while (side * squares < widest && side < MAX (info->width, info->height))
+  while (side * squares < widest && side < MAX (source->width, source->height))
     side *= 2;
-  set_side (self, side);
+
+  gint rows = self->pass->vertical_scale < 1 ? (side + 1) / 2 : side;
+
+  return (GstVideoRectangle){ 0, 0,
+    GST_ROUND_UP_N (side, 1 << source->format.x_shift),
+    GST_ROUND_UP_N (rows, 1 << source->format.y_shift) };
+}
+
+static gint
+get_reach (GstClPassStep *self)
+{
+  GstVideoRectangle square = choose_square (self);
+
+  return MAX (square.w, square.h * self->pass->n_fields);
+}
+
+static void
+begin_job (GstClPassStep *self)
+{
+  const GstClFormat *format = &self->pass->source->format;
+  GstVideoRectangle square = choose_square (self);
+
+  for (guint c = 0; gst_cl_pass_filters (self->pass, c); c++) {
+    struct mosaic *mosaic = &((Values *) self->values)->components[c];
+
+    mosaic->x.side = square.w >> gst_cl_format_get_shift (format, c, 0);
+    mosaic->y.side = square.h >> gst_cl_format_get_shift (format, c, 1);
+  }
 }
 
 static void
@@ -122,8 +129,8 @@ dispatch (GstClPassStep *self)
 
   for (guint c = 0; gst_cl_pass_filters (pass, c); c++) {
     gint width = pass->params.components[c].width;
-    guint i = gst_cl_format_get_layer (pass->format, c);
-    gint per_unit = (gint) gst_cl_layer_count (&pass->format->layers[i], c);
+    guint i = gst_cl_layers_find (&pass->layers, c);
+    gint per_unit = (gint) gst_cl_layer_count (&pass->layers.of[i], c);
 
     place_squares (&mosaics[c].x, layers[i].left * per_unit, width);
     place_squares (
@@ -143,13 +150,13 @@ dispatch (GstClPassStep *self)
 
 const GstClStep gst_cl_pixelate_step = {
   .name = "pixelate",
-  .kind = GST_CL_STEP_NEIGHBOURHOOD,
+  .works_on = GST_CL_ON_UNITS | GST_CL_ON_NEIGHBOURS,
   .properties = properties,
   GST_CL_VALUES (Values),
-  .hides = is_on,
+  .judge_change = gst_cl_judge_as_required,
   .is_on = is_on,
   .set_up = set_up,
-  .set_values = set_values,
-  .fit_boxes = fit_boxes,
+  .get_reach = get_reach,
+  .begin_job = begin_job,
   .dispatch = dispatch,
 };

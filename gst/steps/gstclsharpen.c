@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* An unsharp mask. */
 
-#include "plan/gstclpass.h"
+#include "plan/gstclplan.h"
 
 enum { STRENGTH, SIGMA };
 
@@ -33,8 +33,8 @@ static void
 set_values (GstClPassStep *self)
 {
   GstClPass *pass = self->pass;
-  gdouble strength = self->settings.numbers[STRENGTH];
-  gdouble sigma = self->settings.numbers[SIGMA];
+  gdouble strength = self->settings->numbers[STRENGTH];
+  gdouble sigma = self->settings->numbers[SIGMA];
   gdouble tolerance = GST_CL_GAUSSIAN_TOLERANCE / MAX (strength, 1);
   GstClTaps across = gst_cl_pass_add_gaussian (pass, sigma, tolerance);
 
@@ -45,7 +45,7 @@ set_values (GstClPassStep *self)
 
 const GstClStep gst_cl_sharpen_step = {
   .name = "sharpen",
-  .kind = GST_CL_STEP_NEIGHBOURHOOD,
+  .works_on = GST_CL_ON_NEIGHBOURS,
   .properties = properties,
   GST_CL_VALUES (Values),
   .is_on = is_on,

@@ -52,3 +52,16 @@ gst_cl_box_map (GstClBox box, const GstClMapping *mapping)
   return gst_cl_bounds_are_empty (bounds) ? (GstClBox){ 0 }
                                           : gst_cl_box_around (bounds);
 }
+
+void
+gst_cl_fit_axis (gint64 start, gint64 size, gint step, gint limit,
+    gint *new_start, gint *new_size)
+{
+  gint first = (gint) CLAMP (start, 0, limit);
+  gint end = (gint) CLAMP (start + size, 0, limit);
+
+  *new_start = first / step * step;
+  *new_size = end > first
+      ? MIN ((end + step - 1) / step * step, limit) - *new_start
+      : 0;
+}

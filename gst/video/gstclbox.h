@@ -23,3 +23,7 @@ GstClBox gst_cl_box_grow (GstClBox box, gdouble margin);
 
 /* Rounded outward, and clipped to what is visible; all zeros if nothing is. */
 GstClBox gst_cl_box_map (GstClBox box, const GstClMapping *mapping);
+
+/* Grows [start, start + size) to multiples of step, within [0, limit). */
+void gst_cl_fit_axis (gint64 start, gint64 size, gint step, gint limit,
+    gint *new_start, gint *new_size);

@@ -99,23 +99,23 @@ gst_cl_has_same_light (
 }
 
 gboolean
-gst_cl_mixes_components (const GstClFormat *source, const GstClFormat *target)
+gst_cl_mixes_components (const GstClImage *source, const GstClImage *target)
 {
-  const GstVideoInfo *from = &source->info, *to = &target->info;
+  const GstClFormat *from = &source->format, *to = &target->format;
 
-  return !gst_cl_has_same_light (&from->colorimetry, &to->colorimetry) ||
-      GST_VIDEO_INFO_IS_RGB (from) != GST_VIDEO_INFO_IS_RGB (to) ||
-      (GST_VIDEO_INFO_IS_YUV (from) && GST_VIDEO_INFO_IS_YUV (to) &&
+  return !gst_cl_has_same_light (&source->colorimetry, &target->colorimetry) ||
+      from->is_rgb != to->is_rgb ||
+      (gst_cl_format_is_yuv (from) && gst_cl_format_is_yuv (to) &&
           source->colour.kr != target->colour.kr);
 }
 
 gboolean
 gst_cl_changes_colour (const GstVideoInfo *source, const GstVideoInfo *target)
 {
-  GstClFormat from, to;
+  GstClImage from, to;
 
-  gst_cl_format_init (&from, source);
-  gst_cl_format_init (&to, target);
+  gst_cl_image_init (&from, source);
+  gst_cl_image_init (&to, target);
   return gst_cl_mixes_components (&from, &to) ||
       from.colour.black != to.colour.black;
 }
@@ -157,36 +157,33 @@ gst_cl_affine_invert (GstClAffine affine)
 
 /* From R'G'B' to codes. Grey's chroma is around 0. */
 static GstClAffine
-get_encoding (const GstClFormat *format, const GstClColourParams *weights)
+get_encoding (const GstClImage *image, const GstClColour *weights)
 {
-  const GstClColourParams *colour = &format->colour;
-  const guint *depths = format->info.finfo->depth;
+  const GstClColour *colour = &image->colour;
   gdouble kr = weights->kr, kb = weights->kb, kg = 1 - kr - kb;
   gdouble y = colour->luma_span, zero = colour->chroma_zero;
   gdouble cb = colour->chroma_span / (2 - 2 * kb);
   gdouble cr = colour->chroma_span / (2 - 2 * kr);
-  gdouble green = depths[1] == depths[0] ? y : (1 << depths[1]) - 1;
 
-  if (GST_VIDEO_INFO_IS_RGB (&format->info))
+  if (image->format.is_rgb)
     return (GstClAffine){ { { y, 0, 0, colour->black },
-        { 0, green, 0, colour->black }, { 0, 0, y, colour->black } } };
+        { 0, y, 0, colour->black }, { 0, 0, y, colour->black } } };
   return (GstClAffine){ { { kr * y, kg * y, kb * y, colour->black },
       { -kr * cb, -kg * cb, (1 - kb) * cb, zero },
       { (1 - kr) * cr, -kg * cr, -kb * cr, zero } } };
 }
 
 GstClAffine
-gst_cl_get_decoding (const GstClFormat *format)
+gst_cl_get_decoding (const GstClImage *image)
 {
-  return gst_cl_affine_invert (get_encoding (format, &format->colour));
+  return gst_cl_affine_invert (get_encoding (image, &image->colour));
 }
 
 GstClAffine
-gst_cl_get_encoding (const GstClFormat *source, const GstClFormat *target)
+gst_cl_get_encoding (const GstClImage *source, const GstClImage *target)
 {
-  gboolean keeps_luma = GST_VIDEO_INFO_IS_GRAY (&target->info) &&
-      gst_cl_has_same_light (
-          &source->info.colorimetry, &target->info.colorimetry);
+  gboolean keeps_luma = !gst_cl_format_has (&target->format, 1) &&
+      gst_cl_has_same_light (&source->colorimetry, &target->colorimetry);
 
   return get_encoding (target, keeps_luma ? &source->colour : &target->colour);
 }

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "gstclformat.h"
+#include "gstclimage.h"
 
 /* For each result, three gains and an offset. */
 typedef struct {
@@ -32,7 +32,7 @@ gboolean gst_cl_has_same_light (
 
 /* Whether a result depends on more than its own component. */
 gboolean gst_cl_mixes_components (
-    const GstClFormat *source, const GstClFormat *target);
+    const GstClImage *source, const GstClImage *target);
 
 /* Whether any code changes, between two infos of one format. */
 gboolean gst_cl_changes_colour (
@@ -40,9 +40,9 @@ gboolean gst_cl_changes_colour (
 
 /* From codes to R'G'B' and back. Grey takes the luma weights of the source,
  * unless light changes. */
-GstClAffine gst_cl_get_decoding (const GstClFormat *format);
+GstClAffine gst_cl_get_decoding (const GstClImage *image);
 GstClAffine gst_cl_get_encoding (
-    const GstClFormat *source, const GstClFormat *target);
+    const GstClImage *source, const GstClImage *target);
 
 /* From linear RGB to CIE XYZ. */
 GstClAffine gst_cl_get_xyz (const GstVideoColorimetry *colorimetry);

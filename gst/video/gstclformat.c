@@ -1,85 +1,141 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclformat.h"
 
-#include "gstclsamples.h"
+#define N_COMPONENTS 4
+
+/* The formats whose samples GstVideoFormatInfo does not locate, or whose words
+ * hold several. */
+static const struct {
+  GstVideoFormat format;
+  gint word_size, first_bits[N_COMPONENTS];
+} irregular[] = {
+  { GST_VIDEO_FORMAT_Y210, 2, { 0, 16, 48 } },
+  { GST_VIDEO_FORMAT_Y410, 4, { 10, 0, 20, 30 } },
+  { GST_VIDEO_FORMAT_BGR10A2_LE, 4, { 20, 10, 0, 30 } },
+  { GST_VIDEO_FORMAT_RGB10A2_LE, 4, { 0, 10, 20, 30 } },
+  { GST_VIDEO_FORMAT_RGB16, 2, { 11, 5, 0 } },
+  { GST_VIDEO_FORMAT_v210, 4, { 8, 0, 16 } },
+};
 
 static void
-find_layers (GstClFormat *self)
+find_components (GstClFormat *self, const GstVideoFormatInfo *finfo)
 {
-  const GstVideoFormatInfo *finfo = self->info.finfo;
-  guint sample_size = gst_cl_sample_size (finfo);
-  GstClLayer *first_layer = &self->layers[0], *chroma = &self->layers[1];
-  gboolean has_alpha = gst_cl_has_alpha (finfo);
-  gboolean has_chroma_layer = GST_VIDEO_FORMAT_INFO_IS_YUV (finfo) &&
-      finfo->n_planes > 1 && (!has_alpha || finfo->w_sub[1] > 0);
+  const gint *first_bits = NULL;
 
-  self->n_layers = 1 + has_chroma_layer;
-  *chroma = (GstClLayer){ 2 + (has_chroma_layer && has_alpha),
-    has_chroma_layer ? MIN (finfo->n_planes - 1, 2) : 0,
-    { 1, 2, GST_CL_BLOCK_ALPHA } };
-  *first_layer = (GstClLayer){ .n_planes = finfo->n_planes - chroma->n_planes,
-    { GST_CL_ALPHA, GST_CL_ALPHA, GST_CL_ALPHA, GST_CL_ALPHA } };
-  first_layer->n_slots = first_layer->n_planes;
-
-  for (guint c = 0; c < finfo->n_components; c++) {
-    guint first = gst_cl_get_first_bit (finfo, c) / 8 / sample_size;
-    guint step = MAX (finfo->pixel_stride[c] / sample_size, 1);
-
-    if (gst_cl_format_get_layer (self, c) == 1) {
-      chroma->components[finfo->plane[c] - 1 + first] = c;
-    } else if (first_layer->n_planes > 1) {
-      first_layer->components[finfo->plane[c] / (1 + chroma->n_planes)] = c;
-    } else {
-      first_layer->n_slots = MAX (first_layer->n_slots, step);
-      for (guint slot = first; slot < 4; slot += step)
-        first_layer->components[slot] = c;
+  self->word_size = self->depth > 8 ? 2 : 1;
+  for (guint i = 0; i < G_N_ELEMENTS (irregular); i++) {
+    if (irregular[i].format == finfo->format) {
+      self->word_size = irregular[i].word_size;
+      first_bits = irregular[i].first_bits;
     }
   }
-}
 
-static GstVideoColorMatrix
-get_matrix (const GstVideoInfo *info)
-{
-  const GstVideoColorimetry *colorimetry = &info->colorimetry;
+  gboolean shares_words = 8 * self->word_size >= 2 * self->depth;
 
-  if (!GST_VIDEO_INFO_IS_RGB (info))
-    return colorimetry->matrix;
-  return colorimetry->primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020
-      ? GST_VIDEO_COLOR_MATRIX_BT2020
-      : GST_VIDEO_COLOR_MATRIX_BT709;
-}
+  for (guint c = 0; c < finfo->n_components; c++) {
+    /* Rounded up because GStreamer puts P010's Cr one byte after its Cb. */
+    gint byte = GST_ROUND_UP_N ((gint) finfo->poffset[c], self->word_size);
 
-static void
-find_colour (GstClFormat *self)
-{
-  GstVideoColorRange range = self->info.colorimetry.range;
-  gboolean is_yuv = GST_VIDEO_INFO_IS_YUV (&self->info);
-  gint offsets[GST_VIDEO_MAX_COMPONENTS], spans[GST_VIDEO_MAX_COMPONENTS];
-  gdouble kr, kb;
-
-  if (self->depth < 8)
-    range = GST_VIDEO_COLOR_RANGE_0_255;
-  gst_video_color_range_offsets (range, self->info.finfo, offsets, spans);
-  gst_video_color_matrix_get_Kr_Kb (get_matrix (&self->info), &kr, &kb);
-
-  self->colour = (GstClColourParams){
-    .black = (gfloat) offsets[0],
-    .luma_span = (gfloat) spans[0],
-    .chroma_zero = is_yuv ? (gfloat) offsets[1] : 0,
-    .chroma_span = (gfloat) spans[is_yuv ? 1 : 0],
-    .kr = (gfloat) kr,
-    .kb = (gfloat) kb,
-  };
+    self->components[c] = (GstClComponent){
+      .plane = (gint) finfo->plane[c],
+      .step =
+          self->is_v210 ? 16 << finfo->w_sub[c] : 8 * finfo->pixel_stride[c],
+      .first_bit = first_bits ? first_bits[c] : 8 * byte,
+      .n_bits = shares_words ? (gint) finfo->depth[c] : 8 * self->word_size,
+    };
+  }
+  if (!shares_words)
+    self->shift =
+        first_bits ? 8 * self->word_size - self->depth : (gint) finfo->shift[0];
 }
 
 void
-gst_cl_format_init (GstClFormat *format, const GstVideoInfo *info)
+gst_cl_format_init (GstClFormat *format, const GstVideoFormatInfo *finfo)
 {
-  format->info = *info;
-  format->depth = info->finfo->depth[0];
-  format->shift = gst_cl_get_first_bit (info->finfo, 0) % 8;
-  find_layers (format);
-  find_colour (format);
+  *format = (GstClFormat){
+    .depth = MAX ((gint) finfo->depth[0], 8),
+    .x_shift = (gint) finfo->w_sub[1],
+    .y_shift = (gint) finfo->h_sub[1],
+    .is_rgb = GST_VIDEO_FORMAT_INFO_IS_RGB (finfo),
+    .has_alpha = gst_cl_has_alpha (finfo),
+    .is_big_endian = finfo->format == GST_VIDEO_FORMAT_GRAY16_BE,
+    .is_v210 = finfo->format == GST_VIDEO_FORMAT_v210,
+  };
+  find_components (format, finfo);
+  if (format->is_rgb && !format->has_alpha && finfo->pixel_stride[0] == 4)
+    format->components[GST_CL_ALPHA] =
+        (GstClComponent){ 0, 32, finfo->poffset[1] == 2 ? 0 : 24, 8 };
+}
+
+static gboolean
+share_plane (const GstClFormat *self, guint component, guint other)
+{
+  return gst_cl_format_has (self, other) &&
+      self->components[other].plane == self->components[component].plane;
+}
+
+gint
+gst_cl_format_count_per_unit (const GstClFormat *format, guint component)
+{
+  gint longest = 0;
+
+  for (guint c = 0; c < N_COMPONENTS; c++) {
+    if (share_plane (format, component, c))
+      longest = MAX (longest, format->components[c].step);
+  }
+  return longest / format->components[component].step;
+}
+
+/* The samples of the component's plane that start before a bit of a row. */
+static gint
+count_samples (const GstClFormat *self, guint component, gint bit)
+{
+  gint count = 0;
+
+  for (guint c = 0; c < N_COMPONENTS; c++) {
+    const GstClComponent *other = &self->components[c];
+
+    if (share_plane (self, component, c) && other->first_bit < bit)
+      count += (bit - other->first_bit - 1) / other->step + 1;
+  }
+  return count;
+}
+
+gint
+gst_cl_format_count_before (const GstClFormat *format, guint component)
+{
+  return count_samples (
+      format, component, format->components[component].first_bit);
+}
+
+/* 16-bit integers are as exact as needed, which half is not. A CPU also moves
+ * them faster than half or float; see tests/benchmarks/storage.c. */
+void
+gst_cl_format_widen (GstClFormat *format)
+{
+  const GstClFormat old = *format;
+
+  for (guint c = 0; c < N_COMPONENTS && gst_cl_format_has (&old, c); c++) {
+    const GstClComponent *own = &old.components[c];
+
+    format->components[c] =
+        (GstClComponent){ own->plane, 16 * count_samples (&old, c, own->step),
+          16 * gst_cl_format_count_before (&old, c), 16 };
+  }
+  format->word_size = 2;
+  format->fraction = 16 - format->depth;
+  format->shift = format->is_big_endian = format->is_v210 = 0;
+}
+
+gsize
+gst_cl_format_count_bytes (
+    const GstClFormat *format, guint component, gint samples)
+{
+  gsize bytes = (gsize) samples * format->components[component].step / 8;
+  const gsize group = (gsize) 2 * GST_CL_V210_PIXELS;
+
+  return format->is_v210 ? (bytes + group - 1) / group * GST_CL_V210_BYTES
+                         : bytes;
 }
 
 gboolean
@@ -125,61 +181,4 @@ gst_cl_find_stand_in (const GstVideoFormatInfo *finfo)
       best = other;
   }
   return best;
-}
-
-guint
-gst_cl_layer_count (const GstClLayer *layer, guint component)
-{
-  guint count = 0;
-
-  for (guint slot = 0; slot < layer->n_slots; slot++)
-    count += layer->components[slot] == component;
-  return count;
-}
-
-/* The order has a hex digit per slot, the first slot lowest. */
-static void
-define_layer (GString *source, const gchar *name, const GstClLayer *layer)
-{
-  guint order = 0;
-
-  for (guint slot = 0; slot < layer->n_slots; slot++)
-    order |= layer->components[slot] << (4 * slot);
-  g_string_append_printf (source,
-      "#define %s_SLOTS %u\n#define %s_PLANES %u\n#define %s_ORDER 0x%x\n",
-      name, layer->n_slots, name, layer->n_planes, name, order);
-}
-
-/* Between passes, 16-bit integers are as exact as needed, which half is not. A
- * CPU also moves them faster than half or float; see
- * tests/benchmarks/storage.c. */
-static void
-define_storage (GString *source, const gchar *side, const GstClFormat *format,
-    gboolean is_frame)
-{
-  guint fraction = is_frame ? 0 : 16 - format->depth;
-  guint shift = is_frame ? format->shift : fraction;
-  gboolean is_byte = is_frame && format->depth == 8;
-
-  g_string_append_printf (source,
-      "#define %s_TYPE %s\n#define %s_SHIFT %u\n#define %s_FRACTION %u\n", side,
-      is_byte ? "uchar" : "ushort", side, shift, side, fraction);
-  g_string_append_printf (source, "#define %s_IS_SWAPPED %d\n", side,
-      is_frame && gst_cl_is_big_endian (format->info.finfo));
-}
-
-void
-gst_cl_format_define (const GstClFormat *format, gboolean reads_frame,
-    gboolean writes_frame, GString *source)
-{
-  const GstVideoFormatInfo *finfo = format->info.finfo;
-
-  g_string_append_printf (source,
-      "#define IS_RGB %d\n#define HAS_ALPHA %d\n#define DEPTH %u\n",
-      GST_VIDEO_FORMAT_INFO_IS_RGB (finfo),
-      GST_VIDEO_FORMAT_INFO_HAS_ALPHA (finfo), format->depth);
-  define_layer (source, "MAIN", &format->layers[0]);
-  define_layer (source, "CHROMA", &format->layers[1]);
-  define_storage (source, "SOURCE", format, reads_frame);
-  define_storage (source, "TARGET", format, writes_frame);
 }

@@ -6,34 +6,6 @@ typedef struct {
   GstClSecond second;
 } SecondMeta;
 
-GstClPicture *
-gst_cl_picture_new (GstBuffer *buffer, const GstVideoInfo *info)
-{
-  GstClPicture *self = g_atomic_rc_box_new0 (GstClPicture);
-
-  self->buffer = buffer;
-  self->info = *info;
-  self->id = gst_util_seqnum_next ();
-  g_mutex_init (&self->lock);
-  return self;
-}
-
-static void
-clear_picture (gpointer data)
-{
-  GstClPicture *self = data;
-
-  g_slist_free_full (self->copies, (GDestroyNotify) gst_mini_object_unref);
-  gst_buffer_unref (self->buffer);
-  g_mutex_clear (&self->lock);
-}
-
-void
-gst_cl_picture_unref (GstClPicture *picture)
-{
-  g_atomic_rc_box_release_full (picture, clear_picture);
-}
-
 /* With these tags, other elements that move pixels drop the meta, or ask. */
 GType
 gst_cl_second_meta_get_api (void)

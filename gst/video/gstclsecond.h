@@ -4,24 +4,7 @@
 #pragma once
 
 #include "gstclmapping.h"
-#include "gstclpeaks.h"
-
-/* Shared by all the frames that carry it; counted as a GLib atomic box. */
-typedef struct {
-  GstBuffer *buffer;
-  GstVideoInfo info;
-  GstClPeaks peaks;
-  guint32 id;     /* no other picture has it, and it is not 0 */
-  guint32 stream; /* the same for all pictures of one stream */
-
-  GMutex lock;
-  GSList *copies; /* of GstBuffer: one on each device that has used it */
-} GstClPicture;
-
-/* Takes the buffer. */
-GstClPicture *gst_cl_picture_new (GstBuffer *buffer, const GstVideoInfo *info);
-void gst_cl_picture_unref (GstClPicture *picture);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClPicture, gst_cl_picture_unref)
+#include "gstclpicture.h"
 
 /* What clcombiner has to say of a frame. Ages are the running time since a
  * picture ended: 0 for a still image, and GST_CLOCK_TIME_NONE, which is more

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The host's side of kernels/tonemap.cl. */
+/* The host's side of kernels/lib/tonemap.cl. */
 
 #pragma once
 
 #include <gst/video/video.h>
 
-#include "tonemap.h"
+#include "lib/tonemap.h"
 
 /* In nits: where SDR's white lies in HDR, and the most that PQ can say. */
 #define GST_CL_REFERENCE_WHITE 203

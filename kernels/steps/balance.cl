@@ -54,26 +54,23 @@ balance_chroma_codes (params_t p, bool curves, float *cb, float *cr)
 INLINE void
 balance_rgb (params_t p, bool curves, float *r, float *g, float *b)
 {
-  float kr = p->colour.kr, kb = p->colour.kb, kg = 1.0f - kr - kb;
-  float y = luma_of (p, *r, *g, *b);
-  float cb = (*b - y) * (0.5f / (1.0f - kb));
-  float cr = (*r - y) * (0.5f / (1.0f - kr));
+  /* Y'CbCr in the frame's own codes, with chroma around 0. */
+  const GstClColour scale = { 0.0f, 1.0f, 0.0f, 1.0f, p->colour.kr,
+    p->colour.kb };
+  float y = luma_of (&scale, *r, *g, *b);
+  float cb = (*b - y) * (0.5f / (1.0f - scale.kb));
+  float cr = (*r - y) * (0.5f / (1.0f - scale.kr));
+  rgb_t rgb;
 
-  y = balance_luma (p, curves, y);
   balance_chroma (p, curves, &cb, &cr);
-
-  float red = cr * (2.0f - 2.0f * kr), blue = cb * (2.0f - 2.0f * kb);
-
-  *r = clamp_code (y + red);
-  *g = clamp_code (y - red * (kr / kg) - blue * (kb / kg));
-  *b = clamp_code (y + blue);
+  to_rgb (&scale, false, true, balance_luma (p, curves, y), cb, cr, &rgb);
+  *r = clamp_code (rgb.r);
+  *g = clamp_code (rgb.g);
+  *b = clamp_code (rgb.b);
 }
 
-INLINE bool
-balance_has_curves (params_t p)
-{
-  return p->balance.has_curves;
-}
+/* The step runs in the unit loop, or else in the block loop. */
+#ifndef BLOCK_WIDTH
 
 INLINE void
 balance_unit (params_t p, int layer, bool curves, float *samples)
@@ -98,7 +95,8 @@ balance_unit (params_t p, int layer, bool curves, float *samples)
   }
 }
 
-#ifdef BLOCK_WIDTH
+#else
+
 INLINE void
 balance_run (params_t p, bool curves, const run_t *run, blocks_t *blocks)
 {
@@ -126,9 +124,10 @@ balance_run (params_t p, bool curves, const run_t *run, blocks_t *blocks)
 INLINE void
 balance_blocks (const inputs_t *in, const run_t *run, blocks_t *blocks)
 {
-  if (balance_has_curves (in->p))
+  if (in->p->has_curves)
     balance_run (in->p, true, run, blocks);
   else
     balance_run (in->p, false, run, blocks);
 }
+
 #endif

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A small blur is the shapes' separable filter. A wide one has a cost that does
- * not grow with sigma: shrink each component with a
- * quadratic spline, blur the small picture, and enlarge it with the same
- * spline. The outermost nodes lie wholly outside the picture, so repeating them
- * repeats its edge.
+/* A small blur is the unit loop's separable filter. A wide one has a cost that
+ * does not grow with sigma: shrink each component with a quadratic spline, blur
+ * the small picture, and enlarge it with the same spline. The outermost nodes
+ * lie wholly outside the picture, so repeating them repeats its edge.
  *
  * Each component has three float planes in the work buffer:
  *   FLAT    full width, one row per node
@@ -12,6 +11,9 @@
  *
  * Under a mask, samples are weighted by it, and divided by its blur at the end.
  * A small blur then takes this way too, with a node for each sample. */
+
+#include "lib/means.cl"
+#include "loops/taps.cl"
 
 #define FLAT 0
 #define PADDED 1
@@ -24,6 +26,13 @@
 
 /* Too small to count beside any other, but no sum is 0. */
 #define LEAST_MASK 1e-6f
+#define FULL_MASK 65535
+
+INLINE void
+blur_unit (params_t p, int layer, bool curves, float *samples)
+{
+  weigh_by_alpha (layer, samples);
+}
 
 INLINE bool
 is_exact (params_t p)
@@ -31,14 +40,26 @@ is_exact (params_t p)
   return MASK_GRIDS > 0 && p->blur.is_exact;
 }
 
-/* The blurred mask that goes with a slot. */
+/* The mask at a slot's sample, from 0 to FULL_MASK. */
+INLINE float
+read_mask (const image_t *mask, int layer, int slot, int unit, int y)
+{
+  int c = component_in (layer, slot);
+
+  return mask_read (
+      mask, c == BLOCK_ALPHA ? CB : c, column_of (layer, slot, unit), y);
+}
+
+/* The index of the blurred mask that goes with a slot. */
 INLINE int
 mask_of (int layer, int slot)
 {
-  return FIRST_MASK + (MASK_GRIDS > 1 && grid_of (component_in (layer, slot)));
+  int c = component_in (layer, slot);
+
+  return FIRST_MASK + (MASK_GRIDS > 1 && c != LUMA && c != ALPHA);
 }
 
-/* Whether the slot's is the one sample that sums the mask at its place. */
+/* Several slots have the same mask, and only one of them adds it up. */
 INLINE bool
 sums_mask (int layer, int slot)
 {
@@ -96,10 +117,10 @@ flat_pitch (const GstClComponentParams *component)
 
 /* Among so many rows at once, a CPU does not see the mask's next one coming. */
 INLINE void
-fetch_mask (params_t p, const mask_t *mask, int layer, int y)
+fetch_mask (params_t p, const image_t *mask, int layer, int y)
 {
-#if MASK_GRIDS > 0 && SHAPE_STRIPS
-  global uchar *row = (global uchar *) mask_row (mask, layer, y);
+#if MASK_GRIDS > 0 && HAS_CPU_BUILTINS
+  global uchar *row = row_of (mask, layer == MAIN ? LUMA : CB, y);
 
   for (int i = 0; i < p->components[layer].width * 2; i += CACHE_LINE)
     FETCH (row + i);
@@ -120,18 +141,18 @@ flat_sample (params_t p, int layer, int slot, bool is_mask, global float *work,
 }
 
 INLINE void
-add_row (params_t p, int layer, bool curves, const picture_t *source,
-    const mask_t *mask, int y, float weight, global float *work,
+add_row (params_t p, int layer, bool curves, const image_t *source,
+    const image_t *mask, int y, float weight, global float *work,
     const piece_t *piece)
 {
   FOR_EACH_X (unit, piece->begin, piece->end) {
     float samples[4];
 
-    load_unit (source, layer, unit, y, samples);
+    source_read_unit (source, layer, unit, y, samples);
     prepare_unit (p, layer, curves, samples);
     FOR_EACH_FILTERED_SLOT (slot, layer) {
       float own = MASK_GRIDS > 0
-          ? weight * (load_mask (mask, layer, slot, unit, y) + LEAST_MASK)
+          ? weight * (read_mask (mask, layer, slot, unit, y) + LEAST_MASK)
           : weight;
 
       *flat_sample (p, layer, slot, false, work, unit, piece->y) +=
@@ -143,8 +164,8 @@ add_row (params_t p, int layer, bool curves, const picture_t *source,
 }
 
 INLINE void
-shrink_layer (params_t p, int layer, const picture_t *source,
-    const mask_t *mask, global float *work)
+shrink_layer (params_t p, int layer, const image_t *source, const image_t *mask,
+    global float *work)
 {
   struct grid grid = p->blur.components[layer == MAIN ? LUMA : CB].y;
   int reach = spline_reach (p, grid.factor);
@@ -171,19 +192,14 @@ shrink_layer (params_t p, int layer, const picture_t *source,
   }
 }
 
-KERNEL
+/* From the source to FLAT, which has a row for each node. */
+INLINE void
 shrink_rows (
-    IMAGE (source), GstClPassParams params, global float *work, IMAGE (mask))
+    params_t p, global float *work, const image_t *source, const image_t *mask)
 {
-  const GstClPassParams p = params;
-  picture_t source;
-  mask_t mask;
-
-  INIT_SOURCE (&source);
-  INIT_MASK (&mask);
-  shrink_layer (&p, MAIN, &source, &mask, work);
-  if (CHROMA_PLANES > 0)
-    shrink_layer (&p, CHROMA, &source, &mask, work);
+  shrink_layer (p, MAIN, source, mask, work);
+  if (N_LAYERS > 1)
+    shrink_layer (p, CHROMA, source, mask, work);
 }
 
 /* Away from a row's ends, a CPU takes the samples of one node as vectors, since
@@ -201,7 +217,7 @@ typedef union {
 INLINE bool
 has_middle (struct grid grid)
 {
-  return SHAPE_STRIPS && grid.factor > 2;
+  return IS_VECTORISED && grid.factor > 2;
 }
 
 /* Node 0 starts at sample first. */
@@ -227,20 +243,21 @@ shrink_middle (const spline_t *spline, int factor, global const float *from,
   middle->end = x;
 }
 
-KERNEL
-shrink_columns (GstClPassParams params, global float *work)
+/* From FLAT to PADDED, which has a column for each node. */
+INLINE void
+shrink_columns (params_t p, global float *work)
 {
   FOR_EACH_PLANE (i) {
-    const GstClComponentParams c = params.components[i % FIRST_MASK];
-    const struct shrunken s = params.blur.components[i];
+    const GstClComponentParams c = p->components[i % FIRST_MASK];
+    const struct shrunken s = p->blur.components[i];
     int pitch = s.pitch, factor = s.x.factor;
-    int reach = spline_reach (&params, factor);
+    int reach = spline_reach (p, factor);
     int first = -s.x.phase - (c.x.radius + GRID_MARGIN) * factor;
     spline_t spline;
 
     for (int j = 0; has_middle (s.x) && j < 3 * factor + 8; j++)
       spline.floats[j] =
-          j > 2 * reach ? 0.0f : spline_weight (&params, j - reach, factor);
+          j > 2 * reach ? 0.0f : spline_weight (p, j - reach, factor);
     FOR_EACH_PIECE (piece, s.x.nodes + 2 * c.x.radius, s.y.nodes) {
       long node = piece.y;
       global const float *from = work + s.planes[FLAT] + node * flat_pitch (&c);
@@ -252,14 +269,14 @@ shrink_columns (GstClPassParams params, global float *work)
       if (has_middle (s.x))
         shrink_middle (
             &spline, factor, from, first - reach, c.width, to, &middle);
-      LOOP (side, 1 + SHAPE_STRIPS) {
+      LOOP (side, 1 + IS_VECTORISED) {
         int begin = side ? middle.end : piece.begin;
         int end = side ? piece.end : middle.begin;
 
         FOR_EACH_X (x, begin, end)
           to[x] = 0.0f;
         for (int dx = -reach; dx <= reach; dx++) {
-          float weight = spline_weight (&params, dx, factor);
+          float weight = spline_weight (p, dx, factor);
 
           FOR_EACH_X (x, begin, end)
             to[x] +=
@@ -274,12 +291,13 @@ shrink_columns (GstClPassParams params, global float *work)
   }
 }
 
-KERNEL
-blur_down (GstClPassParams params, constant float *weights, global float *work)
+/* From PADDED to TALL. */
+INLINE void
+blur_down (params_t p, global float *work, constant float *weights)
 {
   FOR_EACH_PLANE (i) {
-    const GstClComponentParams c = params.components[i % FIRST_MASK];
-    const struct shrunken s = params.blur.components[i];
+    const GstClComponentParams c = p->components[i % FIRST_MASK];
+    const struct shrunken s = p->blur.components[i];
 
     FOR_EACH_PIECE (piece, s.pitch, s.y.nodes) {
       global float *row = work + (long) piece.y * s.pitch;
@@ -290,13 +308,13 @@ blur_down (GstClPassParams params, constant float *weights, global float *work)
   }
 }
 
-KERNEL
-blur_across (
-    GstClPassParams params, constant float *weights, global float *work)
+/* From TALL back to PADDED. */
+INLINE void
+blur_across (params_t p, global float *work, constant float *weights)
 {
   FOR_EACH_PLANE (i) {
-    const GstClComponentParams c = params.components[i % FIRST_MASK];
-    const struct shrunken s = params.blur.components[i];
+    const GstClComponentParams c = p->components[i % FIRST_MASK];
+    const struct shrunken s = p->blur.components[i];
 
     FOR_EACH_PIECE (piece, s.x.nodes, s.y.nodes) {
       global float *row = work + (long) piece.y * s.pitch;
@@ -327,12 +345,13 @@ enlarge_middle (const spline_t *before, const spline_t *after, struct grid grid,
   middle->end = x;
 }
 
-KERNEL
-enlarge_columns (GstClPassParams params, global float *work)
+/* From PADDED back to FLAT. */
+INLINE void
+enlarge_columns (params_t p, global float *work)
 {
   FOR_EACH_PLANE (i) {
-    const GstClComponentParams c = params.components[i % FIRST_MASK];
-    const struct shrunken s = params.blur.components[i];
+    const GstClComponentParams c = p->components[i % FIRST_MASK];
+    const struct shrunken s = p->blur.components[i];
     spline_t before, after;
 
     for (int j = 0; has_middle (s.x) && j < s.x.factor + 8; j++) {
@@ -349,7 +368,7 @@ enlarge_columns (GstClPassParams params, global float *work)
 
       if (has_middle (s.x))
         enlarge_middle (&before, &after, s.x, from, piece.end, to, &middle);
-      LOOP (side, 1 + SHAPE_STRIPS) {
+      LOOP (side, 1 + IS_VECTORISED) {
         int begin = side ? middle.end : piece.begin;
         int end = side ? piece.end : middle.begin;
 
@@ -357,7 +376,7 @@ enlarge_columns (GstClPassParams params, global float *work)
           float part;
           int node = find_node (s.x, x, &part);
 
-          to[x] = INTERPOLATE (&params, from + node, 1, part);
+          to[x] = INTERPOLATE (p, from + node, 1, part);
         }
       }
     }
@@ -365,8 +384,8 @@ enlarge_columns (GstClPassParams params, global float *work)
 }
 
 INLINE void
-enlarge_layer (params_t p, int layer, const picture_t *source,
-    const picture_t *target, const mask_t *mask, global float *work)
+enlarge_layer (params_t p, int layer, const image_t *source,
+    const image_t *target, const image_t *mask, global float *work)
 {
   struct grid grid = p->blur.components[layer == MAIN ? LUMA : CB].y;
 
@@ -378,8 +397,8 @@ enlarge_layer (params_t p, int layer, const picture_t *source,
     FOR_EACH_X (unit, piece.begin, piece.end) {
       float inputs[4], samples[4], filtered[4];
 
-      /* Unless it blends, only the padding of RGBx is still needed from it. */
-      load_unit (source, layer, unit, piece.y, inputs);
+      /* Without BLENDS, only the padding of RGBx is needed from the source. */
+      source_read_unit (source, layer, unit, piece.y, inputs);
       FOR_EACH_SLOT (slot, layer)
         samples[slot] = inputs[slot];
       FOR_EACH_FILTERED_SLOT (slot, layer) {
@@ -393,28 +412,23 @@ enlarge_layer (params_t p, int layer, const picture_t *source,
               part);
       }
       finish_unit (p, layer, samples, filtered);
-#ifdef BLENDS
+#if BLENDS
       FOR_EACH_SLOT (slot, layer)
-        samples[slot] = mix_codes (inputs[slot], samples[slot],
-            load_mask (mask, layer, slot, unit, piece.y));
+        samples[slot] = inputs[slot] +
+            read_mask (mask, layer, slot, unit, piece.y) * (1.0f / FULL_MASK) *
+                (samples[slot] - inputs[slot]);
 #endif
-      store_unit (target, layer, unit, piece.y, samples);
+      target_write_unit (target, layer, unit, piece.y, samples);
     }
   }
 }
 
-KERNEL
-enlarge_rows (IMAGE (source), IMAGE (target), GstClPassParams params,
-    global float *work, IMAGE (mask))
+/* From FLAT to the target. */
+INLINE void
+enlarge_rows (params_t p, global float *work, const image_t *source,
+    const image_t *target, const image_t *mask)
 {
-  const GstClPassParams p = params;
-  picture_t source, target;
-  mask_t mask;
-
-  INIT_SOURCE (&source);
-  INIT_TARGET (&target);
-  INIT_MASK (&mask);
-  enlarge_layer (&p, MAIN, &source, &target, &mask, work);
-  if (CHROMA_PLANES > 0)
-    enlarge_layer (&p, CHROMA, &source, &target, &mask, work);
+  enlarge_layer (p, MAIN, source, target, mask, work);
+  if (N_LAYERS > 1)
+    enlarge_layer (p, CHROMA, source, target, mask, work);
 }

@@ -1,17 +1,28 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Scales and converts: what both shapes share.
+/* Scales and converts. This is the maths, and the loops are in the folder
+ * convert.
  *
- * A channel is a component, weighted by alpha if both sides have that
- * (KEEPS_ALPHA), or such a weight. Channels are
- * scaled in two groups, each with its own taps: YUV's chroma, and the rest.
- * Where colour is mixed (CONVERTS), both go to the target's full grid, and
- * subsampled chroma is reduced from there. */
+ * A channel is a component or a weight. If both images have alpha
+ * (KEEPS_ALPHA), components are multiplied by it, and it is their weight.
+ * Channels are scaled in two groups, each with its own taps: YUV's chroma, and
+ * the rest. Where colour is mixed (CONVERTS), both go to the target's full
+ * grid, and subsampled chroma is reduced from there. */
+
+#include "lib/dither.cl"
+#include "lib/tonemap.cl"
 
 #define LUMA_GROUP 0
 #define CHROMA_GROUP 1
 #define CHROMA_WEIGHT 4
 #define N_CHANNELS 5
+#define IS_SUBSAMPLED (target_x_shift > 0)
 #define REDUCES (CONVERTS && IS_SUBSAMPLED)
+
+/* Subsampled chroma in a layer of its own is written apart from its pixels. */
+#define WRITES_CHROMA_APART (IS_SUBSAMPLED && N_LAYERS > 1)
+/* The units that are written at once, so that they are whole words. */
+#define BATCH_UNITS (target_is_v210 ? 3 : 1)
+#define BATCH_PIXELS (IS_SUBSAMPLED && N_LAYERS == 1 ? 2 * BATCH_UNITS : 1)
 
 /* Added to alpha, so that wholly transparent parts keep their colour. */
 #define LEAST_WEIGHT 1e-9f
@@ -27,7 +38,7 @@ typedef const convert_values_t *values_t;
 
 typedef struct {
   values_t p;
-  const planes_t *source;
+  const image_t *source, *target;
   global const float *table;
   global float *work;
   global float *scaled, *reduced; /* a CPU's lines for the row */
@@ -63,14 +74,14 @@ read_block_alpha (const inputs_t *in, int x, int y)
 {
   int step = in->p->down[LUMA_GROUP].step;
   int top = y / step * 2 * step + y % step;
-  int bottom = top + step < in->p->source_height ? top + step : top;
+  int bottom = top + step < in->source->rows ? top + step : top;
   float sum = 0.0f;
 
-  if (SOURCE_W_SUB == 0)
-    return read_sample (in->source, ALPHA, x, y);
+  if (source_x_shift == 0)
+    return source_read (in->source, ALPHA, x, y);
   UNROLL (i, 4)
-    sum += read_sample (in->source, ALPHA,
-        LESSER (2 * x + i % 2, in->p->source_width - 1), i < 2 ? top : bottom);
+    sum += source_read (in->source, ALPHA,
+        LESSER (2 * x + i % 2, in->source->width - 1), i < 2 ? top : bottom);
   return 0.25f * sum;
 }
 
@@ -81,11 +92,11 @@ read_channels (const inputs_t *in, int group, int x, int y, float *v)
 
   if (KEEPS_ALPHA)
     weight = LEAST_WEIGHT +
-        1.0f / GREATER (SOURCE_MAX (ALPHA), 1) *
-            (group == LUMA_GROUP ? read_sample (in->source, ALPHA, x, y)
+        1.0f / source_max_code *
+            (group == LUMA_GROUP ? source_read (in->source, ALPHA, x, y)
                                  : read_block_alpha (in, x, y));
   FOR_EACH_CHANNEL (c, CHANNELS_OF (group))
-    v[c] = c < ALPHA ? weight * read_sample (in->source, c, x, y) : weight;
+    v[c] = c < ALPHA ? weight * source_read (in->source, c, x, y) : weight;
 }
 
 INLINE void
@@ -157,16 +168,6 @@ make_chroma (const inputs_t *in, int x, int y, float *v)
   }
 }
 
-/* From 0 to 1, to add before truncating. The pattern is the R2 sequence, which
- * has next to no low frequencies. */
-INLINE float
-get_threshold (values_t p, int x, int y)
-{
-  int phase = (int) ((uint) x * 0xc13fa9a9 + (uint) y * 0x91e10da5);
-
-  return 0.5f + phase * p->dither;
-}
-
 INLINE bool
 is_inside (const struct area *area, int x, int y)
 {
@@ -174,45 +175,63 @@ is_inside (const struct area *area, int x, int y)
       ((uint) (y - area->y) < area->height);
 }
 
-/* is_plain tells that there is neither a border nor dither. */
+INLINE bool
+is_subsampled (int c)
+{
+  return IS_SUBSAMPLED && (c == CB || c == CR);
+}
+
+/* Makes and writes the index-th batch of units in a row. layer is CHROMA only
+ * with WRITES_CHROMA_APART. is_plain tells that there is neither a border nor
+ * dither. */
 INLINE void
-convert_unit (const inputs_t *in, const planes_t *target, int layer, int unit,
-    int y, bool is_plain)
+convert_batch (const inputs_t *in, int layer, int index, int y, bool is_plain)
 {
   values_t p = in->p;
-  uint codes[4][UNIT_WIDTH];
+  uint stored[4][MAX_SAMPLES];
 
-  UNROLL (n, 2 * UNIT_WIDTH) {
-    int is_chroma = n / UNIT_WIDTH, i = n % UNIT_WIDTH;
-    int count = count_in_unit (layer, is_chroma), x = unit * count + i;
+  UNROLL (n, 2 * BATCH_PIXELS) {
+    int is_chroma = n / BATCH_PIXELS, i = n % BATCH_PIXELS;
+    int count = BATCH_UNITS * per_unit (layer, is_chroma ? CB : LUMA);
+    int x = index * count + i;
 
     if (i >= count || is_subsampled (is_chroma) != is_chroma)
       continue;
 
     bool inside = is_plain || is_inside (&p->picture[is_chroma], x, y);
-    float threshold = is_plain ? 0.5f : get_threshold (p, x, y),
-          v[N_CHANNELS] = { 0 };
+    float threshold = is_plain ? 0.5f : 0.5f + dither (x, y, p->dither);
+    float v[N_CHANNELS] = { 0 };
 
     /* A CPU's lines are as wide as the target, and its loop has no branch. */
-    if (is_chroma && (SHAPE_STRIPS || inside))
+    if (is_chroma && (IS_VECTORISED || inside))
       make_chroma (in, x, y, v);
-    else if (SHAPE_STRIPS || inside)
+    else if (IS_VECTORISED || inside)
       get_pixel (in, x, y, v);
-    v[ALPHA] *= TARGET_MAX (ALPHA);
+    v[ALPHA] *= MAX_CODE;
     UNROLL (c, 4) {
       if (is_subsampled (c) == is_chroma)
-        codes[c][i] =
-            (int) (limit (inside ? v[c] : p->border[c], 0.0f, TARGET_MAX (c)) +
-                (c == ALPHA ? 0.5f : threshold));
+        stored[c][i] =
+            target_encode (c, clamp_code (inside ? v[c] : p->border[c]),
+                c == ALPHA ? 0.5f : threshold);
     }
   }
-  write_unit (target, layer, unit, y, codes);
+  UNROLL (own, N_LAYERS) {
+    if (own == layer || !WRITES_CHROMA_APART)
+      target_write_units (in->target, own, index, y, BATCH_UNITS,
+          target_is_aligned (in->target, own, BATCH_UNITS), stored);
+  }
 }
 
 INLINE int
-count_units (values_t p, int layer)
+count_batches (const inputs_t *in, int layer)
 {
-  int width = layer ? 1 << TARGET_W_SUB : UNIT_WIDTH;
+  int pixels = layer == CHROMA ? 1 << target_x_shift : BATCH_PIXELS;
 
-  return (p->width + width - 1) / width;
+  return (in->target->width + pixels - 1) / pixels;
 }
+
+#if SHAPE_STRIPS
+#include "steps/convert/strips.cl"
+#else
+#include "steps/convert/items.cl"
+#endif

@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A convolution: the filtered value is the weighted sum. */
 
-INLINE void
-prepare_samples (params_t p, int layer, float *samples)
-{
-}
-
 INLINE float
 finish_sample (
     params_t p, int component, float sample, float filtered, const float *unit)

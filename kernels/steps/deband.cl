@@ -3,12 +3,10 @@
  * count together or not at all, so that a slope stays straight up to an edge.
  */
 
-#define REACH (N_PAIRS * TAP_SPACING)
+#include "lib/dither.cl"
+#include "loops/units.cl"
 
-INLINE void
-prepare_samples (params_t p, int layer, float *samples)
-{
-}
+#define REACH (N_PAIRS * TAP_SPACING)
 
 INLINE float
 finish_sample (
@@ -17,21 +15,13 @@ finish_sample (
   return clamp_code (filtered);
 }
 
-/* Under half a code either way, so a whole code stays as it is. It is a
- * sequence of low discrepancy, which has little energy at low frequencies. */
-INLINE float
-dither (int x, int y)
-{
-  return ((x * 49471 + y * 37345u & 0xffff) - 32767.5f) * (0.98f / 65536);
-}
-
 INLINE float
 smooth_sample (
-    params_t p, const picture_t *source, int c, int x, int y, bool is_near_edge)
+    params_t p, const image_t *source, int c, int x, int y, bool is_near_edge)
 {
   int width = p->components[c].width, rows = p->layers[layer_of (c)].rows;
   float centre =
-      load_sample (source, c, is_near_edge ? LESSER (x, width - 1) : x, y);
+      source_read (source, c, is_near_edge ? LESSER (x, width - 1) : x, y);
   float sum = 0.0f, total = 1.0f;
 
   UNROLL (pair, N_PAIRS) {
@@ -40,15 +30,13 @@ smooth_sample (
 
     UNROLL (side, 2) {
       int step = side ? distance : -distance, across = IS_DOWN ? 0 : step;
-      global SOURCE_TYPE *row = (global SOURCE_TYPE *) component_row (
-          source, c, IS_DOWN ? clamp_index (y + step, rows) : y);
-      /* A CPU would gather from x + across, in case that int wraps. */
-      long index = is_near_edge
-          ? sample_index (c, clamp_index (x + across, width))
-          : sample_index (c, x) + sample_index (c, across) -
-              sample_index (c, 0);
+      /* A CPU would gather from an int x + across, in case that wraps. */
+      long column =
+          is_near_edge ? clamp_index (x + across, width) : (long) x + across;
 
-      differences[side] = decode (row[index]) - centre;
+      differences[side] = source_read (source, c, column,
+                              IS_DOWN ? clamp_index (y + step, rows) : y) -
+          centre;
     }
 
     float most = GREATER (absolute (differences[0]), absolute (differences[1]));
@@ -62,8 +50,8 @@ smooth_sample (
 }
 
 INLINE void
-smooth_units (params_t p, int layer, const picture_t *source,
-    const picture_t *target, int y, int begin, int end, bool is_near_edge)
+smooth_units (params_t p, int layer, const image_t *source,
+    const image_t *target, int y, int begin, int end, bool is_near_edge)
 {
   const GstClLayerParams *l = &p->layers[layer];
   int frame_y = l->top + y * p->row_step;
@@ -71,46 +59,42 @@ smooth_units (params_t p, int layer, const picture_t *source,
   FOR_EACH_X (unit, begin, end) {
     float samples[4], filtered[4];
 
-    load_unit (source, layer, unit, y, samples);
+    source_read_unit (source, layer, unit, y, samples);
     FOR_EACH_FILTERED_SLOT (slot, layer) {
       filtered[slot] = smooth_sample (p, source, component_in (layer, slot),
           column_of (layer, slot, unit), y, is_near_edge);
       if (IS_DOWN)
         filtered[slot] +=
-            dither (column_of (layer, slot, l->left + unit), frame_y);
+            dither (column_of (layer, slot, l->left + unit), frame_y, 1.0f);
     }
     finish_unit (p, layer, samples, filtered);
-    store_unit (target, layer, unit, y, samples);
+    target_write_unit (target, layer, unit, y, samples);
   }
 }
 
-/* Away from the edges, a CPU need not gather. */
+/* A vectorised loop takes the middle of a row first, where it need not gather,
+ * and then the two ends. */
 INLINE void
 smooth_layer (
-    params_t p, int layer, const picture_t *source, const picture_t *target)
+    params_t p, int layer, const image_t *source, const image_t *target)
 {
   int units = p->layers[layer].units, margin = IS_DOWN ? 1 : REACH;
   int first = LESSER (margin, units), last = GREATER (units - margin, first);
 
   FOR_EACH_PIECE (piece, units, p->layers[layer].rows) {
-    if (SHAPE_STRIPS)
+    if (IS_VECTORISED)
       smooth_units (p, layer, source, target, piece.y, first, last, false);
-    for (int side = 0; side <= SHAPE_STRIPS; side++)
+    for (int side = 0; side <= IS_VECTORISED; side++)
       smooth_units (p, layer, source, target, piece.y,
-          side ? last : piece.begin, SHAPE_STRIPS && !side ? first : piece.end,
+          side ? last : piece.begin, IS_VECTORISED && !side ? first : piece.end,
           true);
   }
 }
 
-KERNEL
-smooth_bands (IMAGE (source), IMAGE (target), GstClPassParams params)
+INLINE void
+smooth_bands (params_t p, const image_t *source, const image_t *target)
 {
-  const GstClPassParams p = params;
-  picture_t source, target;
-
-  INIT_SOURCE (&source);
-  INIT_TARGET (&target);
-  smooth_layer (&p, MAIN, &source, &target);
-  if (CHROMA_PLANES > 0)
-    smooth_layer (&p, CHROMA, &source, &target);
+  smooth_layer (p, MAIN, source, target);
+  if (N_LAYERS > 1)
+    smooth_layer (p, CHROMA, source, target);
 }

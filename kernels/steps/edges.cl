@@ -1,28 +1,30 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The length of luma's gradient, as a grey picture. */
 
-/* Hidden luma is negative. This turns it either way. */
+/* A transparent pixel's luma is marked by being negative. This adds the mark,
+ * or removes it. */
 INLINE float
-flip_hidden (float luma)
+flip_transparent (float luma)
 {
   return -1.0f - luma;
 }
 
 INLINE void
-prepare_samples (params_t p, int layer, float *samples)
+edges_unit (params_t p, int layer, bool curves, float *samples)
 {
   float *luma = &samples[slot_of (MAIN, 0)];
 
   if (IS_RGB)
-    *luma = luma_of (
-        p, *luma, samples[slot_of (MAIN, 1)], samples[slot_of (MAIN, 2)]);
-  if (HAS_ALPHA && layer == MAIN && is_hidden (samples[slot_of (MAIN, ALPHA)]))
-    *luma = flip_hidden (*luma);
+    *luma = luma_of (&p->colour, *luma, samples[slot_of (MAIN, 1)],
+        samples[slot_of (MAIN, 2)]);
+  if (HAS_ALPHA && layer == MAIN &&
+      is_transparent (samples[slot_of (MAIN, ALPHA)]))
+    *luma = flip_transparent (*luma);
 }
 
-/* A hidden neighbour of a visible pixel counts as that pixel. */
+/* A transparent neighbour of a visible pixel counts as that pixel. */
 INLINE void
-replace_hidden (float around[3][3])
+replace_transparent (float around[3][3])
 {
   float centre = around[1][1];
 
@@ -31,7 +33,7 @@ replace_hidden (float around[3][3])
 
     around[i / 3][i % 3] = luma >= 0.0f ? luma
         : centre >= 0.0f                ? centre
-                                        : flip_hidden (luma);
+                                        : flip_transparent (luma);
   }
 }
 
@@ -39,7 +41,7 @@ INLINE float
 combine_around (params_t p, float around[3][3])
 {
   if (HAS_ALPHA)
-    replace_hidden (around);
+    replace_transparent (around);
 
   float falling = around[2][2] - around[0][0];
   float rising = around[0][2] - around[2][0];

@@ -13,7 +13,7 @@ INLINE void
 find_on_curve (
     params_t p, curve_places_t *places, int channel, int n, float value)
 {
-  float size = absolute (value) * p->light.inverse_reach;
+  float size = absolute (value) * p->light.inverse_limit;
   float place = square_root (LESSER (size, 0.999999f)) * CURVE_STEPS;
   int step = (int) place;
 
@@ -45,7 +45,7 @@ light_blocks (const inputs_t *in, const run_t *run, blocks_t *blocks)
       find_on_curve (in->p, &places, 1, n, rgb.g);
       find_on_curve (in->p, &places, 2, n, rgb.b);
     }
-    gather (in->light_table, run, 3, places.steps, places.entries);
+    gather (in->curves, run, 3, places.steps, places.entries);
     FOR_EACH_BLOCK (n, run) {
       const rgb_t rgb = { read_curve (&places, 0, n),
         read_curve (&places, 1, n), read_curve (&places, 2, n) };
@@ -58,7 +58,11 @@ light_blocks (const inputs_t *in, const run_t *run, blocks_t *blocks)
 
 #ifdef ENCODING_STEPS
 
-/* transfer is the host's Transfer. */
+#include "lib/whitebalance.h"
+#include "steps/measure/results.h"
+
+/* Returns the curve's value at a step, for a gain of so many stops. transfer is
+ * the struct Transfer of gstcllight.c. */
 INLINE float
 find_curve (global const float *transfer, int step, float stops)
 {
@@ -72,21 +76,20 @@ find_curve (global const float *transfer, int step, float stops)
       (place - first) * (encoded[first + 1] - encoded[first]);
 }
 
-KERNEL
-make_curves (GstClPassParams params, global const float *measured,
+/* Writes the curves for the step's values plus what was measured. */
+INLINE void
+make_curves (params_t p, global const float *measured,
     global const float *transfer, global float *curves)
 {
-  FOR_EACH_PIECE (
-      piece, CURVE_STEPS, params.light.inverse_reach > 0.0f ? 3 : 0) {
-    float red = 0.5f *
-        (params.light.temperature + measured[GST_CL_MEASURED_TEMPERATURE]);
-    float green = -0.5f * (params.light.tint + measured[GST_CL_MEASURED_TINT]);
-    float stops = params.light.exposure + measured[GST_CL_MEASURED_EXPOSURE] +
-        (piece.y == 0          ? red
-                : piece.y == 1 ? green
-                               : -red) -
-        binary_log (luma_of (
-            &params, binary_exp (red), binary_exp (green), binary_exp (-red)));
+  FOR_EACH_PIECE (piece, CURVE_STEPS, p->light.inverse_limit > 0.0f ? 3 : 0) {
+    float gains[3];
+
+    gst_cl_get_white_gains (&p->colour,
+        p->light.temperature + measured[GST_CL_MEASURED_TEMPERATURE],
+        p->light.tint + measured[GST_CL_MEASURED_TINT], gains);
+
+    float stops = p->light.exposure + measured[GST_CL_MEASURED_EXPOSURE] +
+        binary_log (PICK (piece.y, gains[0], gains[1], gains[2], 1.0f));
 
     for (int step = piece.begin; step < piece.end; step++) {
       global float *pair = curves + 2 * (piece.y * CURVE_STEPS + step);

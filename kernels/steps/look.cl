@@ -3,15 +3,15 @@
 
 /* Returns the entry below the value, and how far the value is to the next. */
 INLINE int
-find_cell (
+find_entry (
     const struct lut_domain *table, int channel, float value, float *part)
 {
   float place = limit ((value - table->low[channel]) * table->scale[channel],
       0.0f, table->size - 1.0f);
-  int cell = LESSER ((int) place, table->size - 2);
+  int entry = LESSER ((int) place, table->size - 2);
 
-  *part = place - cell;
-  return cell;
+  *part = place - entry;
+  return entry;
 }
 
 INLINE float
@@ -19,10 +19,9 @@ shape_channel (const inputs_t *in, int channel, float value)
 {
   float part;
   int index =
-      4 * find_cell (&in->p->look.shaper, channel, value, &part) + channel;
+      4 * find_entry (&in->p->look.shaper, channel, value, &part) + channel;
 
-  return in->look_table[index] +
-      part * (in->look_table[index + 4] - in->look_table[index]);
+  return in->lut[index] + part * (in->lut[index + 4] - in->lut[index]);
 }
 
 INLINE void
@@ -41,17 +40,17 @@ typedef struct {
   entry_t entries[4][RUN_LENGTH];
 } tetrahedra_t;
 
-/* From the cell's first corner to its last, along the axes in the order of how
- * far the colour lies along them. */
+/* From the first corner of the colour's small cube to its last, along the axes
+ * in the order of how far the colour lies along them. */
 INLINE void
 find_tetrahedron (params_t p, const rgb_t *rgb, tetrahedra_t *found, int n)
 {
   const struct lut_domain *cube = &p->look.cube;
   int row = cube->size, slice = row * row;
   float r, g, b;
-  int first = 2 * p->look.shaper.size + find_cell (cube, 0, rgb->r, &r) +
-      find_cell (cube, 1, rgb->g, &g) * row +
-      find_cell (cube, 2, rgb->b, &b) * slice;
+  int first = 2 * p->look.shaper.size + find_entry (cube, 0, rgb->r, &r) +
+      find_entry (cube, 1, rgb->g, &g) * row +
+      find_entry (cube, 2, rgb->b, &b) * slice;
   int last = first + 1 + row + slice;
   float most = GREATER (r, GREATER (g, b)), least = LESSER (r, LESSER (g, b));
   float middle = r + g + b - most - least;
@@ -98,7 +97,7 @@ look_blocks (const inputs_t *in, const run_t *run, blocks_t *blocks)
         shape_pixel (in, &rgb);
         find_tetrahedron (in->p, &rgb, &found, n);
       }
-      gather (in->look_table, run, 4, found.corners, found.entries);
+      gather (in->lut, run, 4, found.corners, found.entries);
     }
     FOR_EACH_BLOCK (n, run) {
       rgb_t rgb, look;

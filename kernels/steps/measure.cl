@@ -2,73 +2,73 @@
 /* Measures the frame, and chooses its settings, with the parts in measure/.
  * Nothing depends on the order in which work-items run. */
 
-/* The first work-groups take cells, and the others a patch each, so that a GPU
- * does both at once. */
-KERNEL
-sample_frame (IMAGE (source), GstClPassParams params,
-    global const float *linear, global float *work, IMAGE (previous),
-    IMAGE (next))
-{
-  const GstClPassParams p = params;
-  global GstClMeasureWork *measures = (global void *) work;
-  global const GstClMeasureState *before = (global void *) previous0;
-  global GstClMeasureState *after = (global void *) next0;
-  int first_cell = get_group_id (0) * GST_CL_GROUP_CELLS;
-  int index = get_group_id (0) - p.measure.cell_groups;
-  bool has_cells = MEASURES_LIGHT && index < 0;
-  bool has_patch = MEASURES_NOISE && index >= 0;
-  local row_t rows[GROUP_ROWS];
-  local patch_t patch;
-  picture_t source;
+#include "steps/measure/buffers.h"
+#include "steps/measure/common.cl"
+#include "steps/measure/zones.cl"
+#include "steps/measure/totals.cl"
+#include "steps/measure/light.cl"
+#include "steps/measure/follow.cl"
+#include "steps/measure/patches.cl"
+#include "steps/measure/noise.cl"
 
-  if (p.measure.n_fields == 0)
+/* Reads the source, and writes each zone's light and each patch's noise to the
+ * work buffer. The first work-groups take zones, and the others a patch each,
+ * so that a GPU does both at once. */
+INLINE void
+sample_frame (params_t p, global float *work,
+    global const GstClMeasureState *before, global GstClMeasureState *after,
+    const image_t *source, global const float *linear, local zone_rows_t *rows,
+    local patch_t *patch)
+{
+  global GstClMeasureWork *measures = (global void *) work;
+  int first_zone = get_group_id (0) * GST_CL_GROUP_ZONES;
+  int index = get_group_id (0) - p->measure.zone_groups;
+  bool has_zones = MEASURES_LIGHT && index < 0;
+  bool has_patch = MEASURES_NOISE && index >= 0;
+
+  if (p->measure.n_fields == 0)
     return;
-  INIT_SOURCE (&source);
-  if (has_cells)
-    sample_cells (&p, &source, linear, first_cell, rows);
+  if (has_zones)
+    sample_zones (p, source, linear, first_zone, rows->of);
   if (has_patch)
-    load_patch (&p, &source, &patch, index, before->patches[index]);
+    load_patch (p, source, patch, index, before->patches[index]);
   GROUP_BARRIER ();
-  if (has_cells) {
-    FOR_EACH_IN_GROUP (i, GST_CL_GROUP_CELLS)
-      join_rows (rows + i, first_cell + i, &measures->cells);
+  if (has_zones) {
+    FOR_EACH_IN_GROUP (i, GST_CL_GROUP_ZONES)
+      join_rows (rows->of + i, first_zone + i, &measures->zones);
   }
   if (has_patch) {
-    keep_patch (&patch, after->patches[index]);
-    find_shift (&patch);
-    measure_finest (&patch);
+    keep_patch (patch, after->patches[index]);
+    find_shift (patch);
+    measure_finest (patch);
   }
   GROUP_BARRIER ();
   if (has_patch)
-    fill_bins (&patch);
+    fill_bins (patch);
   GROUP_BARRIER ();
   if (has_patch && get_local_id (0) == 0)
-    judge_patch (&p, &patch, &measures->patches[index]);
+    judge_patch (p, patch, &measures->patches[index]);
 }
 
-/* For one work-group. */
-KERNEL
-choose_settings (GstClPassParams params, global float *work, IMAGE (previous),
-    IMAGE (next), global float *measured)
+/* One work-group turns the zones and patches into the measured settings. */
+INLINE void
+choose_settings (params_t p, global float *work,
+    global const GstClMeasureState *before, global GstClMeasureState *after,
+    global float *measured, local meter_t *meter,
+    local histograms_t *histograms)
 {
   global GstClMeasureWork *measures = (global void *) work;
-  global const GstClMeasureState *before = (global void *) previous0;
-  global GstClMeasureState *after = (global void *) next0;
   float results[GST_CL_N_MEASURED];
 
-  if (params.measure.n_fields == 0)
+  if (p->measure.n_fields == 0)
     return;
   UNROLL (i, GST_CL_N_MEASURED)
     results[i] = before->measured[i];
 #if MEASURES_LIGHT
-  local meter_t meter;
-
-  meter_light (&params, &meter, &measures->cells, before, after, results);
+  meter_light (p, meter, &measures->zones, before, after, results);
 #endif
 #if MEASURES_NOISE
-  local histograms_t histograms;
-
-  follow_noise (&params, &histograms, measures->patches, before, after,
+  follow_noise (p, histograms, measures->patches, before, after,
       &results[GST_CL_MEASURED_NOISE]);
 #endif
   UNROLL (i, GST_CL_N_MEASURED) {
@@ -77,6 +77,6 @@ choose_settings (GstClPassParams params, global float *work, IMAGE (previous),
 
     if (get_local_id (0) == 0)
       measured[i] = after->measured[i] =
-          params.measure.measures & bits ? results[i] : 0.0f;
+          p->measure.measures & bits ? results[i] : 0.0f;
   }
 }

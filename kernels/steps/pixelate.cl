@@ -1,7 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Each component has a plane of floats in the work buffer, as wide as itself
+/* Gives each square the mean of its samples, in three kernels.
+ *
+ * Each component has a plane of floats in the work buffer, as wide as itself
  * and with one row for each row of squares. It holds the sum down each column,
  * and then the mean of that column's square. */
+
+#include "lib/means.cl"
+
+INLINE void
+pixelate_unit (params_t p, int layer, bool curves, float *samples)
+{
+  weigh_by_alpha (layer, samples);
+}
 
 INLINE global float *
 sums_row (params_t p, int c, global float *work, long row)
@@ -25,7 +35,7 @@ square_start (const struct squares *squares, int index, int samples)
 }
 
 INLINE void
-add_rows (params_t p, int layer, bool curves, const picture_t *source, int top,
+add_rows (params_t p, int layer, bool curves, const image_t *source, int top,
     int count, global float *work, const piece_t *piece)
 {
   FOR_EACH_X (unit, piece->begin, piece->end) {
@@ -36,7 +46,7 @@ add_rows (params_t p, int layer, bool curves, const picture_t *source, int top,
     for (int dy = 0; dy < count; dy++) {
       float samples[4];
 
-      load_unit (source, layer, unit, top + dy, samples);
+      source_read_unit (source, layer, unit, top + dy, samples);
       prepare_unit (p, layer, curves, samples);
       FOR_EACH_FILTERED_SLOT (slot, layer)
         sums[slot] += samples[slot];
@@ -47,7 +57,7 @@ add_rows (params_t p, int layer, bool curves, const picture_t *source, int top,
 }
 
 INLINE void
-sum_layer (params_t p, int layer, const picture_t *source, global float *work)
+sum_layer (params_t p, int layer, const image_t *source, global float *work)
 {
   const struct squares *down =
       &p->pixelate.components[layer == MAIN ? LUMA : CB].y;
@@ -56,7 +66,7 @@ sum_layer (params_t p, int layer, const picture_t *source, global float *work)
     int top = square_start (down, piece.y, p->layers[layer].rows);
     int bottom = square_start (down, piece.y + 1, p->layers[layer].rows);
     /* A CPU vectorises only the innermost loop. */
-    int batch = SHAPE_STRIPS ? 1 : bottom - top;
+    int batch = IS_VECTORISED ? 1 : bottom - top;
 
     FOR_EACH_FILTERED_SLOT (slot, layer) {
       FOR_EACH_X (unit, piece.begin, piece.end)
@@ -71,28 +81,26 @@ sum_layer (params_t p, int layer, const picture_t *source, global float *work)
   }
 }
 
-KERNEL
-sum_rows (IMAGE (source), GstClPassParams params, global float *work)
+/* Reads the source, and sums each column within each row of squares. */
+INLINE void
+sum_rows (params_t p, global float *work, const image_t *source)
 {
-  const GstClPassParams p = params;
-  picture_t source;
-
-  INIT_SOURCE (&source);
-  sum_layer (&p, MAIN, &source, work);
-  if (CHROMA_PLANES > 0)
-    sum_layer (&p, CHROMA, &source, work);
+  sum_layer (p, MAIN, source, work);
+  if (N_LAYERS > 1)
+    sum_layer (p, CHROMA, source, work);
 }
 
-KERNEL
-average_squares (GstClPassParams params, global float *work)
+/* Replaces each column's sum with the mean of its square. */
+INLINE void
+average_squares (params_t p, global float *work)
 {
   UNROLL (c, N_COMPONENTS) {
-    const struct mosaic *m = &params.pixelate.components[c];
-    int width = params.components[c].width;
-    int rows = params.layers[layer_of (c)].rows;
+    const struct mosaic *m = &p->pixelate.components[c];
+    int width = p->components[c].width;
+    int rows = p->layers[layer_of (c)].rows;
 
     FOR_EACH_PIECE (piece, m->x.count, m->y.count) {
-      global float *row = sums_row (&params, c, work, piece.y);
+      global float *row = sums_row (p, c, work, piece.y);
       int height = square_start (&m->y, piece.y + 1, rows) -
           square_start (&m->y, piece.y, rows);
 
@@ -114,8 +122,8 @@ average_squares (GstClPassParams params, global float *work)
 }
 
 INLINE void
-paint_layer (params_t p, int layer, const picture_t *source,
-    const picture_t *target, global float *work)
+paint_layer (params_t p, int layer, const image_t *source,
+    const image_t *target, global float *work)
 {
   const struct squares *down =
       &p->pixelate.components[layer == MAIN ? LUMA : CB].y;
@@ -127,25 +135,21 @@ paint_layer (params_t p, int layer, const picture_t *source,
       float samples[4], means[4];
 
       /* Only the padding of RGBx is still needed from the source. */
-      load_unit (source, layer, unit, piece.y, samples);
+      source_read_unit (source, layer, unit, piece.y, samples);
       FOR_EACH_FILTERED_SLOT (slot, layer)
         means[slot] = *sum_of (p, layer, slot, work, unit, row);
       finish_unit (p, layer, samples, means);
-      store_unit (target, layer, unit, piece.y, samples);
+      target_write_unit (target, layer, unit, piece.y, samples);
     }
   }
 }
 
-KERNEL
-paint_squares (
-    IMAGE (source), IMAGE (target), GstClPassParams params, global float *work)
+/* Writes the means to the target. */
+INLINE void
+paint_squares (params_t p, global float *work, const image_t *source,
+    const image_t *target)
 {
-  const GstClPassParams p = params;
-  picture_t source, target;
-
-  INIT_SOURCE (&source);
-  INIT_TARGET (&target);
-  paint_layer (&p, MAIN, &source, &target, work);
-  if (CHROMA_PLANES > 0)
-    paint_layer (&p, CHROMA, &source, &target, work);
+  paint_layer (p, MAIN, source, target, work);
+  if (N_LAYERS > 1)
+    paint_layer (p, CHROMA, source, target, work);
 }

@@ -1,16 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Regions with soft edges: draws the mask from the second picture and the
- * boxes, and blends the input and the output by it. Hard edges are
- * bitmask.cl's. */
+ * boxes, and blends the input and the output by it. Hard edges are in
+ * regions/bitmask.cl. */
 
-/* GstClRegion. */
+#include "steps/regions/feather.cl"
+#include "steps/regions/secondmask.cl"
+
+#define CHROMA_WIDTH (1 << mask_x_shift)
+#define CHROMA_HEIGHT (1 << mask_y_shift)
+
+/* The GstClRegion of gstclmasks.h. */
 typedef struct {
   int x, y, width, height;
   float left, top, right, bottom;
   int is_ellipse;
 } region_t;
 
-/* Of the pixel whose centre this is. An ellipse's distance is estimated from
+/* From a pixel's centre to the region. An ellipse's distance is estimated from
  * the gradient of its equation. */
 INLINE float
 find_distance (global const region_t *region, bool is_ellipse, float x, float y)
@@ -53,8 +59,7 @@ draw_region (params_t p, global const region_t *region, bool is_ellipse, int y,
 
 INLINE void
 draw_row (params_t p, global const uint *table, global const float *work,
-    const GstClSecondAxisParams *down, int y, int begin, int end,
-    global ushort *row)
+    const GstClViewAxis *down, int y, int begin, int end, global ushort *row)
 {
   int flip = p->regions.is_whole || p->regions.is_inverted ? FULL_MASK : 0;
   global const uint *list = table + y / BAND_ROWS;
@@ -62,8 +67,8 @@ draw_row (params_t p, global const uint *table, global const float *work,
   if (p->regions.is_sampled) {
     FOR_EACH_COLUMN (x, begin, end)
       row[x] ^= flip;
-  } else if (shows_second (down, y)) {
-    float place = place_in_second (down, y);
+  } else if (shows_picture (down, y)) {
+    float place = find_in_picture (down, y);
     int first = (int) place;
     global const float *above = work + (long) first * padded_width (p);
     global const float *below =
@@ -110,73 +115,75 @@ reduce_rows (global const ushort *above, global const ushort *below, int begin,
   }
 }
 
-/* A piece is one row of blocks in each field. */
-KERNEL
-draw_mask (GstClPassParams params, global const uint *table, global float *work,
-    IMAGE (mask), SECOND_ARGUMENTS)
+/* Writes the mask, from the stretched second picture and the regions. A piece
+ * is one row of blocks in each field. */
+INLINE void
+draw_mask (params_t p, global const uint *table, global float *work,
+    const image_t *mask)
 {
-  const GstClPassParams p = params;
-  int fields = GREATER (p.regions.n_fields, 1), height = fields * CHROMA_HEIGHT;
-  int last = p.layers[MAIN].rows - 1;
-  mask_t mask;
+  int fields = GREATER (p->regions.n_fields, 1),
+      height = fields * CHROMA_HEIGHT;
+  int last = p->layers[MAIN].rows - 1;
 
-  INIT_MASK (&mask);
   FOR_EACH_PIECE (
-      piece, padded_width (&p) / GROUP_COLUMNS, (last + height) / height) {
+      piece, padded_width (p) / GROUP_COLUMNS, (last + height) / height) {
     int begin = piece.begin * GROUP_COLUMNS, end = piece.end * GROUP_COLUMNS;
     int top = piece.y * height;
 
     for (int y = top; y < top + height && y <= last; y++)
-      draw_row (&p, table, work, &second_params.axes[1], y, begin, end,
-          mask_row (&mask, 0, y));
+      draw_row (p, table, work, &p->regions.view.axes[1], y, begin, end,
+          mask_row (mask, LUMA, y));
     for (int field = 0; field < fields && CHROMA_WIDTH > 1; field++) {
       int y = LESSER (top + field, last), chroma_y = piece.y * fields + field;
 
-      if (chroma_y < p.layers[layer_of (CB)].rows)
-        reduce_rows (mask_row (&mask, 0, y),
-            mask_row (&mask, 0, y + fields <= last ? y + fields : y), begin,
-            end, mask_row (&mask, 1, chroma_y));
+      if (chroma_y < p->layers[layer_of (CB)].rows)
+        reduce_rows (mask_row (mask, LUMA, y),
+            mask_row (mask, LUMA, y + fields <= last ? y + fields : y), begin,
+            end, mask_row (mask, CB, chroma_y));
     }
   }
 }
 
 /* Where the mask is 0, the output may never have been written. */
 INLINE void
-blend_layer (params_t p, int layer, const picture_t *source,
-    const picture_t *target, const mask_t *mask)
+blend_layer (params_t p, int layer, const image_t *source,
+    const image_t *output, const image_t *mask)
 {
   FOR_EACH_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
     FOR_EACH_X (unit, piece.begin, piece.end) {
-      FOR_EACH_SLOT (slot, layer) {
-        if (component_in (layer, slot) == BLOCK_ALPHA)
-          continue;
+      uint stored[4][MAX_SAMPLES], filtered[4][MAX_SAMPLES];
 
-        long i = index_of (layer, slot, unit);
-        SOURCE_TYPE stored =
-            ((global SOURCE_TYPE *) row_of (source, layer, slot, piece.y))[i];
-        global TARGET_TYPE *result =
-            (global TARGET_TYPE *) row_of (target, layer, slot, piece.y) + i;
-        int share = load_mask (mask, layer, slot, unit, piece.y);
-        TARGET_TYPE mixed =
-            encode (mix_codes (decode (stored), decode (*result), share));
+      source_read_units (
+          source, layer, unit, piece.y, 1, IS_VECTORISED, stored);
+      output_read_units (
+          output, layer, unit, piece.y, 1, IS_VECTORISED, filtered);
+      FOR_EACH_STORED (c, layer) {
+        UNROLL (i, 2) {
+          if (i >= per_unit (layer, c))
+            continue;
 
-        *result = share > 0 ? mixed : stored;
+          float share = mask_read (
+              mask, c, (long) unit * per_unit (layer, c) + i, piece.y);
+          float before = source_decode (source, c, stored[c][i]);
+          float after = output_decode (output, c, filtered[c][i]);
+          uint mixed = output_encode (
+              c, before + share * (1.0f / FULL_MASK) * (after - before), 0.5f);
+
+          stored[c][i] = share > 0.0f ? mixed : stored[c][i];
+        }
       }
+      output_write_units (
+          output, layer, unit, piece.y, 1, IS_VECTORISED, stored);
     }
   }
 }
 
-KERNEL
-blend (IMAGE (source), IMAGE (target), GstClPassParams params, IMAGE (mask))
+/* Mixes the source back into the output, wherever the mask is not full. */
+INLINE void
+blend (params_t p, const image_t *source, const image_t *output,
+    const image_t *mask)
 {
-  const GstClPassParams p = params;
-  picture_t source, target;
-  mask_t mask;
-
-  INIT_SOURCE (&source);
-  INIT_TARGET (&target);
-  INIT_MASK (&mask);
-  blend_layer (&p, MAIN, &source, &target, &mask);
-  if (CHROMA_PLANES > 0)
-    blend_layer (&p, CHROMA, &source, &target, &mask);
+  blend_layer (p, MAIN, source, output, mask);
+  if (N_LAYERS > 1)
+    blend_layer (p, CHROMA, source, output, mask);
 }

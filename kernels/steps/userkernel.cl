@@ -2,8 +2,10 @@
 /* What a user's kernel can call, and the call of it. The host has declared
  * gst_cl_params before this, and hides the plugin's other names after it. */
 
+#include "lib/view.cl"
+
 /* Each type has its own read_pixel() and sample_pixel(). */
-#if TAKES_SECOND || TAKES_STATE
+#if HAS_SECOND || HAS_PREVIOUS
 #define READER INLINE __attribute__ ((overloadable))
 #else
 #define READER INLINE
@@ -28,17 +30,17 @@ typedef struct {
   int field;
   gst_cl_params params;
   const inputs_t *gst_cl_inputs;
-#if TAKES_SECOND
+#if HAS_SECOND
   second_frame_t second;
 #endif
-#if TAKES_STATE
+#if HAS_PREVIOUS
   previous_frame_t previous;
 #endif
 } frame_t;
 
-/* Reading other pictures makes it too long to be inlined unasked, and a CPU
- * vectorises only what is. */
-#if SHAPE_STRIPS && (TAKES_SECOND || TAKES_STATE)
+/* Reading other pictures makes filter() too long to be inlined unasked, and a
+ * CPU vectorises only what is. */
+#if IS_VECTORISED && (HAS_SECOND || HAS_PREVIOUS)
 float4 filter (frame_t in, int2 pos) __attribute__ ((always_inline));
 #else
 float4 filter (frame_t in, int2 pos);
@@ -54,18 +56,12 @@ mix_four (float a, float b, float c, float d, float across, float down)
 }
 
 INLINE float4
-read_picture (params_t p, const picture_t *source, int2 pos)
+read_frame (const image_t *image, int2 pos)
 {
-  int x = clamp_index (pos.x, p->components[LUMA].width);
-  int y = clamp_index (pos.y, p->layers[MAIN].rows);
-  int block_x = (uint) x / BLOCK_WIDTH, block_y = (uint) y / BLOCK_HEIGHT;
   rgb_t rgb;
+  float alpha = source_read_rgb (image, pos.x, pos.y, &rgb);
 
-  to_rgb (p, load_sample (source, LUMA, x, y),
-      load_chroma (p, source, CB, block_x, block_y),
-      load_chroma (p, source, CR, block_x, block_y), &rgb);
-  return (float4) (rgb.r, rgb.g, rgb.b,
-      HAS_ALPHA ? load_sample (source, ALPHA, x, y) * (1.0f / MAX_CODE) : 1.0f);
+  return (float4) (rgb.r, rgb.g, rgb.b, alpha);
 }
 
 #define MIX_FOUR(part) \
@@ -87,34 +83,39 @@ read_picture (params_t p, const picture_t *source, int2 pos)
 READER float4
 read_pixel (frame_t in, int2 pos)
 {
-  return read_picture (in.gst_cl_inputs->p, in.gst_cl_inputs->source, pos);
+  return read_frame (in.gst_cl_inputs->source, pos);
 }
 
 DEFINE_SAMPLER (frame_t)
 
-#if TAKES_STATE
+#if HAS_PREVIOUS
 READER float4
 read_pixel (previous_frame_t in, int2 pos)
 {
-  return read_picture (in.gst_cl_inputs->p, in.gst_cl_inputs->previous, pos);
+  return read_frame (in.gst_cl_inputs->previous, pos);
 }
 
 DEFINE_SAMPLER (previous_frame_t)
 #endif
 
-#if TAKES_SECOND
+#if HAS_SECOND
 READER float4
 read_pixel (second_frame_t in, int2 pos)
 {
-  const second_t *second = in.gst_cl_inputs->second;
-  const GstClSecondParams *p = second->p;
+  const GstClView *view = &in.gst_cl_inputs->p->userkernel.view;
   int x = clamp_index (pos.x, in.size.x), y = clamp_index (pos.y, in.size.y);
-  bool shows = shows_second (&p->axes[0], x) & shows_second (&p->axes[1], y);
-  float rgba[4];
+  int along = (int) (find_in_picture (&view->axes[0], x) + 0.5f);
+  int across = (int) (find_in_picture (&view->axes[1], y) + 0.5f);
+  float shown =
+      shows_picture (&view->axes[0], x) & shows_picture (&view->axes[1], y)
+      ? 1.0f
+      : 0.0f;
+  rgb_t rgb;
+  float alpha = second_read_rgb (in.gst_cl_inputs->second,
+      view->is_transposed ? across : along,
+      view->is_transposed ? along : across, &rgb);
 
-  read_second (second, shows, (int) (place_in_second (&p->axes[0], x) + 0.5f),
-      (int) (place_in_second (&p->axes[1], y) + 0.5f), rgba);
-  return (float4) (rgba[0], rgba[1], rgba[2], rgba[3]);
+  return (float4) (shown * rgb.r, shown * rgb.g, shown * rgb.b, shown * alpha);
 }
 
 DEFINE_SAMPLER (second_frame_t)
@@ -132,30 +133,32 @@ userkernel_blocks (const inputs_t *in, const run_t *run, blocks_t *blocks)
     .time_ns = time_ns,
     .number = in->p->number,
     .field = in->p->field,
-    .params = *(global const gst_cl_params *) in->userkernel_table,
+    .params = *in->user_params,
     .gst_cl_inputs = in,
-#if TAKES_SECOND
-    .second = { (int2) (in->second->p->axes[0].size,
-                    in->second->p->axes[1].size),
-        in->second->p->age, in },
+#if HAS_SECOND
+    .second = { (int2) (in->p->userkernel.view.axes[0].size,
+                    in->p->userkernel.view.axes[1].size),
+        in->p->userkernel.age, in },
 #endif
-#if TAKES_STATE
+#if HAS_PREVIOUS
     .previous = { size, in },
 #endif
   };
 
+#if HAS_PREVIOUS
+  store_blocks (in->p, in->next, run, blocks);
+#endif
   FOR_EACH_PIXEL (i) {
-    int y = pixel_row (in->p, run->y, i);
+    int y = pixel_y (in->p, run, i);
     float results[4][RUN_LENGTH];
 
     /* Not FOR_EACH_BLOCK, whose lanes would share an array of the user's. The
      * next loop is vectorised even where this one is not. */
-#if SHAPE_STRIPS
+#if IS_VECTORISED
 #pragma clang loop vectorize_width(16) interleave_count(1)
 #endif
-    for (int n = 0; n < (SHAPE_STRIPS ? run->count : 1); n++) {
-      float4 pixel =
-          filter (frame, (int2) (pixel_column (run->x + n, run->width, i), y));
+    for (int n = 0; n < (IS_VECTORISED ? run->count : 1); n++) {
+      float4 pixel = filter (frame, (int2) (pixel_x (run, i, n), y));
 
       results[0][n] = pixel.x;
       results[1][n] = pixel.y;

@@ -6,6 +6,7 @@
 #include <utime.h>
 
 #include "engine/gstclcompiler.h"
+#include "engine/gstclcompute.h"
 #include "engine/gstcldiskcache.h"
 #include "engine/gstclexecutor.h"
 #undef GST_CAT_DEFAULT /* gst-check has its own */
@@ -16,18 +17,21 @@
 #define HEIGHT 48
 #define N_FRAMES 40
 
-/* Halves a GRAY8 frame into GRAY16, and adds the green of a 1x1 RGB one. The
- * result depends on all frames before, and on their order. */
+#define N_IMAGES 6
+
+/* Halves the sum of three GRAY8 frames into GRAY16, and adds the green of a 1x1
+ * RGB picture. The result depends on all jobs before, and on their order. */
 static const gchar source[] =
     "#define IMAGE(n) global uchar *n, global uchar *n##1, \\\n"
     "  global uchar *n##2, global uchar *n##3, long4 n##_at, int4 n##_stride\n"
     "#define ROW(n, y) (n + n##_at.x + (y) * n##_stride.x)\n"
-    "kernel void mix_in (IMAGE (in), IMAGE (second), IMAGE (state),\n"
-    "    IMAGE (out), int2 size, constant uint *gain) {\n"
+    "kernel void mix_in (IMAGE (a), IMAGE (b), IMAGE (c), IMAGE (picture),\n"
+    "    IMAGE (state), IMAGE (out), int2 size, constant uint *gain) {\n"
     "  if (get_global_id (0) >= size.x * size.y) return;\n"
     "  int x = get_global_id (0) % size.x, y = get_global_id (0) / size.x;\n"
     "  global ushort *kept = (global ushort *) ROW (state, y) + x;\n"
-    "  *kept = *kept * *gain + ROW (in, 2 * y)[2 * x] + ROW (second, 0)[1];\n"
+    "  *kept = *kept * *gain + ROW (picture, 0)[1] + ROW (a, 2 * y)[2 * x] +\n"
+    "      2 * ROW (b, 2 * y)[2 * x] + 3 * ROW (c, 2 * y)[2 * x];\n"
     "  ((global ushort *) ROW (out, y))[x] = *kept;\n"
     "}\n";
 
@@ -56,18 +60,18 @@ wait_until_ready (gpointer build)
 }
 
 static void
-describe (GstClDispatch *dispatch, guint state, guint gain)
+describe (GstClDispatch *dispatch, GstClResource **images, GstClResource *gain)
 {
   const cl_int size[] = { WIDTH / 2, HEIGHT / 2 };
-  const guint images[] = { GST_CL_RESOURCE_INPUT, GST_CL_RESOURCE_SECOND_INPUT,
-    state, GST_CL_RESOURCE_OUTPUT };
 
   dispatch->kernel = "mix_in";
   dispatch->n_groups = WIDTH * HEIGHT / 4;
-  for (guint i = 0; i < G_N_ELEMENTS (images); i++)
-    gst_cl_dispatch_add (dispatch, GST_CL_ARGUMENT_IMAGE, images[i]);
+  for (guint i = 0; i < N_IMAGES; i++)
+    gst_cl_dispatch_add (
+        dispatch, (GstClArgument){ GST_CL_ARGUMENT_PLANES, 0, images[i] });
   gst_cl_dispatch_add_value (dispatch, size, sizeof (size));
-  gst_cl_dispatch_add (dispatch, GST_CL_ARGUMENT_CONSTANT, gain);
+  gst_cl_dispatch_add (
+      dispatch, (GstClArgument){ GST_CL_ARGUMENT_CONSTANT, 0, gain });
 }
 
 static guint8
@@ -87,16 +91,6 @@ make_buffer (const GstVideoInfo *info, guint frame)
 }
 
 static void
-attach (GstClJob *job, guint resource, const GstVideoInfo *info, guint frame)
-{
-  gst_cl_job_set_frame_info (job, resource, info);
-  job->frames[resource].buffer = make_buffer (info, frame);
-  fail_unless (gst_cl_frame_open (&job->frames[resource],
-      resource == GST_CL_RESOURCE_OUTPUT ? GST_MAP_WRITE : GST_MAP_READ,
-      job->device, NULL));
-}
-
-static void
 keep_job (GstClJob *job, gpointer finished)
 {
   g_async_queue_push (finished, job);
@@ -105,21 +99,23 @@ keep_job (GstClJob *job, gpointer finished)
 static void
 check_job (GstClJob *job, guint frame, guint16 (*expected)[WIDTH / 2])
 {
-  g_autoptr (GstBuffer) output =
-      gst_cl_frame_steal_buffer (&job->frames[GST_CL_RESOURCE_OUTPUT]);
+  g_autoptr (GstBuffer) output = gst_cl_frame_steal_buffer (&job->output);
 
   fail_if (job->error, "%s", job->error ? job->error->message : "");
   gst_cl_job_release (job);
   for (gsize y = 0; y < HEIGHT / 2; y++) {
-    for (gsize x = 0; x < WIDTH / 2; x++)
-      expected[y][x] = expected[y][x] * (3 + frame / 10 * 2) +
-          get_byte (frame, 2 * y * WIDTH + 2 * x) + get_byte (frame + 1, 1);
+    for (gsize x = 0; x < WIDTH / 2; x++) {
+      expected[y][x] =
+          expected[y][x] * (3 + frame / 10 * 2) + get_byte (frame + 1, 1);
+      for (guint i = 0; i < 3; i++)
+        expected[y][x] += (i + 1) * get_byte (frame + i, 2 * y * WIDTH + 2 * x);
+    }
   }
   fail_if (gst_buffer_memcmp (output, 0, expected, WIDTH * HEIGHT / 2),
       "frame %u is wrong", frame);
 }
 
-GST_START_TEST (test_own_sizes_a_second_input_and_state)
+GST_START_TEST (test_own_sizes_many_inputs_and_state)
 {
   g_autoptr (GstClDevice) device = open_device ();
   g_autoptr (GAsyncQueue) finished = g_async_queue_new ();
@@ -128,16 +124,17 @@ GST_START_TEST (test_own_sizes_a_second_input_and_state)
   GstClExecutor *executor = gst_cl_executor_new (device, keep_job, finished);
   guint16 expected[HEIGHT / 2][WIDTH / 2] = { 0 };
   GstClDispatch example = { 0 };
-  GstVideoInfo in, second, out;
-  GstClLayout layout;
+  GstClResource *images[N_IMAGES] = { NULL };
+  GstClPort in = { 0 }, out = { 0 };
+  GstVideoInfo pixel;
 
-  gst_video_info_set_format (&in, GST_VIDEO_FORMAT_GRAY8, WIDTH, HEIGHT);
-  gst_video_info_set_format (&second, GST_VIDEO_FORMAT_RGB, 1, 1);
+  gst_video_info_set_format (&in.info, GST_VIDEO_FORMAT_GRAY8, WIDTH, HEIGHT);
+  gst_video_info_set_format (&pixel, GST_VIDEO_FORMAT_RGB, 1, 1);
   gst_video_info_set_format (
-      &out, GST_VIDEO_FORMAT_GRAY16_LE, WIDTH / 2, HEIGHT / 2);
-  gst_cl_layout_init (&layout, &out, sizeof (guint16));
-  describe (&example, 0, 0);
+      &out.info, GST_VIDEO_FORMAT_GRAY16_LE, WIDTH / 2, HEIGHT / 2);
+  describe (&example, images, NULL);
 
+  const GstClLayout layout = gst_cl_get_layout (&out.info);
   g_autoptr (GstMemory) state =
       gst_allocator_alloc (allocator, layout.size, NULL);
   GstClProgram *program = gst_cl_program_get (device, source, 1, &example, 1);
@@ -147,7 +144,7 @@ GST_START_TEST (test_own_sizes_a_second_input_and_state)
     GstClJob *job = gst_cl_executor_acquire_job (executor);
     GstClDispatch dispatch = { program };
     g_autoptr (GstClPicture) picture =
-        gst_cl_picture_new (make_buffer (&second, frame + 1), &second);
+        gst_cl_picture_new ("pixel", make_buffer (&pixel, frame + 1), &pixel);
     const guint32 value = 3 + frame / 10 * 2;
 
     if (frame % 10 == 0) {
@@ -155,16 +152,19 @@ GST_START_TEST (test_own_sizes_a_second_input_and_state)
       gain = g_bytes_new (&value, sizeof (value));
     }
     job->depth = __i__;
-    job->is_uploaded = job->is_downloaded = TRUE;
-    attach (job, GST_CL_RESOURCE_INPUT, &in, frame);
-    gst_cl_job_set_second (job, picture);
-    attach (job, GST_CL_RESOURCE_OUTPUT, &out, 0);
-
-    guint kept = gst_cl_job_add_state (job, state, &layout);
-
-    describe (&dispatch, kept, gst_cl_job_add_values (job, gain));
+    for (guint i = 0; i < 3; i++)
+      images[i] =
+          &gst_cl_job_add_input (job, &in, make_buffer (&in.info, frame + i))
+               ->resource;
+    images[3] = &gst_cl_job_add_picture (job, picture)->resource;
+    images[4] = gst_cl_job_add_state (job, state, &layout);
+    gst_cl_job_set_output (job, &out);
+    images[5] = &job->output.resource;
+    describe (&dispatch, images, gst_cl_job_add_values (job, gain));
     gst_cl_job_add_dispatch (job, &dispatch);
     fail_unless (gst_cl_job_check_limits (job, NULL));
+    job->output.buffer = make_buffer (&out.info, 0);
+    fail_unless (gst_cl_compute_prepare (job));
     fail_unless (gst_cl_executor_submit (executor, job));
     gst_cl_executor_finish_later (executor, job);
   }
@@ -260,7 +260,7 @@ engine_suite (void)
   Suite *suite = suite_create ("engine");
   TCase *tcase = add_case (suite, "general");
 
-  tcase_add_loop_test (tcase, test_own_sizes_a_second_input_and_state, 1, 9);
+  tcase_add_loop_test (tcase, test_own_sizes_many_inputs_and_state, 1, 9);
   tcase_add_test (tcase, test_the_oldest_unused_builds_leave);
   tcase_add_test (tcase, test_the_disk_cache_is_pruned);
   return suite;

@@ -295,7 +295,7 @@ gst_cl_second_stream_add (GstClSecondStream *stream, GstBuffer *buffer)
 
   TimedPicture *timed = g_new (TimedPicture, 1);
 
-  *timed = (TimedPicture){ gst_cl_picture_new (
+  *timed = (TimedPicture){ gst_cl_picture_new ("The second picture",
                                g_steal_pointer (&taken), &stream->info),
     stream->newest, !stream->newest.is_known };
   timed->picture->peaks = stream->peaks;

@@ -6,7 +6,6 @@
 #include "video/gstclorigin.h"
 #include "elements/gstclcaps.h"
 #include "video/gstclcolorimetry.h"
-#include "video/gstclsamples.h"
 
 #define PAR "pixel-aspect-ratio"
 #define HDR_FIELDS "mastering-display-info", "content-light-level"

@@ -19,7 +19,6 @@
 #include "elements/gstclproperties.h"
 #include "video/gstclcolorimetry.h"
 #include "steps/gstclconvert.h"
-#include "video/gstclsamples.h"
 
 G_DECLARE_FINAL_TYPE (GstClConvertScale, gst_cl_convert_scale, GST,
     CL_CONVERT_SCALE, GstClBaseFilter)

@@ -17,10 +17,13 @@
 #include "elements/preset/gstclpreset.h"
 #include "elements/gstclproperties.h"
 #include "opencl/gstclcommon.h"
+#include "steps/gstclmeasure.h"
 #include "steps/regions/gstclregions.h"
+#include "video/gstclsecond.h"
 
 /* In the order in which they run. Each is gst_cl_NAME_step. */
 #define STEPS(DO) \
+  DO (regions)    \
   DO (measure)    \
   DO (denoise)    \
   DO (deband)     \
@@ -32,8 +35,7 @@
   DO (convolve)   \
   DO (edges)      \
   DO (pixelate)   \
-  DO (fill)       \
-  DO (regions)
+  DO (fill)
 
 static const gchar presets[] =
     "[camera]\n"
@@ -52,7 +54,7 @@ STEPS (DECLARE_STEP)
 
 static const GstClStep *const steps[] = { STEPS (LIST_STEP) NULL };
 
-enum { REGIONS = G_N_ELEMENTS (steps) - 2 };
+enum { REGIONS }; /* the first step, since it wraps the others */
 
 G_DECLARE_FINAL_TYPE (
     GstClFilter, gst_cl_filter, GST, CL_FILTER, GstClBaseFilter)
@@ -91,8 +93,8 @@ inspect (
   if (!(gst_cl_settings_get_steps (settings) & 1 << REGIONS))
     return;
 
-  GstClRegionsDoubt doubt = gst_cl_regions_find_doubt (&settings->of[REGIONS],
-      gst_cl_settings_get_hiding_steps (settings) != 0, input);
+  GstClRegionsDoubt doubt =
+      gst_cl_regions_find_doubt (&settings->of[REGIONS], input);
   gboolean is_unlinked = doubt == GST_CL_REGIONS_NO_PICTURE && second &&
       second->is_unlinked && self->has_had_picture;
 
@@ -114,12 +116,10 @@ inspect (
   }
 }
 
-/* A late frame may be the only one with a detection. */
 static gboolean
 needs_late_frames (const GstClSettings *settings)
 {
-  return gst_cl_regions_hold_boxes (&settings->of[REGIONS]) &&
-      gst_cl_settings_get_hiding_steps (settings);
+  return gst_cl_regions_need_every_frame (&settings->of[REGIONS]);
 }
 
 /* With the reading lock. May give a warning and still succeed. */
@@ -234,7 +234,9 @@ get_measured (GObject *filter)
 {
   gfloat measured[GST_CL_N_MEASURED];
 
-  gst_cl_base_filter_get_measured (filter, measured);
+  G_STATIC_ASSERT (GST_CL_N_MEASURED == GST_CL_REPORT_FLOATS);
+  gst_cl_stats_get_report (
+      &gst_cl_base_filter_get_runner (filter)->stats, measured);
   return gst_structure_new ("measured", "noise", G_TYPE_DOUBLE,
       measured[GST_CL_MEASURED_NOISE], "exposure", G_TYPE_DOUBLE,
       measured[GST_CL_MEASURED_EXPOSURE], "temperature", G_TYPE_DOUBLE,
@@ -294,7 +296,7 @@ gst_cl_filter_class_init (GstClFilterClass *klass)
   klass->parent_class.check_value = check_value;
   klass->parent_class.presets = presets;
   gst_cl_base_filter_class_set_up (&klass->parent_class, "clfilter", steps,
-      GST_CL_FILTER_FORMATS, GST_CL_ANYWHERE, GST_CL_ANYWHERE);
+      GST_CL_DEVICE_FORMATS, GST_CL_ANYWHERE, GST_CL_ANYWHERE);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL video filter", "Filter/Effect/Video",

@@ -4,7 +4,8 @@
 #include "engine/gstclload.h"
 
 struct _GstClOutputQueue {
-  GstBaseTransform *filter;
+  const GstClOwner *owner;
+  GstPad *task_pad; /* a reference */
   GstClStats *stats;
   GPtrArray *executors;
 
@@ -27,11 +28,14 @@ struct _GstClOutputQueue {
 };
 
 GstClOutputQueue *
-gst_cl_output_queue_new (GstBaseTransform *filter, GstClStats *stats)
+gst_cl_output_queue_new (const GstClOwner *owner, GstClStats *stats)
 {
   GstClOutputQueue *self = g_new0 (GstClOutputQueue, 1);
 
-  self->filter = filter;
+  self->owner = owner;
+  self->task_pad = owner->pad
+      ? gst_object_ref (owner->pad)
+      : gst_object_ref_sink (gst_pad_new ("task", GST_PAD_SRC));
   self->stats = stats;
   self->is_flushing = TRUE;
   g_mutex_init (&self->lock);
@@ -43,6 +47,7 @@ gst_cl_output_queue_new (GstBaseTransform *filter, GstClStats *stats)
 void
 gst_cl_output_queue_free (GstClOutputQueue *self)
 {
+  gst_object_unref (self->task_pad);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->for_streaming);
   g_cond_clear (&self->for_task);
@@ -99,7 +104,7 @@ post_failure (GstClOutputQueue *self, const GError *error)
   self->has_failed = TRUE;
   g_mutex_unlock (&self->lock);
   if (is_first)
-    gst_cl_post_error (GST_ELEMENT (self->filter), error);
+    gst_cl_post_error (self->owner->element, error);
 }
 
 /* Releases the job, posts its error if it has one, and else returns its frame.
@@ -112,7 +117,7 @@ take_output (GstClOutputQueue *self, GstClJob *job)
   if (job->error)
     post_failure (self, job->error);
   else
-    output = gst_cl_frame_steal_buffer (&job->frames[GST_CL_RESOURCE_OUTPUT]);
+    output = gst_cl_frame_steal_buffer (&job->output);
   gst_cl_job_release (job);
   return output;
 }
@@ -166,7 +171,9 @@ push (GstClOutputQueue *self, GstBuffer *buffer, gboolean is_reported)
     return GST_FLOW_ERROR;
   gst_cl_stats_note_pushed (self->stats, buffer);
 
-  GstFlowReturn result = gst_pad_push (self->filter->srcpad, buffer);
+  GstFlowReturn result = self->owner->pad
+      ? gst_pad_push (self->owner->pad, buffer)
+      : self->owner->push (self->owner->element, buffer);
 
   if (result < GST_FLOW_OK) {
     GST_CL_LOCK_FOR_SCOPE (&self->lock);
@@ -202,7 +209,7 @@ push_next (gpointer data)
   self->is_pushing = job != NULL;
   g_mutex_unlock (&self->lock);
   if (!job) {
-    gst_pad_pause_task (self->filter->srcpad);
+    gst_pad_pause_task (self->task_pad);
     return;
   }
 
@@ -284,8 +291,6 @@ gst_cl_output_queue_stop_flush (GstClOutputQueue *self)
 gboolean
 gst_cl_output_queue_set_active (GstClOutputQueue *self, gboolean active)
 {
-  GstPad *pad = self->filter->srcpad;
-
   g_mutex_lock (&self->lock);
   self->is_active = active;
   g_cond_signal (&self->for_task);
@@ -293,10 +298,10 @@ gst_cl_output_queue_set_active (GstClOutputQueue *self, gboolean active)
 
   if (active) {
     gst_cl_output_queue_stop_flush (self);
-    return gst_pad_start_task (pad, push_next, self, NULL);
+    return gst_pad_start_task (self->task_pad, push_next, self, NULL);
   }
   gst_cl_output_queue_start_flush (self);
-  return gst_pad_stop_task (pad);
+  return gst_pad_stop_task (self->task_pad);
 }
 
 void
@@ -403,9 +408,8 @@ run_and_push (GstClOutputQueue *self, GstClExecutor *executor, GstClJob *job,
   if (must_wait)
     gst_cl_executor_finish_now (job);
 
-  GstBuffer *output = job->error
-      ? NULL
-      : gst_cl_frame_steal_buffer (&job->frames[GST_CL_RESOURCE_OUTPUT]);
+  GstBuffer *output =
+      job->error ? NULL : gst_cl_frame_steal_buffer (&job->output);
 
   gst_cl_stats_note_report (self->stats, job);
   if (must_wait)
@@ -423,10 +427,11 @@ gst_cl_output_queue_submit (GstClOutputQueue *self, GstClJob *job)
   gboolean is_pushed_by_task =
       (gst_cl_job_is_handed_over (job) || job->report_resource) && !must_wait;
 
-  /* Or it would overtake the frames that wait for their reports. */
+  /* A frame that is pushed at once must not overtake earlier frames, which wait
+   * for their reports. */
   if (!is_pushed_by_task && self->has_report)
     gst_cl_output_queue_drain (self);
-  self->has_report = job->report_resource != GST_CL_RESOURCE_NONE;
+  self->has_report = job->report_resource != NULL;
 
   /* Spinning for a frame pays only when frames come as fast as they go. */
   job->is_urgent = job->started - self->last_start <

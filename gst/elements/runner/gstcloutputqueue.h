@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The frames between a filter's sink pad and its source pad.
+/* The frames between an element's sink pads and its source pad.
  *
  * The streaming thread gives a frame to an executor and returns. The source
  * pad's task pushes the results in order; it is not the executor's thread, so
@@ -14,7 +14,7 @@
 typedef struct _GstClOutputQueue GstClOutputQueue;
 
 GstClOutputQueue *gst_cl_output_queue_new (
-    GstBaseTransform *filter, GstClStats *stats);
+    const GstClOwner *owner, GstClStats *stats);
 void gst_cl_output_queue_free (GstClOutputQueue *self);
 
 /* Starts or stops the task, along with the source pad. */
@@ -33,9 +33,9 @@ GstClExecutor *gst_cl_output_queue_get_executor (
 void gst_cl_output_queue_start_flush (GstClOutputQueue *self);
 gboolean gst_cl_output_queue_is_flushing (GstClOutputQueue *self);
 
-/* As with queue, no frame is pushed after a refusal until there is a flush, or
- * what these two tell of: a new stream or segment after EOS, or a new link.
- * From any thread. */
+/* As in the queue element, once downstream has refused a frame, no more are
+ * pushed until a flush. A new stream or segment also ends a refusal by EOS, and
+ * a new link one by the old link. From any thread. */
 void gst_cl_output_queue_note_new_segment (GstClOutputQueue *self);
 void gst_cl_output_queue_note_new_link (GstClOutputQueue *self);
 
@@ -52,7 +52,7 @@ gboolean gst_cl_output_queue_drain (GstClOutputQueue *self);
 GstFlowReturn gst_cl_output_queue_wait_for_room (
     GstClOutputQueue *self, guint depth, guint *index);
 
-/* The same result, without the wait. */
+/* What wait_for_room() would return, without the wait. */
 GstFlowReturn gst_cl_output_queue_get_result (GstClOutputQueue *self);
 
 /* Takes a job whose frames are open. Returns the result of the latest push. */

@@ -8,9 +8,9 @@
 #define LEAST_LATENCY_SAVING GST_MSECOND
 
 void
-gst_cl_stats_init (GstClStats *stats, GstBaseTransform *filter)
+gst_cl_stats_init (GstClStats *stats, const GstClOwner *owner)
 {
-  stats->filter = filter;
+  stats->owner = owner;
   gst_cl_stats_restart (stats);
 }
 
@@ -18,13 +18,13 @@ void
 gst_cl_stats_restart (GstClStats *stats)
 {
   g_atomic_int_set (&stats->compiles, 0);
-  GST_OBJECT_LOCK (stats->filter);
+  GST_OBJECT_LOCK (stats->owner->element);
   stats->frames = stats->uploads = stats->downloads = stats->staged = 0;
   stats->pushed = stats->dropped = 0;
   stats->total_time = stats->recent_time = stats->latency = 0;
   stats->is_live = FALSE;
   stats->last_path = G_MAXUINT;
-  GST_OBJECT_UNLOCK (stats->filter);
+  GST_OBJECT_UNLOCK (stats->owner->element);
   gst_cl_stats_note_report (stats, NULL);
   gst_cl_stats_forget_position (stats);
   gst_cl_stats_forget_qos (stats);
@@ -33,32 +33,29 @@ gst_cl_stats_restart (GstClStats *stats)
 void
 gst_cl_stats_forget_position (GstClStats *stats)
 {
-  GST_OBJECT_LOCK (stats->filter);
+  GST_OBJECT_LOCK (stats->owner->element);
   stats->position = GST_CLOCK_TIME_NONE;
-  GST_OBJECT_UNLOCK (stats->filter);
+  GST_OBJECT_UNLOCK (stats->owner->element);
 }
 
 void
 gst_cl_stats_forget_qos (GstClStats *stats)
 {
-  GST_OBJECT_LOCK (stats->filter);
+  GST_OBJECT_LOCK (stats->owner->element);
   stats->earliest_time = stats->build_end = GST_CLOCK_TIME_NONE;
   stats->proportion = 1;
-  GST_OBJECT_UNLOCK (stats->filter);
+  GST_OBJECT_UNLOCK (stats->owner->element);
 }
 
 void
-gst_cl_stats_note_wait (GstClStats *stats, GstBuffer *buffer, GstClockTime time)
+gst_cl_stats_note_wait (
+    GstClStats *stats, GstClockTime running_time, GstClockTime wait)
 {
-  const GstSegment *segment = &stats->filter->segment;
-  GstClockTime start = segment->format == GST_FORMAT_TIME
-      ? gst_segment_to_running_time (
-            segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
-      : GST_CLOCK_TIME_NONE;
-
-  GST_OBJECT_LOCK (stats->filter);
-  stats->build_end = GST_CLOCK_TIME_IS_VALID (start) ? start + time : start;
-  GST_OBJECT_UNLOCK (stats->filter);
+  GST_OBJECT_LOCK (stats->owner->element);
+  stats->build_end = GST_CLOCK_TIME_IS_VALID (running_time)
+      ? running_time + wait
+      : running_time;
+  GST_OBJECT_UNLOCK (stats->owner->element);
 }
 
 GstEvent *
@@ -70,7 +67,7 @@ gst_cl_stats_note_qos (GstClStats *stats, GstEvent *event)
   GstClockTime timestamp;
 
   gst_event_parse_qos (event, &type, &proportion, &lateness, &timestamp);
-  GST_OBJECT_LOCK (stats->filter);
+  GST_OBJECT_LOCK (stats->owner->element);
   stats->proportion = proportion;
   stats->earliest_time = GST_CLOCK_TIME_IS_VALID (timestamp)
       ? timestamp + lateness
@@ -80,7 +77,7 @@ gst_cl_stats_note_qos (GstClStats *stats, GstEvent *event)
       GST_CLOCK_TIME_IS_VALID (stats->build_end) &&
       timestamp <= stats->build_end;
 
-  GST_OBJECT_UNLOCK (stats->filter);
+  GST_OBJECT_UNLOCK (stats->owner->element);
   if (!is_from_build)
     return event;
 
@@ -96,13 +93,12 @@ gst_cl_stats_note_qos (GstClStats *stats, GstEvent *event)
 gboolean
 gst_cl_stats_drop_if_late (GstClStats *stats, GstBuffer *buffer)
 {
-  GstBaseTransform *filter = stats->filter;
-  const GstSegment *segment = &filter->segment;
+  GstElement *filter = stats->owner->element;
+  const GstSegment *segment = stats->owner->segment;
   GstClockTime pts = GST_BUFFER_PTS (buffer);
   GstMessage *message = NULL;
 
-  if (segment->format != GST_FORMAT_TIME ||
-      !gst_base_transform_is_qos_enabled (filter))
+  if (segment->format != GST_FORMAT_TIME)
     return FALSE;
 
   GstClockTime time =
@@ -124,7 +120,7 @@ gst_cl_stats_drop_if_late (GstClStats *stats, GstBuffer *buffer)
 
   if (!message)
     return FALSE;
-  gst_element_post_message (GST_ELEMENT (filter), message);
+  gst_element_post_message (filter, message);
   return TRUE;
 }
 
@@ -133,7 +129,7 @@ gst_cl_stats_drop_if_late (GstClStats *stats, GstBuffer *buffer)
 static void
 note_time (GstClStats *self, GstClockTime time, gboolean is_delay)
 {
-  GST_OBJECT_LOCK (self->filter);
+  GST_OBJECT_LOCK (self->owner->element);
   self->recent_time = self->recent_time == 0
       ? time
       : (self->recent_time * (SMOOTHING - 1) + time) / SMOOTHING;
@@ -146,11 +142,11 @@ note_time (GstClStats *self, GstClockTime time, gboolean is_delay)
 
   if (is_outdated)
     self->latency = with_margin;
-  GST_OBJECT_UNLOCK (self->filter);
+  GST_OBJECT_UNLOCK (self->owner->element);
 
   if (must_announce)
-    gst_element_post_message (GST_ELEMENT (self->filter),
-        gst_message_new_latency (GST_OBJECT (self->filter)));
+    gst_element_post_message (self->owner->element,
+        gst_message_new_latency (GST_OBJECT (self->owner->element)));
 }
 
 static void
@@ -163,8 +159,7 @@ log_path (const GstClStats *self, const GstClJob *job)
   };
   const gchar *by_host = transfers[job->device->transfer];
 
-  GST_CAT_INFO_OBJECT (self->category, self->filter,
-      "input is %s; output is %s%s",
+  GST_CL_OWNER_LOG (self->owner, "input is %s; output is %s%s",
       job->is_uploaded ? by_host : "on the device already",
       job->is_downloaded ? by_host : "left on the device",
       job->is_staged ? "; the CPU copies frames as well, since a neighbour's "
@@ -178,7 +173,7 @@ gst_cl_stats_note_filtered (
 {
   guint path = job->is_uploaded | job->is_downloaded << 1 | job->is_staged << 2;
 
-  GST_OBJECT_LOCK (stats->filter);
+  GST_OBJECT_LOCK (stats->owner->element);
   gboolean is_new_path = path != stats->last_path;
 
   stats->last_path = path;
@@ -187,7 +182,7 @@ gst_cl_stats_note_filtered (
   stats->downloads += job->is_downloaded;
   stats->staged += job->is_staged;
   stats->total_time += time;
-  GST_OBJECT_UNLOCK (stats->filter);
+  GST_OBJECT_UNLOCK (stats->owner->element);
   if (is_new_path)
     log_path (stats, job);
   note_time (stats, time, gst_cl_job_is_handed_over (job));
@@ -196,18 +191,18 @@ gst_cl_stats_note_filtered (
 void
 gst_cl_stats_note_report (GstClStats *stats, const GstClJob *job)
 {
-  GST_OBJECT_LOCK (stats->filter);
+  GST_OBJECT_LOCK (stats->owner->element);
   for (guint i = 0; i < GST_CL_REPORT_FLOATS; i++)
     stats->report[i] = job ? job->report[i] : 0;
-  GST_OBJECT_UNLOCK (stats->filter);
+  GST_OBJECT_UNLOCK (stats->owner->element);
 }
 
 void
 gst_cl_stats_get_report (GstClStats *stats, gfloat *report)
 {
-  GST_OBJECT_LOCK (stats->filter);
+  GST_OBJECT_LOCK (stats->owner->element);
   memcpy (report, stats->report, sizeof (stats->report));
-  GST_OBJECT_UNLOCK (stats->filter);
+  GST_OBJECT_UNLOCK (stats->owner->element);
 }
 
 void
@@ -220,7 +215,7 @@ gst_cl_stats_note_bypassed (GstClStats *stats)
 void
 gst_cl_stats_note_pushed (GstClStats *stats, GstBuffer *buffer)
 {
-  const GstSegment *segment = &stats->filter->segment;
+  const GstSegment *segment = stats->owner->segment;
   GstClockTime reached = GST_BUFFER_PTS (buffer);
   GstClockTime position = GST_CLOCK_TIME_NONE;
 
@@ -231,19 +226,19 @@ gst_cl_stats_note_pushed (GstClStats *stats, GstBuffer *buffer)
         CLAMP (reached, segment->start, segment->stop));
   }
 
-  GST_OBJECT_LOCK (stats->filter);
+  GST_OBJECT_LOCK (stats->owner->element);
   stats->pushed++;
   if (GST_CLOCK_TIME_IS_VALID (position))
     stats->position = position;
-  GST_OBJECT_UNLOCK (stats->filter);
+  GST_OBJECT_UNLOCK (stats->owner->element);
 }
 
 GstClockTime
 gst_cl_stats_get_recent_time (GstClStats *stats)
 {
-  GST_OBJECT_LOCK (stats->filter);
+  GST_OBJECT_LOCK (stats->owner->element);
   GstClockTime time = stats->recent_time;
-  GST_OBJECT_UNLOCK (stats->filter);
+  GST_OBJECT_UNLOCK (stats->owner->element);
   return time;
 }
 
@@ -252,9 +247,9 @@ gst_cl_stats_answer_position (GstClStats *stats, GstQuery *query)
 {
   GstFormat format;
 
-  GST_OBJECT_LOCK (stats->filter);
+  GST_OBJECT_LOCK (stats->owner->element);
   GstClockTime position = stats->position;
-  GST_OBJECT_UNLOCK (stats->filter);
+  GST_OBJECT_UNLOCK (stats->owner->element);
 
   gst_query_parse_position (query, &format, NULL);
   if (format != GST_FORMAT_TIME || !GST_CLOCK_TIME_IS_VALID (position))
@@ -270,11 +265,11 @@ gst_cl_stats_add_latency (GstClStats *stats, GstQuery *query)
   gboolean is_live;
 
   gst_query_parse_latency (query, &is_live, &min, &max);
-  GST_OBJECT_LOCK (stats->filter);
+  GST_OBJECT_LOCK (stats->owner->element);
   GstClockTime latency = stats->latency;
 
   stats->is_live = is_live;
-  GST_OBJECT_UNLOCK (stats->filter);
+  GST_OBJECT_UNLOCK (stats->owner->element);
   gst_query_set_latency (query, is_live, min + latency,
       GST_CLOCK_TIME_IS_VALID (max) ? max + latency : max);
 }
@@ -284,12 +279,12 @@ gst_cl_stats_to_structure (GstClStats *stats)
 {
   guint64 compiles = (guint) g_atomic_int_get (&stats->compiles);
 
-  GST_OBJECT_LOCK (stats->filter);
+  GST_OBJECT_LOCK (stats->owner->element);
   GstStructure *structure = gst_structure_new ("stats", "frames", G_TYPE_UINT64,
       stats->frames, "uploads", G_TYPE_UINT64, stats->uploads, "downloads",
       G_TYPE_UINT64, stats->downloads, "staged", G_TYPE_UINT64, stats->staged,
       "compiles", G_TYPE_UINT64, compiles, "processing-time", G_TYPE_UINT64,
       stats->total_time / MAX (stats->frames, 1), NULL);
-  GST_OBJECT_UNLOCK (stats->filter);
+  GST_OBJECT_UNLOCK (stats->owner->element);
   return structure;
 }

@@ -1,20 +1,18 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What a filter knows about the frames that have gone through it: statistics,
+/* What an element knows about the frames that have gone through it: statistics,
  * position, QoS and latency. GstBaseTransform keeps such things only for
  * buffers that it pushes itself. Any thread may call these. */
 
 #pragma once
 
-#include <gst/base/gstbasetransform.h>
-
 #include "engine/gstcljob.h"
+#include "gstclowner.h"
 
 typedef struct {
   guint compiles; /* atomic */
-  GstDebugCategory *category;
 
   /*< private >*/
-  GstBaseTransform *filter; /* whose object lock guards the rest */
+  const GstClOwner *owner; /* whose element's object lock guards the rest */
   guint64 frames, uploads, downloads, staged, pushed, dropped;
   GstClockTime total_time, recent_time, latency;
   gboolean is_live;
@@ -25,7 +23,7 @@ typedef struct {
   gfloat report[GST_CL_REPORT_FLOATS];
 } GstClStats;
 
-void gst_cl_stats_init (GstClStats *stats, GstBaseTransform *filter);
+void gst_cl_stats_init (GstClStats *stats, const GstClOwner *owner);
 void gst_cl_stats_restart (GstClStats *stats);
 
 /* After a flush or a new segment. */
@@ -36,9 +34,9 @@ void gst_cl_stats_forget_qos (GstClStats *stats);
 /* Takes the event, and returns the one to send upstream. */
 GstEvent *gst_cl_stats_note_qos (GstClStats *stats, GstEvent *event);
 
-/* The buffer was held up so long for a build. */
+/* The frame with this running time has waited so long for a build. */
 void gst_cl_stats_note_wait (
-    GstClStats *stats, GstBuffer *buffer, GstClockTime time);
+    GstClStats *stats, GstClockTime running_time, GstClockTime wait);
 
 /* Returns TRUE, and says so on the bus, if the frame would arrive too late. */
 gboolean gst_cl_stats_drop_if_late (GstClStats *stats, GstBuffer *buffer);
@@ -48,7 +46,8 @@ void gst_cl_stats_note_filtered (
 void gst_cl_stats_note_bypassed (GstClStats *stats);
 void gst_cl_stats_note_pushed (GstClStats *stats, GstBuffer *buffer);
 
-/* That of the frame that is pushed next; job is NULL for one that passed. */
+/* Keeps the report of the frame that is pushed next. job is NULL for a frame
+ * that passes through. */
 void gst_cl_stats_note_report (GstClStats *stats, const GstClJob *job);
 void gst_cl_stats_get_report (GstClStats *stats, gfloat *report);
 

@@ -2,7 +2,7 @@
 /* A convolution with the user's weights. */
 
 #include "gstclmatrix.h"
-#include "plan/gstclpass.h"
+#include "plan/gstclplan.h"
 
 enum { DIVISOR, BIAS };
 
@@ -45,9 +45,9 @@ static void
 set_values (GstClPassStep *self)
 {
   GstClPass *pass = self->pass;
-  const GstClMatrix *matrix = gst_cl_step_get_data (&self->settings);
-  const GstClColourParams *colour = &pass->format->colour;
-  gdouble divisor = self->settings.numbers[DIVISOR], gain = 0;
+  const GstClMatrix *matrix = gst_cl_step_get_data (self->settings);
+  const GstClColour *colour = &pass->source->colour;
+  gdouble divisor = self->settings->numbers[DIVISOR], gain = 0;
 
   if (divisor == 0)
     divisor = gst_cl_matrix_get_divisor (matrix);
@@ -65,9 +65,9 @@ set_values (GstClPassStep *self)
 
   /* The kernel sums codes, but the weights apply to distances from zero. */
   for (guint c = 0; c < 3; c++) {
-    gboolean is_chroma = c > 0 && GST_VIDEO_INFO_IS_YUV (&pass->format->info);
+    gboolean is_chroma = c > 0 && gst_cl_format_is_yuv (&pass->source->format);
     gdouble zero = is_chroma ? colour->chroma_zero : colour->black;
-    gdouble bias = is_chroma ? 0 : self->settings.numbers[BIAS];
+    gdouble bias = is_chroma ? 0 : self->settings->numbers[BIAS];
 
     ((Values *) self->values)->offsets[c] =
         (gfloat) (zero * (1 - gain) + bias * colour->luma_span);
@@ -76,7 +76,7 @@ set_values (GstClPassStep *self)
 
 const GstClStep gst_cl_convolve_step = {
   .name = "convolve",
-  .kind = GST_CL_STEP_NEIGHBOURHOOD,
+  .works_on = GST_CL_ON_NEIGHBOURS,
   .properties = properties,
   .text = { "convolution", "Convolution",
       "Weights split by spaces or commas: an odd square, or odd rows split by "

@@ -45,32 +45,32 @@ static const GstClProperty properties[] = {
 
 typedef GstClDenoiseValues Values;
 
-enum { SPREAD, ADD_SHIFT, GATHER };
+enum { SPREAD, GATHER };
 
-static const GstClKernelInfo dct_kernels[] = {
-  { "spread_planes",
-      GST_CL_TAKES_SOURCE | GST_CL_TAKES_PARAMS | GST_CL_TAKES_WORK },
-  { "add_shift", GST_CL_TAKES_VALUES | GST_CL_TAKES_WORK },
+static const GstClKernelInfo plane_kernels[] = {
+  { "spread_planes", { &gst_cl_params, &gst_cl_work, &gst_cl_source } },
   { "gather_planes",
-      GST_CL_TAKES_PICTURES | GST_CL_TAKES_PARAMS | GST_CL_TAKES_WORK },
+      { &gst_cl_params, &gst_cl_work, &gst_cl_source, &gst_cl_target } },
   { NULL },
 };
 
-static const GstClKernelInfo adaptive_dct_kernels[] = {
-  { "spread_planes",
-      GST_CL_TAKES_SOURCE | GST_CL_TAKES_PARAMS | GST_CL_TAKES_WORK },
+static const GstClKernelInfo dct_kernels[] = {
   { "add_shift",
-      GST_CL_TAKES_VALUES | GST_CL_TAKES_WORK | GST_CL_TAKES_STATE |
-          GST_CL_TAKES_MEASURED },
-  { "gather_planes",
-      GST_CL_TAKES_PICTURES | GST_CL_TAKES_PARAMS | GST_CL_TAKES_WORK },
+      { &gst_cl_values, &gst_cl_work, &gst_cl_temporal_next,
+          &gst_cl_measured } },
   { NULL },
 };
 
 static gboolean
+is_measured (const GstClStepSettings *settings)
+{
+  return (gst_cl_get_measures (settings->all) & GST_CL_MEASURES_NOISE) != 0;
+}
+
+static gboolean
 is_on (const GstClStepSettings *settings)
 {
-  return settings->numbers[NOISE] > 0;
+  return settings->numbers[NOISE] > 0 || is_measured (settings);
 }
 
 static gboolean
@@ -80,33 +80,24 @@ can_share_plan (const GstClStepSettings *a, const GstClStepSettings *b)
       (a->numbers[TEMPORAL] > 0) == (b->numbers[TEMPORAL] > 0);
 }
 
-/* auto-denoise chooses a higher strength where earlier frames help. */
-static guint
-get_measures (const GstClStepSettings *settings)
-{
-  return settings->numbers[TEMPORAL] > 0 ? GST_CL_MEASURES_FOR_TEMPORAL : 0;
-}
-
 static gboolean
-is_adaptive (const GstClStepSettings *settings, guint measures)
+is_adaptive (const GstClStepSettings *settings)
 {
-  return settings->numbers[TEMPORAL] > 0 || measures & GST_CL_MEASURES_NOISE;
+  return settings->numbers[TEMPORAL] > 0 || is_measured (settings);
 }
 
 static gboolean
 is_temporal_pass (const GstClPassStep *self)
 {
-  return self->pass->number == 0 &&
-      is_adaptive (self->planned, self->pass->measures);
+  return self->pass->number == 0 && is_adaptive (self->planned);
 }
 
 /* The plain bilateral filter is a near pass and then a far one. */
 static guint
-count_passes (const GstClStepSettings *settings, guint measures)
+count_passes (const GstClStepSettings *settings)
 {
   return 1 +
-      ((settings->numbers[METHOD] == BILATERAL) !=
-          is_adaptive (settings, measures));
+      ((settings->numbers[METHOD] == BILATERAL) != is_adaptive (settings));
 }
 
 static void
@@ -114,7 +105,7 @@ set_up_spatial (GstClPassStep *self)
 {
   GstClPass *pass = self->pass;
   gboolean is_dct = self->planned->numbers[METHOD] == DCT;
-  gboolean adapts = is_adaptive (self->planned, pass->measures);
+  gboolean adapts = is_adaptive (self->planned);
 
   pass->spacing = adapts ? 1 : (gint) pass->number + 1;
 
@@ -126,18 +117,20 @@ set_up_spatial (GstClPassStep *self)
   gst_cl_pass_set_taps (pass, taps, taps);
   gst_cl_pass_define (
       pass, "IS_MEDIAN", self->planned->numbers[METHOD] == MEDIAN);
-  gst_cl_pass_define (pass, "DCT_SHIFTS", is_dct ? DCT_SHIFTS : 0);
   if (is_dct) {
+    gst_cl_pass_define (pass, "DCT_SHIFTS", DCT_SHIFTS);
     gst_cl_pass_define (pass, "DCT_NOISE_UNIT", DCT_NOISE_UNIT);
     gst_cl_pass_define (pass, "IS_ADAPTIVE", adapts);
-    pass->kernels = adapts ? adaptive_dct_kernels : dct_kernels;
-    pass->own_files = "dct.cl";
+    gst_cl_pass_add_kernels (pass, "steps/denoise/dctplanes.cl", plane_kernels);
+    gst_cl_pass_add_kernels (pass, "steps/denoise/dct.cl", dct_kernels);
   }
 }
 
 static void
 set_up (GstClPassStep *self)
 {
+  if (self->planned->numbers[TEMPORAL] > 0)
+    gst_cl_measure_note_temporal (self->pass->plan);
   if (is_temporal_pass (self)) {
     gst_cl_pass_set_filter (
         self->pass, GST_CL_FILTER_NONE, COLOUR_COMPONENTS, COLOUR_COMPONENTS);
@@ -152,39 +145,36 @@ set_values (GstClPassStep *self)
 {
   Values *values = self->values;
   gboolean is_far = self->pass->number > 0;
-  gdouble noise = self->settings.numbers[NOISE];
+  gdouble noise = self->settings->numbers[NOISE];
   gboolean is_dct = self->planned->numbers[METHOD] == DCT;
-  gint depth = is_dct ? 16 : (gint) self->pass->format->depth;
+  gint depth = is_dct ? 16 : (gint) self->pass->source->format.depth;
   gdouble range = is_dct ? DCT_THRESHOLD : is_far ? FAR_RANGE : NEAR_RANGE;
-  gdouble unit = is_adaptive (self->planned, self->pass->measures) ? 1 : noise;
+  gdouble unit = is_adaptive (self->planned) ? 1 : noise;
   gdouble codes = ldexp (MAX (unit * range, LEAST_THRESHOLD), depth - 8);
 
   values->noise = (gfloat) noise;
-  values->is_measured = (self->pass->measures & GST_CL_MEASURES_NOISE) != 0;
+  values->is_measured = is_measured (self->planned);
   values->inverse_square = (gfloat) (1 / (codes * codes));
   values->side_weight = (gfloat) fmin (
       (is_far ? FAR_SIDE_WEIGHT : NEAR_SIDE_WEIGHT) * sqrt (noise / 10), 1);
 }
 
 static void
-free_history (gpointer data)
+clear_history (gpointer data)
 {
   GstClDenoiseHistory *history = data;
 
   for (guint i = 0; i < G_N_ELEMENTS (history->states); i++)
     gst_cl_state_clear (&history->states[i]);
-  g_free (history);
 }
 
 /* After a pause in its use, the history would be of another scene. */
 static void
-observe (gpointer *data, const GstClStepSettings *settings,
+observe (gpointer data, const GstClStepSettings *settings,
     const GstClArrival *arrival)
 {
-  GstClDenoiseHistory *history =
-      *data ? *data : g_new0 (GstClDenoiseHistory, 1);
+  GstClDenoiseHistory *history = data;
 
-  *data = history;
   history->n_unused = history->is_used ? 0 : history->n_unused + 1;
   history->is_used = FALSE;
   for (guint i = 0; i < G_N_ELEMENTS (history->states); i++) {
@@ -194,17 +184,18 @@ observe (gpointer *data, const GstClStepSettings *settings,
   }
 }
 
+/* The history needs every frame whole, even where regions limit the effect. */
+static gint
+get_reach (GstClPassStep *self)
+{
+  return is_temporal_pass (self) ? GST_CL_ENDLESS_REACH : 0;
+}
+
 static void
 begin_job (GstClPassStep *self)
 {
-  const GstClDenoiseHistory *history = self->history;
-
-  if (is_temporal_pass (self)) {
-    gst_cl_temporal_begin_job (self, self->settings.numbers[TEMPORAL]);
-  } else if (history) {
-    self->pass->previous_resource = history->resources[0];
-    self->pass->next_resource = history->resources[1];
-  }
+  if (is_temporal_pass (self))
+    gst_cl_temporal_begin_job (self, self->settings->numbers[TEMPORAL]);
 }
 
 /* Returns the cells of the largest plane. */
@@ -242,35 +233,39 @@ dispatch (GstClPassStep *self)
         self, self->planned->numbers[METHOD] == BILATERAL);
     return;
   }
-  if (pass->kernels == adaptive_dct_kernels)
+  if (pass->filter == GST_CL_FILTER_AROUND) {
+    gst_cl_loops_dispatch (pass);
+    return;
+  }
+  if (is_adaptive (self->planned))
     gst_cl_temporal_place_planes (self);
 
   gsize n_cells = place_planes (pass, values);
 
-  gst_cl_pass_dispatch_pieces (pass, &pass->kernels[SPREAD], 8 * n_cells);
+  gst_cl_pass_dispatch_pieces (pass, &plane_kernels[SPREAD], 8 * n_cells);
   /* Every row and every column starts one of the grids, evenly spread. */
   for (gint i = 0; i < DCT_SHIFTS; i++) {
     values->shift_y = i;
     values->shift_x = 3 * i % 8;
-    gst_cl_pass_dispatch_pieces (pass, &pass->kernels[ADD_SHIFT], n_cells);
+    gst_cl_pass_dispatch_pieces (pass, dct_kernels, n_cells);
   }
-  gst_cl_pass_dispatch_tall_pieces (pass, &pass->kernels[GATHER]);
+  gst_cl_pass_dispatch_tall_pieces (pass, &plane_kernels[GATHER]);
 }
 
 const GstClStep gst_cl_denoise_step = {
   .name = "denoise",
-  .kind = GST_CL_STEP_NEIGHBOURHOOD,
+  .works_on = GST_CL_ON_NEIGHBOURS,
   .properties = properties,
   GST_CL_VALUES (GstClDenoiseValues),
-  .follows = GST_CL_MEASURES_NOISE,
   .is_on = is_on,
   .can_share_plan = can_share_plan,
-  .get_measures = get_measures,
   .count_passes = count_passes,
   .set_up = set_up,
   .set_values = set_values,
-  .observe = observe,
-  .free_history = free_history,
+  .get_reach = get_reach,
   .begin_job = begin_job,
   .dispatch = dispatch,
+  .history_size = sizeof (GstClDenoiseHistory),
+  .observe = observe,
+  .clear_history = clear_history,
 };

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "plan/gstclstate.h"
+#include "steps/gstclmeasure.h"
 
 /* In deviations of the noise. */
 #define NEAR_RANGE 7.5
@@ -16,12 +17,13 @@
 #define NEAR_SIDE_WEIGHT 0.48
 #define FAR_SIDE_WEIGHT 0.63
 
-/* inverse_square is of the difference or coefficient that is not noise; in an
- * adaptive DCT, for a deviation of 1. components are the DCT's: a component's
- * cells of 8x8, and its planes in the work buffer, in ushorts.
+/* inverse_square is 1 / t^2, where t is the least difference or coefficient
+ * that is not noise. In an adaptive DCT, t is for a deviation of 1. components
+ * are for the DCT: how many cells of 8x8 a component has, and where its two
+ * planes start in the work buffer, in ushorts.
  *
- * The rest is for kernels/temporal.cl. history, start and spare count ushorts,
- * and the other places floats. */
+ * The rest is for kernels/steps/denoise/temporal.cl. history, start and spare
+ * are offsets in ushorts, and the other unsigned members in floats. */
 GST_CL_DEFINE_VALUES (GstClDenoiseValues,
   float inverse_square, side_weight;
   int shift_x, shift_y;
@@ -39,10 +41,12 @@ GST_CL_DEFINE_VALUES (GstClDenoiseValues,
 typedef struct {
   GstClState states[2]; /* for single fields, one of each parity */
   gint n_fields;
-  gboolean is_used;   /* by the latest frame */
-  guint n_unused;     /* frames in a row before it */
-  guint resources[2]; /* of the job at hand: the previous and next state */
+  gboolean is_used; /* by the latest frame */
+  guint n_unused;   /* frames in a row before it */
 } GstClDenoiseHistory;
+
+/* The state that the temporal pass writes. */
+extern const GstClBinding gst_cl_temporal_next;
 
 /* The pass that gives each sample the mean of its place in earlier frames. It
  * also does the bilateral filter, by how much noise each cell has left. */

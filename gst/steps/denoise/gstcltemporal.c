@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The temporal pass of denoise; kernels/temporal.cl explains it. */
+/* The temporal pass of denoise; kernels/steps/denoise/temporal.cl explains it.
+ */
 
 #include "gstcldenoise.h"
 
@@ -14,25 +15,38 @@ G_STATIC_ASSERT (GST_CL_TILE_ROWS % CELL == 0);
 /* At full strength, a new frame's share in a still picture. */
 #define LEAST_GAIN (1.0 / 16)
 
-#define TAKES_CELLS                                               \
-  (GST_CL_TAKES_VALUES | GST_CL_TAKES_WORK | GST_CL_TAKES_STATE | \
-      GST_CL_TAKES_MEASURED)
+const GstClBinding gst_cl_temporal_next = { "next", GST_CL_BINDING_BUFFER,
+  "uchar" };
 
-enum { UNPACK, FIND_MOTION, COMPARE, WEIGH, FIND_CUT, MERGE, NEAR, FAR, PACK };
+static const GstClBinding previous = { "previous", GST_CL_BINDING_BUFFER,
+  "uchar" },
+                          team_sums = { "sums", GST_CL_BINDING_LOCAL,
+                            "team_sums_t" },
+                          n_changed = { "n_changed", GST_CL_BINDING_LOCAL,
+                            "int" };
+
+#define CELLS &gst_cl_values, &gst_cl_work
+#define STATE CELLS, &gst_cl_temporal_next
+#define FRAME &gst_cl_params, &gst_cl_work, &gst_cl_source
+
+enum { FIND_MOTION, COMPARE, WEIGH, FIND_CUT, MERGE, NEAR, FAR };
 
 static const GstClKernelInfo kernels[] = {
-  { "unpack_planes",
-      GST_CL_TAKES_SOURCE | GST_CL_TAKES_PARAMS | GST_CL_TAKES_WORK },
-  { "find_motion", TAKES_CELLS },
-  { "compare_cells", TAKES_CELLS },
-  { "weigh_cells", TAKES_CELLS },
-  { "find_cut", TAKES_CELLS },
-  { "merge_cells", TAKES_CELLS },
-  { "smooth_near", TAKES_CELLS },
-  { "smooth_far", TAKES_CELLS },
-  { "pack_planes",
-      GST_CL_TAKES_PICTURES | GST_CL_TAKES_PARAMS | GST_CL_TAKES_WORK |
-          GST_CL_TAKES_STATE },
+  { "find_motion", { STATE, &previous, &gst_cl_measured, &team_sums } },
+  { "compare_cells", { STATE, &previous, &gst_cl_measured } },
+  { "weigh_cells", { CELLS } },
+  { "find_cut", { CELLS, &n_changed } },
+  { "merge_cells", { STATE, &previous } },
+  { "smooth_near", { STATE, &gst_cl_measured } },
+  { "smooth_far", { STATE, &gst_cl_measured } },
+  { NULL },
+};
+
+enum { UNPACK, PACK };
+
+static const GstClKernelInfo plane_kernels[] = {
+  { "unpack_planes", { FRAME } },
+  { "pack_planes", { FRAME, &gst_cl_target, &gst_cl_temporal_next } },
   { NULL },
 };
 
@@ -56,10 +70,9 @@ gst_cl_temporal_set_up (GstClPassStep *step, gboolean is_bilateral)
   GstClPass *pass = step->pass;
   GstClDenoiseValues *values = step->values;
 
-  pass->kernels = kernels;
-  pass->own_files = "temporal.cl";
-  pass->needs_whole_frames = TRUE;
-  gst_cl_pass_define (pass, "IS_TEMPORAL", 1);
+  gst_cl_pass_add_kernels (pass, "steps/denoise/temporal.cl", kernels);
+  gst_cl_pass_add_kernels (
+      pass, "steps/denoise/temporalplanes.cl", plane_kernels);
   gst_cl_pass_define (pass, "IS_BILATERAL", is_bilateral);
   gst_cl_pass_define (pass, "BLOCK_CELLS", BLOCK_CELLS);
   gst_cl_pass_define (pass, "TEAM", count_team (pass));
@@ -70,30 +83,33 @@ gst_cl_temporal_set_up (GstClPassStep *step, gboolean is_bilateral)
   values->side_weights[1] = (gfloat) FAR_SIDE_WEIGHT;
 }
 
-/* Both fields have the room of the first. The state has the planes, the cells'
- * variances and the blocks' vectors. The work buffer has the planes twice, and
- * the cells' tests. Cells have a border of one. */
+/* Lays out one field. The state holds the planes, the cells' variances and the
+ * blocks' vectors, with as much room for the second field as for the first. The
+ * work buffer holds the planes twice, and the cells' tests. Each array of cells
+ * has a border of one cell. */
 static Sizes
 place_planes (GstClPassStep *step, gint field)
 {
   const GstClPass *pass = step->pass;
-  const GstVideoInfo *info = &pass->format->info;
+  const GstClImage *source = pass->source;
   GstClDenoiseValues *values = step->values;
   gsize n_cells[3] = { 0 }, samples = 0;
 
   for (guint c = 0; gst_cl_pass_filters (pass, c); c++) {
     struct plane *plane = &values->planes[c];
-    gint width = GST_VIDEO_INFO_COMP_WIDTH (info, c);
-    gint all_rows = GST_VIDEO_INFO_COMP_HEIGHT (info, c);
+    gint width = gst_cl_image_count (source, c, 0);
+    gint all_rows = gst_cl_image_count (source, c, 1);
     gint rows = (all_rows - field + pass->n_fields - 1) / pass->n_fields;
     gint most_rows =
         GST_ROUND_UP_8 ((all_rows + pass->n_fields - 1) / pass->n_fields);
     gint pitch = GST_ROUND_UP_32 (width) + 2 * MARGIN,
          across = (width + CELL - 1) / CELL;
 
-    *plane = (struct plane){ width, rows, pitch, across,
-      (rows + CELL - 1) / CELL, across + 2, (gint) info->finfo->w_sub[c],
-      (gint) info->finfo->h_sub[c], samples + (gsize) MARGIN * pitch + MARGIN };
+    *plane =
+        (struct plane){ width, rows, pitch, across, (rows + CELL - 1) / CELL,
+          across + 2, gst_cl_format_get_shift (&source->format, c, 0),
+          gst_cl_format_get_shift (&source->format, c, 1),
+          samples + (gsize) MARGIN * pitch + MARGIN };
     samples += (gsize) pitch * (most_rows + 2 * MARGIN);
     n_cells[c] = (gsize) plane->cell_pitch * (most_rows / CELL + 2);
   }
@@ -123,7 +139,7 @@ place_planes (GstClPassStep *step, gint field)
 void
 gst_cl_temporal_place_planes (GstClPassStep *step)
 {
-  place_planes (step, step->pass->params.layers[0].top);
+  place_planes (step, step->pass->selection.field);
 }
 
 void
@@ -136,24 +152,20 @@ gst_cl_temporal_begin_job (GstClPassStep *step, gdouble strength)
   const GstClLayout layout = { .size = pass->n_fields * sizes.state *
         sizeof (gfloat) };
   gboolean is_bottom =
-      gst_cl_frame_is_bottom_field (&pass->job->frames[GST_CL_RESOURCE_INPUT]);
-  GstClState *state = history ? &history->states[is_bottom] : NULL;
+      gst_cl_frame_is_bottom_field (gst_cl_pass_get_input (pass));
+  GstClState *state = &history->states[is_bottom];
 
-  if (history && history->n_fields != pass->n_fields)
+  if (history->n_fields != pass->n_fields)
     gst_cl_state_clear (state);
-  values->has_history =
-      gst_cl_pass_use_state (pass, state, &layout) && strength > 0;
+  values->has_history = gst_cl_bind_state (&pass->scope, &previous,
+                            &gst_cl_temporal_next, state, &layout) &&
+      strength > 0;
   values->least_gain = (gfloat) (1 - strength * (1 - LEAST_GAIN));
   values->is_odd =
-      (gint) (pass->job->number >> gst_cl_is_one_field (&pass->format->info) &
-          1);
+      (gint) (pass->scope.job->number >> pass->source->is_one_field & 1);
   gst_cl_pass_reserve_work (pass, sizes.work);
-  if (history) {
-    history->n_fields = pass->n_fields;
-    history->is_used = TRUE;
-    history->resources[0] = pass->previous_resource;
-    history->resources[1] = pass->next_resource;
-  }
+  history->n_fields = pass->n_fields;
+  history->is_used = TRUE;
 }
 
 void
@@ -167,16 +179,16 @@ gst_cl_temporal_dispatch (GstClPassStep *step, gboolean is_bilateral)
   /* No component has more than the first. */
   gsize n_cells = (gsize) values->planes[0].across * values->planes[0].down;
 
-  gst_cl_pass_dispatch_tall_pieces (pass, &kernels[UNPACK]);
+  gst_cl_pass_dispatch_tall_pieces (pass, &plane_kernels[UNPACK]);
   if (values->has_history && n_cells > 0) {
     gst_cl_pass_dispatch_pieces (pass, &kernels[FIND_MOTION],
         (gsize) values->blocks_across * values->blocks_down *
             count_team (pass));
     gst_cl_pass_dispatch_pieces (pass, &kernels[COMPARE], n_cells);
     gst_cl_pass_dispatch_pieces (pass, &kernels[WEIGH], n_cells);
-    gst_cl_pass_dispatch (pass, &kernels[FIND_CUT], 1, 0);
+    gst_cl_pass_dispatch (pass, &kernels[FIND_CUT], 1);
   }
   for (guint i = MERGE; i <= (is_bilateral ? FAR : MERGE); i++)
     gst_cl_pass_dispatch_pieces (pass, &kernels[i], n_cells);
-  gst_cl_pass_dispatch_tall_pieces (pass, &kernels[PACK]);
+  gst_cl_pass_dispatch_tall_pieces (pass, &plane_kernels[PACK]);
 }

@@ -4,7 +4,7 @@
 #include <float.h>
 
 #include "gstclcube.h"
-#include "plan/gstclpass.h"
+#include "plan/gstclplan.h"
 
 enum { STRENGTH };
 
@@ -19,6 +19,9 @@ GST_CL_DEFINE_VALUES (Values,
   struct lut_domain { int size; float low[3], scale[3]; } shaper, cube;
   float strength;
 );
+
+static const GstClBinding entries = { "lut", GST_CL_BINDING_BUFFER,
+  "const float" };
 
 static GBytes *
 parse (const gchar *path, gchar **warning, GError **error)
@@ -64,7 +67,8 @@ set_up (GstClPassStep *self)
   const GstClCube *lut = gst_cl_step_get_data (self->planned);
   Values *values = self->values;
 
-  self->table = g_bytes_ref (lut->entries);
+  gst_cl_bind_table (&self->pass->scope, &entries, g_bytes_ref (lut->entries));
+  gst_cl_pass_add_input (self->pass, &entries);
   describe_table (&lut->shaper, &values->shaper);
   describe_table (&lut->cube, &values->cube);
   gst_cl_pass_define (self->pass, "WITH_SHAPER", lut->shaper.size > 0);
@@ -75,17 +79,16 @@ static void
 set_values (GstClPassStep *self)
 {
   ((Values *) self->values)->strength =
-      (gfloat) self->settings.numbers[STRENGTH];
+      (gfloat) self->settings->numbers[STRENGTH];
 }
 
 const GstClStep gst_cl_look_step = {
   .name = "look",
-  .kind = GST_CL_STEP_PIXEL,
+  .works_on = GST_CL_ON_PIXELS,
   .properties = properties,
   .text = { "lut", "LUT", "Path of a 1D or 3D .cube file, such as look.cube",
       parse, TRUE },
   GST_CL_VALUES (Values),
-  .table = GST_CL_TABLE_SHARED,
   .is_on = is_on,
   .can_share_plan = can_share_plan,
   .set_up = set_up,

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "gstclregions.h"
+#include "gstclmasks.h"
 
 #define GST_CL_BITMAP_WORD_BITS 64
 

@@ -84,7 +84,7 @@ gint
 gst_cl_feather_make_table (GstClPassStep *step, const GArray *regions)
 {
   const GstClRegionValues *values = step->values;
-  GstVideoRectangle whole = gst_cl_get_whole_area (&step->pass->format->info);
+  GstVideoRectangle whole = gst_cl_image_get_area (step->pass->source);
   gint row_height = gst_cl_regions_get_row_height (step->pass);
   gint columns = (gint) ceil (1.0 / values->inverse_feather);
   gint reach = (columns + row_height - 1) / row_height;
@@ -110,6 +110,7 @@ gst_cl_feather_make_table (GstClPassStep *step, const GArray *regions)
 
   gsize size = table->len * sizeof (gint32);
 
-  memcpy (gst_cl_pass_step_new_table (step, size), table->data, size);
+  memcpy (gst_cl_bind_zeros (&step->pass->scope, &gst_cl_region_table, size),
+      table->data, size);
   return reach;
 }

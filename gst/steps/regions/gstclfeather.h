@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The host's side of kernels/feather.cl: many regions as one shape, so that a
- * feather costs no more than the frame's size allows. */
+/* The host's side of kernels/steps/regions/feather.cl: many regions as one
+ * shape, so that a feather costs no more than the frame's size allows. */
 
 #pragma once
 
-#include "gstclregions.h"
+#include "gstclmasks.h"
 
 /* If that is faster than drawing each region, makes the step's table of the
  * runs that they cover, and returns how many rows the feather reaches. Else

@@ -29,7 +29,7 @@ struct _GstClHeldBoxes {
 
   GQueue boxes; /* the oldest first */
   GHashTable *by_bounds;
-  GstClockTime cells[GRID][GRID], latest_cell;
+  GstClockTime squares[GRID][GRID], latest_square;
 };
 
 static guint
@@ -91,9 +91,9 @@ counts (const GstClHeldBoxes *self, GstClockTime time)
   return time > 0 && self->now - time <= self->hold + TOLERANCE;
 }
 
-/* Beyond the original's edges, the outermost cells count. */
+/* Beyond the original's edges, the outermost squares count. */
 static gint
-find_cell (gdouble place)
+find_square (gdouble place)
 {
   return (gint) CLAMP (floor (place * GRID), 0, GRID - 1);
 }
@@ -111,13 +111,13 @@ move_to_grid (GstClHeldBoxes *self, HeldBox *oldest, gdouble margin)
   gdouble across = (high[0] - low[0]) * margin + pixel;
   gdouble down = (high[1] - low[1]) * margin + pixel;
 
-  for (gint y = find_cell (low[1] - down); y <= find_cell (high[1] + down);
+  for (gint y = find_square (low[1] - down); y <= find_square (high[1] + down);
        y++) {
-    for (gint x = find_cell (low[0] - across);
-         x <= find_cell (high[0] + across); x++)
-      self->cells[y][x] = held->time;
+    for (gint x = find_square (low[0] - across);
+         x <= find_square (high[0] + across); x++)
+      self->squares[y][x] = held->time;
   }
-  self->latest_cell = held->time;
+  self->latest_square = held->time;
 }
 
 static void
@@ -205,14 +205,14 @@ gst_cl_held_boxes_are_lost (const GstClHeldBoxes *held)
 }
 
 static gdouble
-get_cell_edge (gint index)
+get_square_edge (gint index)
 {
   return index == 0 ? -1e3 : index == GRID ? 1e3 : (gdouble) index / GRID;
 }
 
 void
 gst_cl_held_boxes_list (
-    const GstClHeldBoxes *held, GArray *boxes, GArray *cells)
+    const GstClHeldBoxes *held, GArray *boxes, GArray *squares)
 {
   for (const GList *link = held->boxes.head; link; link = link->next) {
     const HeldBox *old = link->data;
@@ -224,20 +224,20 @@ gst_cl_held_boxes_list (
     g_array_append_val (boxes, box);
   }
 
-  for (gint y = 0; y < GRID && counts (held, held->latest_cell); y++) {
+  for (gint y = 0; y < GRID && counts (held, held->latest_square); y++) {
     for (gint x = 0; x < GRID; x++) {
       gint first = x;
 
-      while (x < GRID && counts (held, held->cells[y][x]))
+      while (x < GRID && counts (held, held->squares[y][x]))
         x++;
       if (x == first)
         continue;
 
       GstClBox run = gst_cl_box_around (gst_cl_map_bounds (&held->placement,
-          (GstClBounds){ { get_cell_edge (first), get_cell_edge (y) },
-              { get_cell_edge (x), get_cell_edge (y + 1) } }));
+          (GstClBounds){ { get_square_edge (first), get_square_edge (y) },
+              { get_square_edge (x), get_square_edge (y + 1) } }));
 
-      g_array_append_val (cells, run);
+      g_array_append_val (squares, run);
     }
   }
 }

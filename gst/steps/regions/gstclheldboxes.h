@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The boxes of earlier frames that still count, in bounded memory. They are
  * kept where they lie in the frames' original, so they follow a crop or a turn.
- * Past the bound, the oldest become cells of a coarse grid, which covers no
+ * Past the bound, the oldest become squares of a coarse grid, which covers no
  * less. */
 
 #pragma once
 
 #include "video/gstclboxes.h"
-#include "plan/gstclsettings.h"
+#include "plan/gstclhistory.h"
 
 typedef struct _GstClHeldBoxes GstClHeldBoxes;
 
@@ -23,6 +23,6 @@ void gst_cl_held_boxes_advance (GstClHeldBoxes *held,
  * anywhere. */
 gboolean gst_cl_held_boxes_are_lost (const GstClHeldBoxes *held);
 
-/* Appends those of the frames before; the cells have their margin already. */
+/* Appends those of the frames before; the squares have their margin already. */
 void gst_cl_held_boxes_list (
-    const GstClHeldBoxes *held, GArray *boxes, GArray *cells);
+    const GstClHeldBoxes *held, GArray *boxes, GArray *squares);

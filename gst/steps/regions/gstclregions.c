@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Where the other steps apply: a rectangle, a detector's boxes, or a second
- * picture. They filter a window around each group of regions, and this step
- * then brings the input back elsewhere. */
+ * picture. This step comes first and wraps the others: it runs them on a window
+ * around each group of regions, and then brings the input back elsewhere. */
 
-#include "gstclregions.h"
+#include "gstclmasks.h"
 
 #include <math.h>
 
 #include "gstclwindows.h"
+#include "video/gstclsecond.h"
 
 enum {
   X,
@@ -69,6 +70,16 @@ static const GstClProperty properties[] = {
   { NULL },
 };
 
+const GstClBinding gst_cl_region_table = { "table", GST_CL_BINDING_BUFFER,
+  "const uint" };
+
+/* The step's data in a pass. */
+typedef struct {
+  GArray *regions; /* that the table was made for, or NULL */
+  gint64 widest;
+  gboolean skips_blend;
+} Data;
+
 static gboolean
 has_boxes (const GstClStepSettings *settings)
 {
@@ -87,8 +98,24 @@ has_mask (const GstClStepSettings *settings)
 static gboolean
 is_on (const GstClStepSettings *settings)
 {
-  return has_boxes (settings) || has_mask (settings) ||
-      settings->numbers[SHAPE] == ELLIPSE || settings->numbers[INVERT] != 0;
+  const GstClSettings *all = settings->all;
+
+  if (!has_boxes (settings) && !has_mask (settings) &&
+      settings->numbers[SHAPE] != ELLIPSE && settings->numbers[INVERT] == 0)
+    return FALSE;
+  for (guint i = 0; all->steps[i]; i++) {
+    if (&all->of[i] != settings && all->steps[i]->is_on (&all->of[i]))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Whether a step is on that no frame may go without, such as a blur. */
+static gboolean
+hides (const GstClStepSettings *settings)
+{
+  return gst_cl_settings_select_changes (
+             NULL, settings->all, GST_CL_CHANGE_FIRST) != 0;
 }
 
 static gboolean
@@ -103,13 +130,60 @@ can_share_plan (const GstClStepSettings *a, const GstClStepSettings *b)
   return is_soft (a) == is_soft (b) && has_mask (a) == has_mask (b);
 }
 
+/* A plan without regions changes the whole frame, which shows nothing that is
+ * to be hidden. Regions that are out of date might. */
+static GstClChange
+judge_change (const GstClStepSettings *old, const GstClStepSettings *wanted)
+{
+  if (!old)
+    return GST_CL_CHANGE_LATER;
+  if (!can_share_plan (old, wanted))
+    return hides (wanted) ? GST_CL_CHANGE_FIRST : GST_CL_CHANGE_LATER;
+  return is_on (wanted) || hides (wanted) ? GST_CL_CHANGE_NOW
+                                          : GST_CL_CHANGE_LATER;
+}
+
+static void
+free_data (gpointer data)
+{
+  g_clear_pointer (&((Data *) data)->regions, g_array_unref);
+  g_free (data);
+}
+
 static void
 set_up (GstClPassStep *self)
 {
+  GstClPlan *plan = self->pass->plan;
+
+  self->data = g_new0 (Data, 1);
+  self->free_data = free_data;
+  if (plan->input->width != plan->output->width ||
+      plan->input->height != plan->output->height)
+    g_set_error_literal (&plan->error, GST_RESOURCE_ERROR,
+        GST_RESOURCE_ERROR_SETTINGS,
+        "Regions cannot be combined with a step that changes the size");
   if (is_soft (self->planned))
-    gst_cl_soft_mask_set_up (self);
+    gst_cl_soft_mask_set_up (self, has_mask (self->planned));
   else
     gst_cl_bit_mask_set_up (self);
+}
+
+void
+gst_cl_regions_skip_blend (GstClPlan *plan)
+{
+  Data *data = gst_cl_plan_find_step (plan, &gst_cl_regions_step)->data;
+
+  data->skips_blend = TRUE;
+}
+
+gboolean
+gst_cl_regions_get_widest (GstClPlan *plan, gint64 *widest)
+{
+  const GstClPassStep *own = gst_cl_plan_find_step (plan, &gst_cl_regions_step);
+
+  if (own)
+    *widest = ((const Data *) own->data)->widest;
+  return own != NULL;
 }
 
 static void
@@ -117,21 +191,27 @@ set_values (GstClPassStep *self)
 {
   GstClRegionValues *values = self->values;
 
-  values->is_inverted = self->settings.numbers[INVERT] != 0;
+  g_clear_pointer (&((Data *) self->data)->regions, g_array_unref);
+  values->is_inverted = self->settings->numbers[INVERT] != 0;
   values->inverse_feather =
-      (gfloat) (1 / MAX (self->settings.numbers[FEATHER], 1e-6));
+      (gfloat) (1 / MAX (self->settings->numbers[FEATHER], 1e-6));
   values->row_height = (gfloat) gst_cl_regions_get_row_height (self->pass);
 }
 
-gboolean
-gst_cl_regions_hold_boxes (const GstClStepSettings *settings)
+static gboolean
+holds_boxes (const GstClStepSettings *settings)
 {
   return settings->data && settings->numbers[HOLD] > 0;
 }
 
+gboolean
+gst_cl_regions_need_every_frame (const GstClStepSettings *settings)
+{
+  return holds_boxes (settings) && hides (settings);
+}
+
 GstClRegionsDoubt
-gst_cl_regions_find_doubt (
-    const GstClStepSettings *settings, gboolean hides, GstBuffer *buffer)
+gst_cl_regions_find_doubt (const GstClStepSettings *settings, GstBuffer *buffer)
 {
   const GstClSecond *second = gst_cl_second_meta_get (buffer);
   GstClockTime limit =
@@ -146,7 +226,7 @@ gst_cl_regions_find_doubt (
   if (has_mask (settings))
     age = second ? second->age : GST_CLOCK_TIME_NONE;
   /* The boxes may be those of a detector on the second stream. */
-  if (has_labels && hides && second && limit > 0)
+  if (has_labels && second && limit > 0 && hides (settings))
     age = second->greatest_age;
 
   if (!GST_CLOCK_TIME_IS_VALID (age))
@@ -156,30 +236,28 @@ gst_cl_regions_find_doubt (
 }
 
 static void
-free_history (gpointer data)
+clear_history (gpointer data)
 {
   GstClRegionHistory *history = data;
 
   g_clear_pointer (&history->held, gst_cl_held_boxes_free);
   g_clear_pointer (&history->findings, gst_memory_unref);
-  g_free (history);
 }
 
 static void
-observe (gpointer *data, const GstClStepSettings *settings,
+observe (gpointer data, const GstClStepSettings *settings,
     const GstClArrival *arrival)
 {
-  GstClRegionHistory *history = *data ? *data : g_new0 (GstClRegionHistory, 1);
+  GstClRegionHistory *history = data;
   const GQuark *labels = gst_cl_step_get_data (settings);
   const gdouble *numbers = settings->numbers;
 
-  *data = history;
-  /* A flush may have come before the job that was to examine it. */
+  /* The job that was to examine the picture may have been flushed. */
   if (arrival->follows_flush)
     history->examined_picture = 0;
-  if (arrival->follows_flush || !gst_cl_regions_hold_boxes (settings))
+  if (arrival->follows_flush || !holds_boxes (settings))
     g_clear_pointer (&history->held, gst_cl_held_boxes_free);
-  if (!gst_cl_regions_hold_boxes (settings))
+  if (!holds_boxes (settings))
     return;
   if (!history->held)
     history->held = gst_cl_held_boxes_new ();
@@ -196,18 +274,18 @@ snap (gint64 start, gint64 size, gint64 step, gfloat *first, gfloat *end)
   *end = (gfloat) ((start + size + step - 1) & -step);
 }
 
-/* Returns whether the box reaches the frame. One that is cut stays within the
- * picture, and out of any borders. */
+/* Returns whether the box reaches the frame. A box that a crop has cut stays
+ * within picture, which is the frame without any borders. */
 static gboolean
 add_region (GArray *regions, const GstClPassStep *self, GstClBox box,
     gboolean is_ellipse, GstClBox picture)
 {
   const GstClPass *pass = self->pass;
-  GstVideoRectangle whole = gst_cl_get_whole_area (&pass->format->info);
-  gint block_width = 1 << pass->format->info.finfo->w_sub[1];
+  GstVideoRectangle whole = gst_cl_image_get_area (pass->source);
+  gint block_width = 1 << pass->source->format.x_shift;
   gint block_rows = 1 << gst_cl_regions_get_row_shift (pass);
   gint row_height = gst_cl_regions_get_row_height (pass);
-  gint64 fade = (gint64) ceil (self->settings.numbers[FEATHER]);
+  gint64 fade = (gint64) ceil (self->settings->numbers[FEATHER]);
   GstClRegion region = { .is_ellipse = is_ellipse };
 
   if (box.width <= 0 || box.height <= 0)
@@ -241,11 +319,11 @@ add_region (GArray *regions, const GstClPassStep *self, GstClBox box,
 }
 
 static GArray *
-find_boxes (const GstClPassStep *self, GstBuffer *buffer)
+find_boxes (
+    const GstClPassStep *self, GstBuffer *buffer, const GstVideoInfo *info)
 {
-  const GstVideoInfo *info = &self->pass->format->info;
-  const GQuark *labels = gst_cl_step_get_data (&self->settings);
-  const gdouble *numbers = self->settings.numbers;
+  const GQuark *labels = gst_cl_step_get_data (self->settings);
+  const gdouble *numbers = self->settings->numbers;
 
   if (labels)
     return gst_cl_boxes_find (buffer, info, *labels);
@@ -256,40 +334,40 @@ find_boxes (const GstClPassStep *self, GstBuffer *buffer)
     (gint64) (numbers[HEIGHT] < 0 ? info->height - numbers[Y]
                                   : numbers[HEIGHT]) };
 
-  if (has_boxes (&self->settings) || !has_mask (&self->settings))
+  if (has_boxes (self->settings) || !has_mask (self->settings))
     g_array_append_val (boxes, box);
   return boxes;
 }
 
 static GArray *
-find_regions (GstClPassStep *self, GstBuffer *buffer, gint64 *widest)
+find_regions (GstClPassStep *self, gint64 *widest)
 {
-  const GstVideoInfo *info = &self->pass->format->info;
+  GstBuffer *buffer = gst_cl_pass_get_input (self->pass)->buffer;
+  const GstVideoInfo *info = gst_cl_pass_get_input (self->pass)->info;
   const GstClRegionHistory *history = self->history;
-  const gdouble *numbers = self->settings.numbers;
+  const gdouble *numbers = self->settings->numbers;
   /* Under inversion, a held or a doubtful box would leave more showing. */
-  const GstClHeldBoxes *held =
-      history && numbers[INVERT] == 0 ? history->held : NULL;
+  const GstClHeldBoxes *held = numbers[INVERT] == 0 ? history->held : NULL;
   GArray *regions = g_array_new (FALSE, FALSE, sizeof (GstClRegion));
   GstClRegionValues *values = self->values;
   GstClBox picture = { 0, 0, info->width, info->height };
 
   values->is_whole = (held && gst_cl_held_boxes_are_lost (held)) ||
-      gst_cl_regions_find_doubt (&self->settings, self->pass->hides, buffer);
+      gst_cl_regions_find_doubt (self->settings, buffer);
   *widest = values->is_whole ? info->width : 0;
   if (values->is_whole && numbers[INVERT] == 0)
     add_region (regions, self, picture, FALSE, picture);
   if (values->is_whole)
     return regions;
 
-  g_autoptr (GArray) boxes = find_boxes (self, buffer);
-  g_autoptr (GArray) cells = g_array_new (FALSE, FALSE, sizeof (GstClBox));
+  g_autoptr (GArray) boxes = find_boxes (self, buffer, info);
+  g_autoptr (GArray) squares = g_array_new (FALSE, FALSE, sizeof (GstClBox));
   GstClMapping crop = gst_cl_get_crop_mapping (buffer, info);
 
   picture = gst_cl_box_around (gst_cl_map_bounds (
       &crop, gst_cl_origin_get (buffer, info).placement.visible));
   if (held)
-    gst_cl_held_boxes_list (held, boxes, cells);
+    gst_cl_held_boxes_list (held, boxes, squares);
   for (guint i = 0; i < boxes->len; i++) {
     GstClBox box = g_array_index (boxes, GstClBox, i);
 
@@ -299,83 +377,86 @@ find_regions (GstClPassStep *self, GstBuffer *buffer, gint64 *widest)
             numbers[SHAPE] == ELLIPSE, picture))
       *widest = MAX (*widest, box.width);
   }
-  for (guint i = 0; i < cells->len; i++)
+  for (guint i = 0; i < squares->len; i++)
     add_region (
-        regions, self, g_array_index (cells, GstClBox, i), FALSE, picture);
+        regions, self, g_array_index (squares, GstClBox, i), FALSE, picture);
   return regions;
 }
 
-/* The cache holds the regions that the table was made for. */
 static void
 update_table (GstClPassStep *self, GArray *regions)
 {
-  if (self->cache && self->cache->len == regions->len &&
+  GArray **old = &((Data *) self->data)->regions;
+
+  if (*old && (*old)->len == regions->len &&
       (regions->len == 0 ||
-          memcmp (self->cache->data, regions->data,
+          memcmp ((*old)->data, regions->data,
               regions->len * sizeof (GstClRegion)) == 0))
     return;
   if (is_soft (self->planned))
     gst_cl_soft_mask_make_table (self, regions);
   else
     gst_cl_bit_mask_make_table (self, regions);
-  g_clear_pointer (&self->cache, g_array_unref);
-  self->cache = g_array_ref (regions);
+  g_clear_pointer (old, g_array_unref);
+  *old = g_array_ref (regions);
 }
 
 static GArray *
-find_windows (GstClPassStep *self, GArray *regions, gint reach)
+find_windows (GstClPassStep *self, const GArray *regions)
 {
   GArray *windows = g_array_new (FALSE, FALSE, sizeof (GstVideoRectangle));
+  gint reach = gst_cl_plan_get_reach (self->pass->plan);
 
-  if (reach < 0 || has_mask (self->planned) ||
-      self->settings.numbers[INVERT] != 0) {
-    gst_cl_windows_add (windows, self->pass,
-        gst_cl_get_whole_area (&self->pass->format->info), 0);
+  if (reach >= GST_CL_ENDLESS_REACH || has_mask (self->planned) ||
+      self->settings->numbers[INVERT] != 0) {
+    gst_cl_windows_add (
+        windows, self->pass, gst_cl_image_get_area (self->pass->source), 0);
   } else {
     for (guint i = 0; i < regions->len; i++)
       gst_cl_windows_add (windows, self->pass,
           g_array_index (regions, GstClRegion, i).area, reach);
   }
-  if (windows->len > 0)
-    update_table (self, regions);
   return windows;
-}
-
-static void
-begin_job (GstClPassStep *self)
-{
-  if (is_soft (self->planned))
-    gst_cl_soft_mask_draw (self, has_mask (self->planned));
 }
 
 static void
 dispatch (GstClPassStep *self)
 {
+  Data *data = self->data;
+  GstClPlan *plan = self->pass->plan;
+  g_autoptr (GArray) regions = find_regions (self, &data->widest);
+  g_autoptr (GArray) windows = find_windows (self, regions);
+
+  if (windows->len == 0) {
+    gst_cl_plan_run_passes (plan, NULL, 0);
+    return;
+  }
+  update_table (self, regions);
   if (is_soft (self->planned))
-    gst_cl_soft_mask_apply (self);
-  else
+    gst_cl_soft_mask_draw (self, has_mask (self->planned));
+  gst_cl_plan_run_passes (
+      plan, (const GstVideoRectangle *) windows->data, windows->len);
+  if (!is_soft (self->planned))
     gst_cl_bit_mask_apply (self);
+  else if (!data->skips_blend)
+    gst_cl_soft_mask_apply (self);
 }
 
 const GstClStep gst_cl_regions_step = {
   .name = "regions",
-  .kind = GST_CL_STEP_REGION,
   .properties = properties,
   .text = { "roi-type", "Region type",
       "Change only the boxes with one of these labels, such as \"face,plate\" "
       "(* for any), instead of the rectangle",
       gst_cl_boxes_parse_labels },
   GST_CL_VALUES (GstClRegionValues),
-  .table = GST_CL_TABLE_VALUES,
   .is_on = is_on,
+  .can_share_plan = can_share_plan,
+  .judge_change = judge_change,
   .set_up = set_up,
   .set_values = set_values,
-  .can_share_plan = can_share_plan,
-  .observe = observe,
-  .free_history = free_history,
-  .begin_job = begin_job,
-  .weighs_neighbours = has_mask,
-  .find_regions = find_regions,
-  .find_windows = find_windows,
   .dispatch = dispatch,
+  .history_size = sizeof (GstClRegionHistory),
+  .observe = observe,
+  .clear_history = clear_history,
 };

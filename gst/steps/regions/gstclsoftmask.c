@@ -3,9 +3,11 @@
  * kernels/steps/regions.cl. */
 
 #include "gstclfeather.h"
-#include "video/gstclsamples.h"
-#include "plan/gstclsecondview.h"
 #include "plan/gstclstate.h"
+#include "video/gstclcolorimetry.h"
+#include "video/gstclorigin.h"
+#include "video/gstclsecond.h"
+#include "video/gstclview.h"
 
 #define BAND_ROWS 16
 
@@ -16,57 +18,68 @@
 
 #define N_FINDINGS 2
 
-#define TAKES_MASK (GST_CL_TAKES_PARAMS | GST_CL_TAKES_MASK)
-#define TAKES_WORK (GST_CL_TAKES_PARAMS | GST_CL_TAKES_WORK)
-#define READS_SECOND (GST_CL_TAKES_SECOND | GST_CL_TAKES_FINDINGS)
+const GstClBinding gst_cl_neighbour_mask = { "mask", GST_CL_BINDING_IMAGE,
+  "mask" };
+
+static const GstClBinding mask = { "mask", GST_CL_BINDING_IMAGE, "mask" },
+                          output = { "output", GST_CL_BINDING_IMAGE, "output" },
+                          second = { "second", GST_CL_BINDING_PICTURE,
+                            "second" },
+                          findings = { "findings", GST_CL_BINDING_BUFFER,
+                            "int" };
 
 enum { EXAMINE, UNPACK, STRETCH, SAMPLE, MEASURE, DRAW, BLEND };
 
 static const GstClKernelInfo kernels[] = {
-  { "examine_second", GST_CL_TAKES_PARAMS | READS_SECOND },
-  { "unpack_second", TAKES_WORK | READS_SECOND },
-  { "stretch_second", TAKES_WORK | GST_CL_TAKES_SECOND },
-  { "sample_second", TAKES_MASK | READS_SECOND },
-  { "measure_runs", TAKES_WORK | GST_CL_TAKES_TABLES },
+  { "examine_second", { &gst_cl_params, &second, &findings } },
+  { "unpack_second", { &gst_cl_params, &second, &findings, &gst_cl_work } },
+  { "stretch_second", { &gst_cl_params, &gst_cl_work } },
+  { "sample_second", { &gst_cl_params, &second, &findings, &mask } },
+  { "measure_runs", { &gst_cl_params, &gst_cl_region_table, &gst_cl_work } },
   { "draw_mask",
-      TAKES_MASK | GST_CL_TAKES_TABLES | GST_CL_TAKES_WORK |
-          GST_CL_TAKES_SECOND },
-  { "blend", TAKES_MASK | GST_CL_TAKES_PICTURES },
+      { &gst_cl_params, &gst_cl_region_table, &gst_cl_work, &mask } },
+  { "blend", { &gst_cl_params, &gst_cl_source, &output, &mask } },
   { NULL },
 };
 
-void
-gst_cl_soft_mask_set_up (GstClPassStep *step)
+/* The mask has a 16-bit share for each of the frame's samples. Components of
+ * one size have the same plane. */
+static GstClImage
+describe_mask (const GstClImage *frame)
 {
-  GstClPass *pass = step->pass;
-  GstVideoRectangle whole = gst_cl_get_whole_area (&pass->format->info);
-  const GstVideoFormatInfo *finfo = pass->format->info.finfo;
-  GstClLayout *layout = &pass->mask_layout;
+  const GstClComponent full = { 0, 16, 0, 16 };
+  const GstClComponent chroma = { frame->format.x_shift > 0, 16, 0, 16 };
+  GstClImage image = *frame;
 
-  pass->kernels = kernels;
-  pass->files = "second.h second.cl mask.cl secondmask.cl feather.cl";
-  gst_cl_pass_define (pass, "BAND_ROWS", BAND_ROWS);
-  gst_cl_pass_define (pass, "CHROMA_WIDTH", 1 << finfo->w_sub[1]);
-  gst_cl_pass_define (pass, "CHROMA_HEIGHT", 1 << finfo->h_sub[1]);
-
-  /* Without subsampling, chroma has luma's plane. */
-  for (guint i = 0; i < 2; i++) {
-    gint width = GST_VIDEO_SUB_SCALE (finfo->w_sub[i], whole.w);
-    gsize rows = GST_VIDEO_SUB_SCALE (finfo->h_sub[i], whole.h);
-
-    layout->offsets[i] = finfo->w_sub[i] > 0 ? layout->size : 0;
-    layout->strides[i] = GST_ROUND_UP_32 (width) * (gint) sizeof (guint16);
-    layout->size = layout->offsets[i] + layout->strides[i] * rows;
-  }
+  image.format = (GstClFormat){ { full, chroma, chroma, full }, .depth = 16,
+    .word_size = 2, .x_shift = frame->format.x_shift,
+    .y_shift = frame->format.y_shift };
+  return image;
 }
 
-/* The table has, in words: where each band's list starts and the last ends, the
- * lists of where regions are, and the regions. */
+void
+gst_cl_soft_mask_set_up (GstClPassStep *step, gboolean has_second)
+{
+  GstClPass *pass = step->pass;
+  const GstClImage description = describe_mask (pass->source);
+  GstClImage *image = gst_cl_plan_add_image (pass->plan, &description);
+
+  gst_cl_bind_image (&pass->scope, &mask, image);
+  gst_cl_bind_image (&pass->scope, &output, pass->plan->output);
+  if (has_second)
+    gst_cl_bind_image (&pass->scope, &gst_cl_neighbour_mask, image);
+  gst_cl_pass_add_kernels (pass, "steps/regions.cl", kernels);
+  gst_cl_pass_define (pass, "BAND_ROWS", BAND_ROWS);
+}
+
+/* The table has three parts: where each band's list starts, and where the last
+ * one ends; the lists, which say where the band's regions are; and the regions.
+ * Every position counts 32-bit words. */
 static void
 list_bands (GstClPassStep *step, const GArray *regions)
 {
   const GstClRegion *all = (gconstpointer) regions->data;
-  guint rows = gst_cl_get_whole_area (&step->pass->format->info).h;
+  guint rows = step->pass->source->rows;
   guint n_bands = (rows + BAND_ROWS - 1) / BAND_ROWS;
   g_autofree guint32 *ends = g_new0 (guint32, n_bands + 1);
 
@@ -80,8 +93,8 @@ list_bands (GstClPassStep *step, const GArray *regions)
     ends[band + 1] += ends[band];
 
   gsize place = ends[n_bands];
-  guint32 *table = gst_cl_pass_step_new_table (
-      step, place * sizeof (guint32) + regions->len * sizeof (GstClRegion));
+  guint32 *table = gst_cl_bind_zeros (&step->pass->scope, &gst_cl_region_table,
+      place * sizeof (guint32) + regions->len * sizeof (GstClRegion));
 
   memcpy (table, ends, (n_bands + 1) * sizeof (guint32));
   for (guint i = 0; i < regions->len; i++) {
@@ -110,40 +123,61 @@ run (GstClPass *pass, guint kernel, gsize width, gsize rows)
   gst_cl_pass_dispatch_pieces (pass, &kernels[kernel], width * rows);
 }
 
-/* Whether a picture with alpha is read by that depends on all of its stream. */
+/* Whether a picture with alpha is read by its alpha or by its luma depends on
+ * what all pictures of its stream have shown so far. */
 static void
 examine (GstClPassStep *step, const GstClPicture *picture)
 {
   const GstClLayout layout = { .size = N_FINDINGS * sizeof (gint32) };
+  const GstClViewAxis *axes = ((GstClRegionValues *) step->values)->view.axes;
   GstClRegionHistory *history = step->history;
   GstClPass *pass = step->pass;
-  gboolean is_kept;
 
-  if (history && history->stream != picture->stream)
+  if (history->stream != picture->stream)
     g_clear_pointer (&history->findings, gst_memory_unref);
-  pass->findings_resource = gst_cl_pass_use_memory (
-      pass, history ? &history->findings : NULL, &layout, &is_kept);
-  if (!history || !is_kept || history->examined_picture != picture->id)
-    run (pass, EXAMINE, pass->second.axes[0].length,
-        pass->second.axes[1].length);
-  if (history) {
-    history->stream = picture->stream;
-    history->examined_picture = picture->id;
-  }
+  if (!gst_cl_bind_memory (
+          &pass->scope, &findings, &history->findings, &layout) ||
+      history->examined_picture != picture->id)
+    run (pass, EXAMINE, axes[0].length, axes[1].length);
+  history->stream = picture->stream;
+  history->examined_picture = picture->id;
+}
+
+static void
+find_luma_gains (const GstClImage *image, gfloat *gains)
+{
+  GstClAffine rgb = gst_cl_get_decoding (image);
+  gdouble kr = image->colour.kr, kb = image->colour.kb;
+
+  /* Chroma's gains are exactly 0, so that the kernels need not read it. */
+  for (guint i = 0; i < 4; i++)
+    gains[i] = !image->format.is_rgb && (i == 1 || i == 2)
+        ? 0
+        : (gfloat) (kr * rgb.rows[0][i] + (1 - kr - kb) * rgb.rows[1][i] +
+              kb * rgb.rows[2][i]);
 }
 
 /* Returns the floats of the work buffer that it takes. */
 static gsize
 read_second (
-    GstClPassStep *step, const GstClPicture *picture, gsize width, gsize rows)
+    GstClPassStep *step, const GstClSecond *attached, gsize width, gsize rows)
 {
   GstClPass *pass = step->pass;
   GstClRegionValues *values = step->values;
-  const GstClSecondAxisParams *axes = pass->second.axes;
+  const GstClFrame *input = gst_cl_pass_get_input (pass);
+  const GstClImage *image =
+      gst_cl_bind_picture (&pass->scope, &second, attached->picture);
+  const GstClViewAxis *axes = values->view.axes;
+
+  values->view = gst_cl_view_new (image, &attached->mask_placement,
+      gst_cl_get_picture_area (input->buffer, input->info), pass->source->width,
+      pass->source->rows);
+  find_luma_gains (image, values->luma_gains);
+  if (image->format.has_alpha)
+    examine (step, attached->picture);
+
   gsize floats = (width + axes[0].length) * axes[1].length;
 
-  if (gst_cl_has_alpha (picture->info.finfo))
-    examine (step, picture);
   values->is_sampled = floats > MAX (MAX_STAGED_FLOATS, width * rows);
   if (values->is_sampled) {
     run (pass, SAMPLE, width, rows);
@@ -155,32 +189,29 @@ read_second (
 }
 
 void
-gst_cl_soft_mask_draw (GstClPassStep *step, gboolean wants_second)
+gst_cl_soft_mask_draw (GstClPassStep *step, gboolean has_second)
 {
   GstClPass *pass = step->pass;
   GstClRegionValues *values = step->values;
-  const GstVideoFormatInfo *finfo = pass->format->info.finfo;
-  const GstClSecond *second = wants_second && !values->is_whole
-      ? gst_cl_second_meta_get (pass->job->frames[GST_CL_RESOURCE_INPUT].buffer)
+  const GstClSecond *attached = has_second && !values->is_whole
+      ? gst_cl_second_meta_get (gst_cl_pass_get_input (pass)->buffer)
       : NULL;
-  GstVideoRectangle whole = gst_cl_get_whole_area (&pass->format->info);
-  gsize width = GST_ROUND_UP_4 (whole.w);
-  gsize run_rows = values->run_reach > 0 ? whole.h + 2 * values->run_reach : 0;
+  gsize width = GST_ROUND_UP_4 (pass->source->width), rows = pass->source->rows;
+  gsize run_rows =
+      values->run_reach > 0 ? rows + 2 * (gsize) values->run_reach : 0;
 
-  gst_cl_pass_select (pass, whole, 0, 1);
-  gst_cl_pass_view_mask (pass, second);
-  pass->findings_resource = GST_CL_RESOURCE_NONE;
+  values->view = (GstClView){ 0 };
   values->n_fields = pass->n_fields;
   values->is_sampled = FALSE;
-  values->distances =
-      second ? read_second (step, second->picture, width, whole.h) : 0;
+  values->distances = attached ? read_second (step, attached, width, rows) : 0;
   gst_cl_pass_reserve_work (
       pass, MAX (values->distances + width / 4 * run_rows, 1));
 
-  /* Both take groups of four columns, and the second a row of blocks. */
+  /* A work-item of either takes four columns; one of DRAW takes all the rows of
+   * a block. */
   if (run_rows > 0)
     run (pass, MEASURE, width / 4, run_rows);
-  run (pass, DRAW, width / 4, GST_VIDEO_SUB_SCALE (finfo->h_sub[1], whole.h));
+  run (pass, DRAW, width / 4, gst_cl_image_count (pass->source, 1, 1));
 }
 
 void

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclwindows.h"
 
+#include "video/gstclbox.h"
+
 /* Keeps a window's DCT blocks, fields and vectors where the whole frame's are.
  */
 #define WINDOW_ALIGNMENT 32
@@ -9,18 +11,6 @@
  */
 #define STRIPS_WINDOW_OVERHEAD (512 * 512)
 #define TILES_WINDOW_OVERHEAD (2048 * 1024)
-
-void
-gst_cl_fit_axis (gint64 start, gint64 size, gint step, gint limit,
-    gint *new_start, gint *new_size)
-{
-  gint first = (gint) CLAMP (start, 0, limit);
-  gint end = (gint) CLAMP (start + size, 0, limit);
-
-  *new_start = GST_ROUND_DOWN_N (first, step);
-  *new_size =
-      end > first ? MIN (GST_ROUND_UP_N (end, step), limit) - *new_start : 0;
-}
 
 static gint64
 get_area (GstVideoRectangle window)
@@ -52,13 +42,16 @@ void
 gst_cl_windows_add (
     GArray *windows, const GstClPass *pass, GstVideoRectangle area, gint reach)
 {
-  GstVideoRectangle whole = gst_cl_get_whole_area (&pass->format->info);
+  GstVideoRectangle whole = gst_cl_image_get_area (pass->source);
   gint64 overhead = pass->device->shape == GST_CL_SHAPE_STRIPS
       ? STRIPS_WINDOW_OVERHEAD
       : TILES_WINDOW_OVERHEAD;
+  /* A window of v210 must also start with a group of pixels. */
+  gint columns = WINDOW_ALIGNMENT *
+      (pass->source->format.is_v210 ? GST_CL_V210_PIXELS / 2 : 1);
 
-  gst_cl_fit_axis (area.x - reach, area.w + 2 * reach, WINDOW_ALIGNMENT,
-      whole.w, &area.x, &area.w);
+  gst_cl_fit_axis (
+      area.x - reach, area.w + 2 * reach, columns, whole.w, &area.x, &area.w);
   gst_cl_fit_axis (area.y - reach, area.h + 2 * reach, WINDOW_ALIGNMENT,
       whole.h, &area.y, &area.h);
   /* Once it has grown, it may reach windows that it had missed. */

@@ -3,13 +3,9 @@
 
 #pragma once
 
-#include "plan/gstclpass.h"
-
-/* Grows [start, start + size) to multiples of step, within [0, limit). */
-void gst_cl_fit_axis (gint64 start, gint64 size, gint step, gint limit,
-    gint *new_start, gint *new_size);
+#include "plan/gstclplan.h"
 
 /* Adds a window that reaches so far around an area to the GstVideoRectangles.
- * No two of them are cheaper as one, so they are few. */
+ * Windows are joined wherever one costs less than two, so they stay few. */
 void gst_cl_windows_add (
     GArray *windows, const GstClPass *pass, GstVideoRectangle area, gint reach);

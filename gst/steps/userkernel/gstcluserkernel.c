@@ -3,23 +3,14 @@
 
 #include <string.h>
 
-#include "plan/gstclsecondview.h"
-#include "plan/gstclstate.h"
-#include "plan/gstcltext.h"
 #include "gstclusercode.h"
+#include "gstcluserpictures.h"
+#include "plan/gstcltext.h"
 
 #define MAX_CODE_SIZE GST_CL_MEBIBYTE
 
-#define USER_FILE "gst-cl-user-kernel"
-/* NVIDIA's compiler ignores #line, and counts from the top of this. */
-#define WHOLE_FILE "<kernel>"
-
-/* The plugin's kernels are formatted so that these find every name in them. */
-#define DECLARED_NAME                                             \
-  "^(?!read_pixel|sample_pixel|run_blocks|STEPS_|DEFINE_)(\\w+) " \
-  "\\(|^(?:typedef .*|} "                                         \
-  ")\\b(?!frame_t)(\\w+);"
-#define MACRO_NAME "^#define (\\w+)"
+static const GstClBinding user_params = { "user_params", GST_CL_BINDING_BUFFER,
+  "const gst_cl_params" };
 
 /* Counted as a GLib atomic box. */
 typedef struct {
@@ -31,7 +22,7 @@ typedef struct {
   gboolean names_second, names_previous;
 } Code;
 
-/* The step's data. Any of these may be NULL. */
+/* The data of the step's settings. Any of these may be NULL. */
 typedef struct {
   Code *code;
   GstStructure *given;
@@ -39,11 +30,13 @@ typedef struct {
   gchar *unused_names;
 } GstClUserKernel;
 
+/* The step's data in a pass. */
 typedef struct {
-  GstClState
-      previous[2]; /* the second for the bottom fields of alternate frames */
-  GstClConvertedPicture second;
-} History;
+  GstClCode code;
+  GString *params_type;
+  GList *names;                              /* of the params */
+  gfloat numbers[2 * GST_CL_MAX_PARAMS + 1]; /* given ones, defaults, the end */
+} Program;
 
 static gboolean
 get_number (const GstStructure *params, const gchar *name, gfloat *number)
@@ -249,170 +242,96 @@ can_share_plan (const GstClStepSettings *a, const GstClStepSettings *b)
 }
 
 static void
+free_program (gpointer data)
+{
+  Program *program = data;
+
+  g_string_free (program->params_type, TRUE);
+  g_list_free (program->names);
+  g_free (program);
+}
+
+static void
 set_up (GstClPassStep *self)
 {
   const Code *code = get_kernel (self->planned->data)->code;
+  GstClPass *pass = self->pass;
+  Program *program = g_new0 (Program, 1);
+  GString *type = g_string_new ("#line 1 \"params\"\ntypedef struct {");
 
-  self->pass->fault = code->fault;
+  self->data = program;
+  self->free_data = free_program;
+  program->names = list_names (self->planned);
+  program->params_type = type;
+  for (const GList *link = program->names; link; link = link->next)
+    g_string_append_printf (type, " float %s;", (const gchar *) link->data);
+  g_string_append (type, " float gst_cl_end; } gst_cl_params;\n");
+  program->code = (GstClCode){ code->name, type->str, code->text, code->version,
+    "frame_t|read_pixel|sample_pixel" };
+  if (code->fault)
+    pass->plan->error = g_error_copy (code->fault);
+
+  gst_cl_pass_set_code (pass, &program->code);
+  gst_cl_pass_add_input (pass, &user_params);
+  gst_cl_pass_define (pass, "HAS_PREVIOUS", code->names_previous);
+  gst_cl_pass_define (pass, "HAS_SECOND", code->names_second);
   if (code->names_previous)
-    self->pass->more_takes = GST_CL_TAKES_STATE;
+    gst_cl_previous_set_up (self);
   if (code->names_second)
-    gst_cl_pass_set_up_picture_view (self->pass);
+    gst_cl_second_set_up (self);
 }
 
+/* While a program with other params is built, one that has gone from the
+ * settings keeps its value. */
 static void
-free_history (gpointer data)
+set_values (GstClPassStep *self)
 {
-  History *history = data;
+  const GstStructure *params = get_kernel (self->settings->data)->params;
+  Program *program = self->data;
+  gsize count = 0;
 
-  for (guint i = 0; i < G_N_ELEMENTS (history->previous); i++)
-    gst_cl_state_clear (&history->previous[i]);
-  g_clear_pointer (&history->second.memory, gst_memory_unref);
-  g_free (history);
-}
-
-static void
-observe (gpointer *data, const GstClStepSettings *settings,
-    const GstClArrival *arrival)
-{
-  const Code *code = get_kernel (settings->data)->code;
-  History *history = *data ? *data : g_new0 (History, 1);
-  gboolean is_bottom = gst_cl_is_one_field (arrival->info) &&
-      GST_VIDEO_BUFFER_IS_BOTTOM_FIELD (arrival->buffer);
-
-  *data = history;
-  gst_cl_state_observe (
-      &history->previous[is_bottom], arrival, code && code->names_previous);
-  if (arrival->has_new_caps || arrival->follows_flush) {
-    gst_cl_state_clear (&history->previous[!is_bottom]);
-    g_clear_pointer (&history->second.memory, gst_memory_unref);
+  for (const GList *link = program->names; link; link = link->next, count++) {
+    if (params && gst_structure_has_field (params, link->data))
+      get_number (params, link->data, &program->numbers[count]);
   }
+
+  gsize size = (count + 1) * sizeof (gfloat);
+
+  memcpy (gst_cl_bind_zeros (&self->pass->scope, &user_params, size),
+      program->numbers, size);
 }
 
 static void
 begin_job (GstClPassStep *self)
 {
-  GstClPass *pass = self->pass;
-  const GstClFrame *input = &pass->job->frames[GST_CL_RESOURCE_INPUT];
-  History *history = self->history;
-
-  if (pass->more_takes & GST_CL_TAKES_STATE &&
-      !gst_cl_pass_use_state (pass,
-          history ? &history->previous[gst_cl_frame_is_bottom_field (input)]
-                  : NULL,
-          &input->host.layout))
-    pass->previous_resource = GST_CL_RESOURCE_INPUT;
-  if (pass->more_takes & GST_CL_TAKES_SECOND)
-    gst_cl_pass_view_picture (pass, history ? &history->second : NULL);
-}
-
-/* While other names are built, one that has gone keeps its value. */
-static void
-set_values (GstClPassStep *self)
-{
-  const GstStructure *params = get_kernel (self->settings.data)->params;
-  g_autoptr (GList) names = list_names (self->planned);
-  g_autoptr (GBytes) previous = g_steal_pointer (&self->table);
-  gsize size = (g_list_length (names) + 1) * sizeof (gfloat);
-  gfloat *value = gst_cl_pass_step_new_table (self, size);
-
-  if (previous)
-    memcpy (value, g_bytes_get_data (previous, NULL), size);
-  for (const GList *link = names; link; link = link->next, value++) {
-    if (params && gst_structure_has_field (params, link->data))
-      get_number (params, link->data, value);
-  }
-}
-
-static void
-append_for_each (
-    GString *source, const gchar *text, const gchar *pattern, const gchar *line)
-{
-  g_autoptr (GRegex) regex =
-      g_regex_new (pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-  g_autoptr (GMatchInfo) match = NULL;
-
-  for (g_regex_match (regex, text, 0, &match); g_match_info_matches (match);
-       g_match_info_next (match, NULL)) {
-    g_autofree gchar *expanded =
-        g_match_info_expand_references (match, line, NULL);
-
-    g_string_append (source, expanded);
-  }
-}
-
-/* Users can give their own functions and macros any name, in every release. */
-static void
-extend_source (const GstClPassStep *self, GString *source)
-{
   const Code *code = get_kernel (self->planned->data)->code;
-  g_autofree gchar *ours = g_strdup (source->str);
-  g_autoptr (GList) names = list_names (self->planned);
 
-  g_string_assign (source, "#line 1 \"params\"\ntypedef struct {");
-  for (const GList *link = names; link; link = link->next)
-    g_string_append_printf (source, " float %s;", (const gchar *) link->data);
-  g_string_append (source, " float gst_cl_end; } gst_cl_params;\n");
-
-  append_for_each (
-      source, ours, DECLARED_NAME, "#define \\1\\2 gst_cl_\\1\\2\n");
-  g_string_append (source, ours);
-  append_for_each (source, ours, DECLARED_NAME, "#undef \\1\\2\n");
-  append_for_each (source, ours, MACRO_NAME, "#undef \\1\n");
-  /* The plugin knows the arguments of no kernel but its own. */
-  g_string_append (source, "#define kernel\n#define __kernel\n");
-  g_string_append_printf (source, "// %s\n#line 1 \"" USER_FILE "\"\n%s\n",
-      code->version, code->text);
-}
-
-static gboolean
-renumber (const GMatchInfo *match, GString *result, gpointer lines_before)
-{
-  g_autofree gchar *number = g_match_info_fetch (match, 1);
-  gint64 line =
-      g_ascii_strtoll (number, NULL, 10) - GPOINTER_TO_INT (lines_before);
-
-  if (line > 0)
-    g_string_append_printf (result, USER_FILE ":%" G_GINT64_FORMAT, line);
-  else
-    g_string_append_printf (result, WHOLE_FILE ":%s", number);
-  return FALSE;
+  if (code->names_previous)
+    gst_cl_previous_begin_job (self);
+  if (code->names_second)
+    gst_cl_second_begin_job (self);
 }
 
 static void
-explain_error (const GstClPassStep *self, GError *error)
+observe (gpointer history, const GstClStepSettings *settings,
+    const GstClArrival *arrival)
 {
-  g_autoptr (GRegex) place =
-      g_regex_new (WHOLE_FILE ":(\\d+)", G_REGEX_RAW, 0, NULL);
-  const gchar *source = self->pass->source->str,
-              *marker = strstr (source, USER_FILE);
-  gint lines_before = 1;
+  const Code *code = get_kernel (settings->data)->code;
 
-  for (; source < marker; source++)
-    lines_before += *source == '\n';
-
-  g_autofree gchar *renumbered = g_regex_replace_eval (place, error->message,
-      -1, 0, 0, renumber, GINT_TO_POINTER (lines_before), NULL);
-  GString *message = g_string_new (renumbered);
-
-  g_string_replace (
-      message, USER_FILE, get_kernel (self->planned->data)->code->name, 0);
-  g_free (error->message);
-  error->message = g_string_free (message, FALSE);
+  gst_cl_user_history_observe (history, arrival, code && code->names_previous);
 }
 
 const GstClStep gst_cl_user_kernel_step = {
   .name = "userkernel",
-  .kind = GST_CL_STEP_PIXEL,
-  .table = GST_CL_TABLE_VALUES,
+  .works_on = GST_CL_ON_PIXELS,
+  GST_CL_VALUES (GstClUserValues),
   .is_on = is_on,
-  .hides = is_on, /* for all that the plugin knows */
   .can_share_plan = can_share_plan,
+  .judge_change = gst_cl_judge_as_required, /* it may hide something */
   .set_up = set_up,
   .set_values = set_values,
-  .observe = observe,
-  .free_history = free_history,
   .begin_job = begin_job,
-  .extend_source = extend_source,
-  .explain_error = explain_error,
+  .history_size = sizeof (GstClUserHistory),
+  .observe = observe,
+  .clear_history = gst_cl_user_history_clear,
 };

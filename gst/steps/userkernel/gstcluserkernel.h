@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "plan/gstclsettings.h"
+#include "plan/gstclstep.h"
 
 extern const GstClStep gst_cl_user_kernel_step;
 

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The mean of three rows of three samples, in which a neighbour counts less the
+ * more it differs from the middle one: not at all from the difference whose
+ * inverse square is given. side is the most that one of the four nearest
+ * counts, and a corner counts its square.
+ *
+ * The file that includes this defines samples_t, as float or a vector of them.
+ */
+INLINE samples_t
+bilateral_mean (const samples_t *above, const samples_t *own,
+    const samples_t *below, float inverse_square, float side)
+{
+  /* For the corners, and for the sides. */
+  samples_t sums[2] = { 0.0f, 0.0f }, totals[2] = { 0.0f, 0.0f };
+
+  UNROLL (i, 9) {
+    samples_t difference = (i < 3          ? above
+                                   : i < 6 ? own
+                                           : below)[i % 3] -
+        own[1];
+    samples_t likeness = 1.0f - difference * difference * inverse_square;
+
+    likeness = GREATER (likeness, (samples_t) 0.0f);
+    if (i != 4) {
+      sums[i % 2] += likeness * likeness * difference;
+      totals[i % 2] += likeness * likeness;
+    }
+  }
+  return own[1] +
+      side * (sums[1] + side * sums[0]) /
+      (1.0f + side * (totals[1] + side * totals[0]));
+}
