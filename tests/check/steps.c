@@ -1,12 +1,25 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Every step on every format, against the reference. The paths share the
- * formats.
- */
+/* A test for each step, which compares it with the reference on format after
+ * format. The paths share the formats. */
 
 #include "support/rig.h"
 
-/* The steps after these meet a quarter of the formats. */
-#define N_COMMON_STEPS 9
+typedef enum {
+  DENOISE,
+  LIGHT,
+  BALANCE,
+  LOOK,
+  BLUR,
+  SHARPEN,
+  CONVOLVE,
+  EDGES,
+  PIXELATE,
+  FILL,
+  DEBAND,
+} Step;
+
+/* The steps after it meet a quarter of the formats. */
+#define LAST_COMMON_STEP PIXELATE
 
 typedef struct {
   gint width, height;
@@ -189,24 +202,49 @@ check_deband (Rig *rig, guint index)
   check_step (rig, formats[index], settings);
 }
 
-/* In one context, since PoCL takes a second to load its library for each. */
-GST_START_TEST (test_format)
+/* A rarer format takes a quarter of the steps. A420 is like no other. */
+static gboolean
+meets (Step step, guint index)
 {
-  static void (*const checks[]) (Rig *, guint) = { check_denoise, check_light,
-    check_balance, check_look, check_blur, check_sharpen, check_convolve,
-    check_edges, check_pixelate, check_fill, check_deband };
-  /* A rarer format takes a quarter of the steps. A420 is like no other. */
-  gboolean takes_all = is_full_run () || __i__ < N_COMMON_FORMATS ||
-      g_str_equal (formats[__i__], "A420");
+  gboolean is_common =
+      index < N_COMMON_FORMATS || g_str_equal (formats[index], "A420");
+
+  return is_full_run () || (is_common && step <= LAST_COMMON_STEP) ||
+      step % 4 == (index + index / 4) % 4;
+}
+
+/* In one context, since PoCL takes a second to load its library for each. */
+static void
+check_formats (const gchar *name, Step step, void (*check) (Rig *, guint))
+{
   g_autoptr (Rig) rig = rig_new ("");
 
-  for (guint i = 0; i < G_N_ELEMENTS (checks); i++) {
-    if ((takes_all && (is_full_run () || i < N_COMMON_STEPS)) ||
-        i % 4 == (guint) (__i__ + __i__ / 4) % 4)
-      checks[i](rig, __i__);
+  g_print ("%s:", name);
+  for (guint i = 0; i < N_FORMATS; i++) {
+    if (is_in_share (i) && meets (step, i)) {
+      /* The report of a crash or a failed build does not name the format. */
+      g_print (" %s", formats[i]);
+      check (rig, i);
+    }
   }
+  g_print ("\n");
 }
-GST_END_TEST;
+
+#define STEP_TEST(name, step)                                                 \
+  GST_START_TEST (test_##name) { check_formats (#name, step, check_##name); } \
+  GST_END_TEST
+
+STEP_TEST (denoise, DENOISE);
+STEP_TEST (light, LIGHT);
+STEP_TEST (balance, BALANCE);
+STEP_TEST (look, LOOK);
+STEP_TEST (blur, BLUR);
+STEP_TEST (sharpen, SHARPEN);
+STEP_TEST (convolve, CONVOLVE);
+STEP_TEST (edges, EDGES);
+STEP_TEST (pixelate, PIXELATE);
+STEP_TEST (fill, FILL);
+STEP_TEST (deband, DEBAND);
 
 static Suite *
 steps_suite (void)
@@ -214,7 +252,19 @@ steps_suite (void)
   Suite *suite = suite_create ("steps");
   TCase *tcase = add_case (suite, "general");
 
-  add_shared_loop_test (tcase, test_format, N_FORMATS, 0);
+  /* One test may build a step's programs for every format. */
+  tcase_set_timeout (tcase, 1800);
+  tcase_add_test (tcase, test_denoise);
+  tcase_add_test (tcase, test_light);
+  tcase_add_test (tcase, test_balance);
+  tcase_add_test (tcase, test_look);
+  tcase_add_test (tcase, test_blur);
+  tcase_add_test (tcase, test_sharpen);
+  tcase_add_test (tcase, test_convolve);
+  tcase_add_test (tcase, test_edges);
+  tcase_add_test (tcase, test_pixelate);
+  tcase_add_test (tcase, test_fill);
+  tcase_add_test (tcase, test_deband);
   return suite;
 }
 
