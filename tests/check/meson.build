@@ -12,6 +12,7 @@ support = static_library(
   'reference/mask.c',
   'reference/neighbours.c',
   'reference/reference.c',
+  'reference/temporal.c',
   'support/combiner.c',
   'support/converter.c',
   'support/lut.c',

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "reference/temporal.h"
 #include "support/rig.h"
 #include "support/scene.h"
 
@@ -193,6 +194,81 @@ GST_START_TEST (test_a_moving_edge_leaves_no_ghost)
 }
 GST_END_TEST;
 
+/* The view moves up and left, at last faster than motion is followed. */
+static Picture *
+drift (const GstVideoInfo *info, gint number)
+{
+  gint top = (N_FRAMES * N_FRAMES - number * number) / 8 * 2;
+  GstVideoInfo taller = *info;
+
+  taller.height += 2 * top;
+
+  g_autoptr (Picture) whole =
+      scene_new (&taller, 1, 300 - 3 * number * number / 2, 1);
+  Picture *picture = picture_new (info);
+
+  for (gint c = 0; c < picture->n_components; c++) {
+    FOR_EACH_SAMPLE (picture, c, x, y)
+      AT (picture, c, x, y) =
+          AT (whole, c, x, y + (top >> info->finfo->h_sub[c]));
+  }
+  return picture;
+}
+
+/* The left of the picture cuts to another scene twice: first too little of it
+ * to end the history of the rest, and then enough. */
+static Picture *
+partial_cuts (const GstVideoInfo *info, gint number)
+{
+  Picture *picture = still (info, number);
+  g_autoptr (Picture) other = scene_new (info, number < 9 ? 2 : 3, 0, 1);
+  gint percent = number < 5 ? 0 : number < 9 ? 50 : 65;
+
+  picture_paste (picture, other,
+      (GstVideoRectangle){ 0, 0, info->width * percent / 100, info->height });
+  return picture;
+}
+
+static void
+check_scene (Rig *rig, const gchar *name, Scene scene, gdouble strength)
+{
+  g_autoptr (History) even = history_new (), odd = history_new ();
+  gboolean has_fields =
+      rig->info.interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE;
+
+  g_object_set (rig->filter, "denoise-temporal", strength, NULL);
+
+  g_autoptr (GPtrArray) outputs = filter_scene (rig, scene);
+
+  for (gint number = 0; number < N_FRAMES; number++) {
+    g_autoptr (Picture) clean = scene (&rig->info, number);
+    g_autoptr (Picture) noisy = scene_add_noise (clean, NOISE, number);
+    g_autoptr (Picture) expected = reference_temporal (
+        has_fields && number % 2 ? odd : even, noisy, NOISE, strength);
+    g_autofree gchar *context = g_strdup_printf ("%s, frame %d", name, number);
+
+    /* Half a code for rounding the output, and some for the 16-bit mean. */
+    assert_within (expected, outputs->pdata[number], 0.6, context);
+  }
+}
+
+/* In these scenes, no choice of a vector or a cut is so close that the
+ * kernels' rounding could turn it. */
+GST_START_TEST (test_against_the_reference)
+{
+  /* test_format builds the bilateral method for all layouts but the first. */
+  g_autoptr (Rig) rig = __i__ == 0
+      ? start_temporal (methods[0], "I420", NULL)
+      : start_temporal (methods[0], layouts[__i__][0], layouts[__i__][1]);
+
+  check_scene (rig, "still", still, 0.8);
+  check_scene (rig, "pan", pan, 0.9);
+  check_scene (rig, "drift", drift, 1);
+  check_scene (rig, "cut", cut, 1);
+  check_scene (rig, "partial cuts", partial_cuts, 1);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_depth_and_regions_change_nothing)
 {
   g_autoptr (Rig) rig = start_temporal (methods[0], "I420", NULL);
@@ -230,6 +306,10 @@ temporal_suite (void)
   tcase_add_loop_test (tcase, test_scenes, 0, G_N_ELEMENTS (methods));
   add_shared_loop_test (tcase, test_format,
       G_N_ELEMENTS (layouts) + (is_full_run () ? N_FORMATS : 0), 0);
+  for (gint i = 0; i < (gint) G_N_ELEMENTS (layouts); i++) {
+    if (i == 0 || is_in_share (i))
+      tcase_add_loop_test (tcase, test_against_the_reference, i, i + 1);
+  }
   tcase_add_test (tcase, test_a_moving_edge_leaves_no_ghost);
   tcase_add_test (tcase, test_depth_and_regions_change_nothing);
   return suite;

@@ -50,6 +50,9 @@ typedef void (*PixelFunc) (
     const Canvas *before, gint x, gint y, gconstpointer data, gdouble *rgb);
 void repaint (Canvas *canvas, PixelFunc func, gconstpointer data);
 
+/* noise holds each sample's deviation, in 8-bit codes. */
+void bilateral (Canvas *canvas, gint c, const Picture *noise);
+
 /* The steps. */
 void denoise (Canvas *canvas, const Settings *s);
 void deband (Canvas *canvas, const Settings *s); /* without its dither */

@@ -28,11 +28,16 @@ median (Canvas *canvas, gint c)
 }
 
 static void
-bilateral (Canvas *canvas, gint c, gint spacing, gdouble side, gdouble range)
+bilateral_round (Canvas *canvas, gint c, const Picture *noise, gint spacing,
+    gdouble side_at_10, gdouble deviations)
 {
   Canvas before = snapshot (canvas);
+  gdouble code =
+      (picture_max_code (canvas->picture) + 1) / 256 / canvas->span[c];
 
   FOR_EACH_SAMPLE (canvas->picture, c, x, y) {
+    gdouble side = fmin (side_at_10 * sqrt (AT (noise, c, x, y) / 10), 1);
+    gdouble range = deviations * AT (noise, c, x, y) * code;
     gdouble sum = 0, total = 0;
 
     for (gint i = 0; i < 9; i++) {
@@ -48,6 +53,13 @@ bilateral (Canvas *canvas, gint c, gint spacing, gdouble side, gdouble range)
     put (canvas, c, x, y, sum / total);
   }
   picture_free (before.picture);
+}
+
+void
+bilateral (Canvas *canvas, gint c, const Picture *noise)
+{
+  bilateral_round (canvas, c, noise, 1, 0.48, 7.5);
+  bilateral_round (canvas, c, noise, 2, 0.63, 2.4);
 }
 
 /* Transforms the rows and transposes, so twice does a whole block. */
@@ -111,10 +123,11 @@ denoise (Canvas *canvas, const Settings *s)
         256 / canvas->span[c];
 
     if (s->denoise_method == 0) {
-      gdouble spread = sqrt (s->denoise / 10);
+      g_autoptr (Picture) even = picture_copy (canvas->picture);
 
-      bilateral (canvas, c, 1, fmin (0.48 * spread, 1), 7.5 * noise);
-      bilateral (canvas, c, 2, fmin (0.63 * spread, 1), 2.4 * noise);
+      FOR_EACH_SAMPLE (even, c, x, y)
+        AT (even, c, x, y) = s->denoise;
+      bilateral (canvas, c, even);
     } else if (s->denoise_method == 1) {
       dct (canvas, c, 3.05 * noise);
     } else {
