@@ -75,7 +75,7 @@ check_crops (const gchar *element, const gchar *properties, const gchar *format)
 
 GST_START_TEST (test_a_crop_is_exact_for_luma)
 {
-  for (guint i = 0; i < N_ALL_FORMATS; i++) {
+  for (guint i = 0; i < N_FORMATS; i++) {
     if (!g_str_equal (formats[i], "v210"))
       check_crops ("clupload", "", formats[i]);
   }

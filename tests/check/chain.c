@@ -119,7 +119,7 @@ GST_START_TEST (test_moves_keep_every_bit)
   GstHarness *harness = gst_harness_new_parse ("clupload ! cldownload");
   GstVideoInfo info;
 
-  for (guint i = 0; i < N_ALL_FORMATS; i++) {
+  for (guint i = 0; i < N_FORMATS; i++) {
     gst_video_info_set_format (
         &info, gst_video_format_from_string (formats[i]), 67, 35);
     gst_harness_set_src_caps (harness, gst_video_info_to_caps (&info));

@@ -31,7 +31,7 @@ set_caps (Rig *rig, const gchar *format, ...)
 /* So that the tests and the plugin cannot share a wrong idea of a format. */
 GST_START_TEST (test_the_tests_store_samples_as_gstreamer_does)
 {
-  for (guint i = 0; i < N_ALL_FORMATS; i++) {
+  for (guint i = 0; i < N_FORMATS; i++) {
     GstVideoFrame frame;
     GstVideoInfo info;
     guint16 line[4 * 12];
@@ -67,13 +67,13 @@ GST_START_TEST (test_a_pair_of_formats)
   static const gchar *const sizes[][2] = { { "67x35", "67x35" },
     { "67x35", "41x50" }, { "30x22", "60x44" }, { "1x1", "7x3" },
     { "13x9", "1x1" } };
-  guint to = 7 * __i__ + 11 + 18 * (__i__ / N_ALL_FORMATS);
+  guint to = 7 * __i__ + 11 + 18 * (__i__ / N_FORMATS);
   g_autoptr (Rig) rig = converter_new ("");
 
   for (guint i = 0; i < G_N_ELEMENTS (sizes); i++) {
     g_object_set (rig->filter, "method", (__i__ + i) % N_METHODS, NULL);
-    set_caps (rig, "%s,%s %s,%s", formats[__i__ % N_ALL_FORMATS], sizes[i][0],
-        formats[to % N_ALL_FORMATS], sizes[i][1]);
+    set_caps (rig, "%s,%s %s,%s", formats[__i__ % N_FORMATS], sizes[i][0],
+        formats[to % N_FORMATS], sizes[i][1]);
     converter_check (
         rig, i % 2 ? PATTERN_EXTREMES : PATTERN_NOISE, __i__ + i, NULL);
   }
@@ -312,8 +312,8 @@ conversions_suite (void)
   TCase *tcase = add_case (suite, "general");
 
   tcase_add_test (tcase, test_the_tests_store_samples_as_gstreamer_does);
-  add_shared_loop_test (tcase, test_a_pair_of_formats,
-      N_ALL_FORMATS * (is_full_run () ? 2 : 1), 0);
+  add_shared_loop_test (
+      tcase, test_a_pair_of_formats, N_FORMATS * (is_full_run () ? 2 : 1), 0);
   add_shared_loop_test (tcase, test_geometry, G_N_ELEMENTS (pairs), 0);
   add_shared_loop_test (tcase, test_light, G_N_ELEMENTS (lights), 0);
   add_shared_loop_test (tcase, test_where_the_peak_comes_from, 1, 0);

@@ -92,7 +92,7 @@ GST_START_TEST (test_every_format_of_videoconvertscale)
         g_value_get_string (gst_value_list_get_value (names, i));
     gboolean is_on_device = FALSE;
 
-    for (guint j = 0; j < N_ALL_FORMATS; j++)
+    for (guint j = 0; j < N_FORMATS; j++)
       is_on_device |= g_str_equal (formats[j], name);
     if (!is_on_device) {
       check_format (gst_video_format_from_string (name));

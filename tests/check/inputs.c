@@ -43,7 +43,7 @@ GST_START_TEST (test_a_second_picture_in_every_format)
       start_kernel (FUNCTION ("return read_pixel (in.second, pos - 2);"),
           "RGBA64_LE", 19, 11);
 
-  for (guint i = 0; i < N_ALL_FORMATS; i++) {
+  for (guint i = 0; i < N_FORMATS; i++) {
     g_autoptr (Picture) second =
         make_picture (formats[i], 13, 7, PATTERN_NOISE);
     g_autoptr (Picture) output = filter_with (rig, second, i % N_LAYOUTS);

@@ -42,7 +42,7 @@ check_kernel (Rig *rig, PixelFunc paint, PixelFunc paint_alpha, Layout layout)
       picture_new_pattern (&rig->info, PATTERN_NOISE, layout);
   GstBuffer *input = picture_to_buffer (picture, layout);
   Canvas canvas = describe (picture, 1), before = snapshot (&canvas);
-  gdouble max = picture_max_code (picture), alpha;
+  gdouble alpha;
 
   GST_BUFFER_PTS (input) = 7 * GST_SECOND + GST_SECOND / 8;
   repaint (&canvas, paint, NULL);
@@ -54,7 +54,7 @@ check_kernel (Rig *rig, PixelFunc paint, PixelFunc paint_alpha, Layout layout)
 
   g_autoptr (Picture) output = rig_filter (rig, input);
 
-  assert_within (picture, output, max > 255 ? max / 500 : 1, rig->description);
+  assert_within_share (picture, output, 1 / 500.0, 0, rig->description);
 }
 
 static void

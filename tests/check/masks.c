@@ -33,7 +33,6 @@ check_regions (Rig *rig, const Regions *regions, Pattern pattern, Layout layout)
 {
   g_autoptr (Picture) input = picture_new_pattern (&rig->info, pattern, layout);
   g_autoptr (Picture) mask = reference_mask (&rig->info, regions);
-  gdouble max = picture_max_code (input);
   Settings settings;
 
   g_object_set (rig->filter, "roi-type", "face", "roi-shape",
@@ -46,9 +45,9 @@ check_regions (Rig *rig, const Regions *regions, Pattern pattern, Layout layout)
   g_autoptr (Picture) expected = reference_blend (input, filtered, mask);
   g_autoptr (Picture) output =
       rig_filter (rig, make_frame (input, regions, layout));
-  gdouble bound = settings.blur > 8 ? 2 * max / 255 : max > 255 ? max / 500 : 1;
+  gdouble share = settings.blur > 8 ? 2 / 255.0 : 1 / 500.0;
 
-  assert_within (expected, output, bound + 0.5, rig->description);
+  assert_within_share (expected, output, share, 0.5, rig->description);
   for (gint c = 0; c < input->n_components; c++) {
     FOR_EACH_SAMPLE (input, c, x, y) {
       if (AT (mask, c, x, y) > 0)
@@ -127,7 +126,7 @@ GST_START_TEST (test_a_mask_in_any_format_needs_no_build)
   gint n_builds = 0;
 
   rig_set_caps (rig, "NV12", 70, 40, NULL);
-  for (guint i = 0; i < N_ALL_FORMATS; i++) {
+  for (guint i = 0; i < N_FORMATS; i++) {
     g_autoptr (Picture) second =
         make_picture (formats[i], 1 + i % 17, 1 + i % 5, PATTERN_NOISE);
 

@@ -202,12 +202,14 @@ check_deband (Rig *rig, guint index)
   check_step (rig, formats[index], settings);
 }
 
-/* A rarer format takes a quarter of the steps. A420 is like no other. */
+/* A rarer format takes a quarter of the steps, unless it is like no other. */
 static gboolean
 meets (Step step, guint index)
 {
+  static const gchar *const unlike[] = { "A420", "v210", "Y410", "RGB16",
+    NULL };
   gboolean is_common =
-      index < N_COMMON_FORMATS || g_str_equal (formats[index], "A420");
+      index < N_COMMON_FORMATS || g_strv_contains (unlike, formats[index]);
 
   return is_full_run () || (is_common && step <= LAST_COMMON_STEP) ||
       step % 4 == (index + index / 4) % 4;

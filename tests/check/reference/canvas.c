@@ -8,12 +8,12 @@ describe (Picture *picture, gdouble vertical_scale)
   gboolean is_limited = info->colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235;
   gboolean is_2020 =
       info->colorimetry.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020;
-  gdouble max = picture_max_code (picture), scale = (max + 1) / 256;
   Canvas canvas = {
     .picture = picture,
     .is_rgb = GST_VIDEO_INFO_IS_RGB (info),
     .is_yuv = GST_VIDEO_INFO_IS_YUV (info),
-    .has_alpha = GST_VIDEO_INFO_HAS_ALPHA (info),
+    /* GStreamer's flag for alpha is missing from Y410. */
+    .has_alpha = picture->n_components > ALPHA,
     .n_colours = MIN (picture->n_components, 3),
     .kr = is_2020 ? 0.2627 : 0.2126,
     .kb = is_2020 ? 0.0593 : 0.0722,
@@ -28,18 +28,15 @@ describe (Picture *picture, gdouble vertical_scale)
     canvas.kr = 0.2126;
     canvas.kb = 0.0722;
   }
-  for (gint c = 0; c < 3; c++) {
+  for (gint c = 0; c < canvas.n_colours; c++) {
     gboolean is_chroma = canvas.is_yuv && c > 0;
+    gdouble scale = picture_8_bit_code (picture, c);
 
     canvas.zero[c] = is_chroma ? 128 * scale : is_limited ? 16 * scale : 0;
-    canvas.span[c] = !is_limited ? max : (is_chroma ? 224 : 219) * scale;
+    canvas.span[c] = is_limited ? (is_chroma ? 224 : 219) * scale
+                                : picture_max_code (picture, c);
   }
-  canvas.span[ALPHA] = max;
-  /* In some packed formats, the components differ in depth. */
-  for (gint c = 1; c < picture->n_components; c++) {
-    if (info->finfo->depth[c] != info->finfo->depth[0])
-      canvas.span[c] = (1 << info->finfo->depth[c]) - 1;
-  }
+  canvas.span[ALPHA] = picture_max_code (picture, ALPHA);
   return canvas;
 }
 
@@ -55,7 +52,7 @@ put (Canvas *canvas, gint c, gint x, gint y, gdouble value)
   gdouble code = value * canvas->span[c] + canvas->zero[c];
 
   AT (canvas->picture, c, x, y) =
-      CLAMP (code, 0, picture_max_code (canvas->picture));
+      CLAMP (code, 0, picture_max_code (canvas->picture, c));
 }
 
 Canvas

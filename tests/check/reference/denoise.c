@@ -32,8 +32,7 @@ bilateral_round (Canvas *canvas, gint c, const Picture *noise, gint spacing,
     gdouble side_at_10, gdouble deviations)
 {
   Canvas before = snapshot (canvas);
-  gdouble code =
-      (picture_max_code (canvas->picture) + 1) / 256 / canvas->span[c];
+  gdouble code = picture_8_bit_code (canvas->picture, c) / canvas->span[c];
 
   FOR_EACH_SAMPLE (canvas->picture, c, x, y) {
     gdouble side = fmin (side_at_10 * sqrt (AT (noise, c, x, y) / 10), 1);
@@ -119,8 +118,8 @@ void
 denoise (Canvas *canvas, const Settings *s)
 {
   for (gint c = 0; c < canvas->n_colours; c++) {
-    gdouble noise = s->denoise * (picture_max_code (canvas->picture) + 1) /
-        256 / canvas->span[c];
+    gdouble noise =
+        s->denoise * picture_8_bit_code (canvas->picture, c) / canvas->span[c];
 
     if (s->denoise_method == 0) {
       g_autoptr (Picture) even = picture_copy (canvas->picture);
@@ -140,8 +139,7 @@ static void
 smooth_along (Canvas *canvas, gint c, gdouble height, gint dx, gint dy)
 {
   Canvas before = snapshot (canvas);
-  gdouble code =
-      (picture_max_code (canvas->picture) + 1) / 256 / canvas->span[c];
+  gdouble code = picture_8_bit_code (canvas->picture, c) / canvas->span[c];
 
   FOR_EACH_SAMPLE (canvas->picture, c, x, y) {
     gdouble centre = get (&before, c, x, y), sum = centre, total = 1;

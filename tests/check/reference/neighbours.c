@@ -84,7 +84,8 @@ blur (Canvas *canvas, const Settings *s)
   picture_free (weights.picture);
 }
 
-/* A sample that pixels share is hidden if all of them are. */
+/* A sample that pixels share is hidden if all of them are. Between steps, even
+ * a 2-bit alpha has the depth of the colours. */
 static gboolean
 is_hidden (const Canvas *canvas, gint c, gint x, gint y)
 {
@@ -92,7 +93,9 @@ is_hidden (const Canvas *canvas, gint c, gint x, gint y)
   gint n_pixels = 1 << (format->w_sub[c] + format->h_sub[c]);
 
   return canvas->has_alpha &&
-      get_alpha (canvas, c, x, y) * n_pixels * canvas->span[ALPHA] < 0.5;
+      get_alpha (canvas, c, x, y) * n_pixels *
+          picture_max_code (canvas->picture, 0) <
+      0.5;
 }
 
 /* A hidden neighbour of a visible pixel counts as that pixel. */

@@ -120,26 +120,35 @@ reference_filter (const Picture *input, const Settings *settings)
   return output;
 }
 
+/* Rounding to so few bits would by itself take the PSNR under its bound. */
+static gboolean
+has_shallow_component (const Picture *picture)
+{
+  for (gint c = 0; c < picture->n_components; c++) {
+    if (picture_max_code (picture, c) < 255)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 void
 assert_filtered (const Picture *input, const Settings *settings,
     const Picture *output, const gchar *context)
 {
   g_autoptr (Picture) expected = reference_filter (input, settings);
-  gdouble max = picture_max_code (input);
   Step steps[MAX_STEPS];
   gint n_steps = list_steps (settings, steps);
 
   if (n_steps == 0) {
     assert_within (expected, output, 0, context);
-  } else if (n_steps > 1) {
+    return;
+  }
+  if (n_steps > 1 && !has_shallow_component (input)) {
     gdouble psnr = picture_compare (expected, output).psnr;
 
     fail_unless (psnr >= 48, "%dx%d %s, %s: PSNR is %g dB", input->info.width,
         input->info.height, GST_VIDEO_INFO_NAME (&input->info), context, psnr);
-    assert_within (expected, output, 2 * max / 255, context);
-  } else if (settings->blur > 8) {
-    assert_within (expected, output, 2 * max / 255, context);
-  } else {
-    assert_within (expected, output, max > 255 ? max / 500 : 1, context);
   }
+  assert_within_share (expected, output,
+      n_steps > 1 || settings->blur > 8 ? 2 / 255.0 : 1 / 500.0, 0, context);
 }

@@ -362,7 +362,7 @@ reference_temporal (
   /* Luma comes first, so the other components find its new plane. */
   for (gint c = 0; c < canvas.n_colours; c++) {
     gint width = input->width[c], height = input->height[c];
-    Update u = { input, c, noise * (picture_max_code (input) + 1) / 256,
+    Update u = { input, c, noise * picture_8_bit_code (input, c),
       is_first ? plane_new (width, height) : history->planes[c],
       plane_new (width, height) };
 

@@ -126,11 +126,10 @@ assert_converted (const Picture *input, const Conversion *conversion,
 {
   g_autoptr (Picture) expected =
       reference_convert (input, &output->info, conversion);
-  gdouble max = picture_max_code (output);
   guint n_samples = 0, n_far = 0;
 
   if (!is_tone_mapped (&input->info.colorimetry, &output->info.colorimetry)) {
-    assert_within (expected, output, MAX (max / 1000, 1), context);
+    assert_within_share (expected, output, 1 / 1000.0, 0, context);
     return;
   }
   for (gint c = 0; c < output->n_components; c++) {

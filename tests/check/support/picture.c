@@ -39,9 +39,17 @@ picture_free (Picture *picture)
 }
 
 gdouble
-picture_max_code (const Picture *picture)
+picture_max_code (const Picture *picture, gint c)
 {
-  return (1 << GST_VIDEO_INFO_COMP_DEPTH (&picture->info, 0)) - 1;
+  return (1 << GST_VIDEO_INFO_COMP_DEPTH (&picture->info, c)) - 1;
+}
+
+gdouble
+picture_8_bit_code (const Picture *picture, gint c)
+{
+  gdouble max = picture_max_code (picture, c);
+
+  return max < 255 ? max / 255 : (max + 1) / 256;
 }
 
 static gdouble
@@ -72,8 +80,8 @@ picture_new_pattern (const GstVideoInfo *info, Pattern pattern, guint32 seed)
     guint32 salt = g_rand_int (random);
 
     FOR_EACH_SAMPLE (self, c, x, y)
-      AT (self, c, x, y) = round (draw (pattern, random, salt, x, y) *
-          ((1 << info->finfo->depth[c]) - 1));
+      AT (self, c, x, y) = round (
+          draw (pattern, random, salt, x, y) * picture_max_code (self, c));
   }
   return self;
 }
@@ -238,13 +246,16 @@ picture_to_buffer (const Picture *picture, Layout layout)
   return buffer;
 }
 
-Difference
-picture_compare (const Picture *expected, const Picture *actual)
+static Difference
+compare_components (
+    const Picture *expected, const Picture *actual, gint first, gint last)
 {
   Difference result = { 0 };
   gdouble squares = 0, count = 0;
 
-  for (gint c = 0; c < expected->n_components; c++) {
+  for (gint c = first; c <= last; c++) {
+    gdouble max = picture_max_code (expected, c);
+
     FOR_EACH_SAMPLE (expected, c, x, y) {
       gdouble error = fabs (AT (expected, c, x, y) - AT (actual, c, x, y));
 
@@ -252,25 +263,46 @@ picture_compare (const Picture *expected, const Picture *actual)
         continue;
       if (error > result.largest)
         result = (Difference){ error, 0, c, x, y };
-      squares += error * error;
+      squares += error * error / (max * max);
       count++;
     }
   }
-  result.psnr =
-      20 * log10 (picture_max_code (expected) / sqrt (squares / count));
+  result.psnr = -10 * log10 (squares / count);
   return result;
 }
 
-void
-assert_within (const Picture *expected, const Picture *actual, gdouble codes,
-    const gchar *context)
+Difference
+picture_compare (const Picture *expected, const Picture *actual)
 {
-  Difference d = picture_compare (expected, actual);
+  return compare_components (expected, actual, 0, expected->n_components - 1);
+}
 
+static void
+assert_difference (const Picture *expected, const Picture *actual, Difference d,
+    gdouble codes, const gchar *context)
+{
   fail_unless (d.largest <= codes,
       "%dx%d %s, %s: component %d at %d,%d is %g, not within %g of %g",
       actual->info.width, actual->info.height,
       GST_VIDEO_INFO_NAME (&actual->info), context, d.component, d.x, d.y,
       AT (actual, d.component, d.x, d.y), codes,
       AT (expected, d.component, d.x, d.y));
+}
+
+void
+assert_within (const Picture *expected, const Picture *actual, gdouble codes,
+    const gchar *context)
+{
+  assert_difference (
+      expected, actual, picture_compare (expected, actual), codes, context);
+}
+
+void
+assert_within_share (const Picture *expected, const Picture *actual,
+    gdouble share, gdouble extra_codes, const gchar *context)
+{
+  for (gint c = 0; c < expected->n_components; c++)
+    assert_difference (expected, actual,
+        compare_components (expected, actual, c, c),
+        MAX (share * picture_max_code (expected, c), 1) + extra_codes, context);
 }

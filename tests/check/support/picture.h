@@ -43,7 +43,11 @@ Picture *picture_copy (const Picture *picture);
 void picture_free (Picture *picture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Picture, picture_free)
 
-gdouble picture_max_code (const Picture *picture);
+gdouble picture_max_code (const Picture *picture, gint c);
+
+/* How many of the component's codes make an 8-bit code, which is the unit of
+ * some settings. With fewer than 8 bits, that is a 255th of the range. */
+gdouble picture_8_bit_code (const Picture *picture, gint c);
 
 /* Copies every sample that has a pixel in the area. */
 void picture_paste (
@@ -54,7 +58,8 @@ void picture_write (const Picture *picture, GstBuffer *buffer);
 GstBuffer *picture_to_buffer (const Picture *picture, Layout layout);
 
 typedef struct {
-  gdouble largest, psnr;
+  gdouble largest;      /* in codes */
+  gdouble psnr;         /* with each component against its own range */
   gint component, x, y; /* of the largest */
 } Difference;
 
@@ -64,3 +69,8 @@ Difference picture_compare (const Picture *expected, const Picture *actual);
 /* context says, in the failure message, how to get these pictures again. */
 void assert_within (const Picture *expected, const Picture *actual,
     gdouble codes, const gchar *context);
+
+/* Each component may be off by this share of its own range, or by one of its
+ * codes if that is more; and then by extra_codes. */
+void assert_within_share (const Picture *expected, const Picture *actual,
+    gdouble share, gdouble extra_codes, const gchar *context);

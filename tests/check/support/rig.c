@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "rig.h"
 
-const gchar *const formats[N_ALL_FORMATS] = { "I420", "YV12", "Y41B", "Y42B",
+const gchar *const formats[N_FORMATS] = { "I420", "YV12", "Y41B", "Y42B",
   "Y444", "NV12", "NV21", "NV16", "YUY2", "UYVY", "YVYU", "AYUV", "RGBA",
   "BGRA", "ARGB", "ABGR", "RGBx", "BGRx", "xRGB", "xBGR", "RGB", "BGR",
   "P010_10LE", "I420_10LE", "I422_10LE", "Y444_10LE", "I420_12LE", "RGBA64_LE",

@@ -17,11 +17,10 @@ typedef struct {
   gchar *description; /* of the settings, for failure messages */
 } Rig;
 
-/* The filters take the first N_FORMATS; the other elements take all. */
+/* The formats that the device reads and writes, the common ones first. */
 #define N_COMMON_FORMATS 30
-#define N_FORMATS 49
-#define N_ALL_FORMATS 55
-extern const gchar *const formats[N_ALL_FORMATS];
+#define N_FORMATS 55
+extern const gchar *const formats[N_FORMATS];
 
 /* Adds a test case with time enough to build programs. */
 TCase *add_case (Suite *suite, const gchar *name);

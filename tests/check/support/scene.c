@@ -25,7 +25,7 @@ scene_new (const GstVideoInfo *info, guint seed, gint left, gdouble detail)
       gdouble patches = 0.3 * hash ((x + y / 3) / 19, y / 13, seed + 9 * c);
       gdouble texture = 0.06 * sin (x * 0.9 + y * 0.2 + seed) * sin (y / 9.0);
 
-      AT (self, c, column, row) = round (picture_max_code (self) *
+      AT (self, c, column, row) = round (picture_max_code (self, c) *
           (0.5 + waves + detail * (patches + texture)));
     }
   }
@@ -37,16 +37,15 @@ scene_add_noise (const Picture *clean, gdouble deviation, guint32 seed)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (seed);
   Picture *noisy = picture_copy (clean);
-  gdouble max = picture_max_code (clean);
 
   for (gint c = 0; c < MIN (clean->n_components, 3); c++) {
     FOR_EACH_SAMPLE (noisy, c, x, y) {
       gdouble size = sqrt (-2 * log (1 - g_rand_double (random)));
       gdouble code = round (AT (clean, c, x, y) +
-          deviation * (max + 1) / 256 * size *
+          deviation * picture_8_bit_code (clean, c) * size *
               cos (2 * G_PI * g_rand_double (random)));
 
-      AT (noisy, c, x, y) = CLAMP (code, 0, max);
+      AT (noisy, c, x, y) = CLAMP (code, 0, picture_max_code (clean, c));
     }
   }
   return noisy;

@@ -163,7 +163,7 @@ stage_draw (const GstVideoInfo *info, const Stage *stage)
   repaint (&canvas, paint_pixel, stage);
   for (gint c = 0; c < picture->n_components; c++) {
     FOR_EACH_SAMPLE (picture, c, x, y)
-      AT (picture, c, x, y) = c == ALPHA ? picture_max_code (picture)
+      AT (picture, c, x, y) = c == ALPHA ? picture_max_code (picture, c)
                                          : round (AT (picture, c, x, y));
   }
   return picture;
