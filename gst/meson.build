@@ -147,19 +147,30 @@ compiler = executable(
   install_rpath: library_dir,
 )
 
+# Tests build elements of their own from it.
+elements_deps = [engine_dep, gst_base_dep, gmodule_dep, gl_dep, cuda_dep]
+elements_dep = declare_dependency(
+  link_whole: static_library(
+    'elements',
+    plugin_sources,
+    kernel_resources,
+    c_args: '-DGSTREAMER_DATA_DIR="@0@"'.format(gst_dep.get_variable('prefix') / 'share'),
+    include_directories: cuda_headers,
+    dependencies: elements_deps,
+    gnu_symbol_visibility: 'hidden',
+  ),
+  dependencies: elements_deps,
+)
+
 plugin = shared_module(
   'gstopencl',
   'plugin.c',
-  plugin_sources,
-  kernel_resources,
   c_args: [
-    '-DGSTREAMER_DATA_DIR="@0@"'.format(gst_dep.get_variable('prefix') / 'share'),
     '-DPACKAGE="@0@"'.format(meson.project_name()),
     '-DPACKAGE_ORIGIN="@0@"'.format(get_option('package-origin')),
     '-DVERSION="@0@"'.format(meson.project_version()),
   ],
-  include_directories: cuda_headers,
-  dependencies: [engine_dep, gst_base_dep, gmodule_dep, gl_dep, cuda_dep],
+  dependencies: elements_dep,
   link_depends: compiler,
   gnu_symbol_visibility: 'hidden',
   install: true,

@@ -39,6 +39,12 @@ driver_dep = declare_dependency(
   dependencies: [opencl_headers_dep, dependency('dl')],
 )
 
+example_kernels = import('gnome').compile_resources(
+  'examplekernels',
+  'example/kernels.gresource.xml',
+  source_dir: 'example',
+)
+
 # The overrides make a CPU take the paths of each kind of GPU.
 paths = {
   'native': {'TEST_SHARE': '0'},
@@ -109,6 +115,11 @@ programs = {
   'live': {'dependencies': [driver_dep], 'suites': ['quick']},
   'builds': {'dependencies': [driver_dep], 'paths': ['native'], 'suites': ['quick']},
   'engine': {'dependencies': [engine_dep], 'paths': paths.keys(), 'suites': ['quick']},
+  'runner': {
+    'sources': ['example/elements.c', 'example/gstclbeside.c', example_kernels],
+    'dependencies': [elements_dep],
+    'suites': ['quick', 'pictures'],
+  },
   'stress': {'paths': paths.keys(), 'suites': ['quick']},
   'several': {'dependencies': [parts_dep, driver_dep], 'suites': ['quick']},
   'stream': {'dependencies': [dependency('gstreamer-controller-1.0')], 'suites': ['quick']},

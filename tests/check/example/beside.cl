@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Writes the source on the left, and the other image, dimmed, on the right. */
+
+INLINE void
+beside_blocks (const inputs_t *in, const run_t *run, blocks_t *blocks)
+{
+  float level = in->p->beside.level;
+  int edge = in->source->width;
+
+  FOR_EACH_PIXEL (i) {
+    FOR_EACH_BLOCK (n, run) {
+      int x = pixel_x (run, i, n), y = pixel_y (in->p, run, i);
+      rgb_t left, right, rgb;
+
+      source_read_rgb (in->source, x, y, &left);
+      other_read_rgb (in->other, x - edge, y, &right);
+      rgb.r = x < edge ? left.r : level * right.r;
+      rgb.g = x < edge ? left.g : level * right.g;
+      rgb.b = x < edge ? left.b : level * right.b;
+      set_pixel (in->p, run, blocks, i, n, &rgb);
+    }
+  }
+  finish_chroma (in->p, run, blocks);
+}
