@@ -185,10 +185,12 @@ find_on_device (GstClFrame *self, const GstClDevice *device)
 }
 
 void
-gst_cl_frame_init (GstClFrame *frame, const GstVideoInfo *info)
+gst_cl_frame_init (
+    GstClFrame *frame, const GstVideoInfo *info, GstClLayout layout)
 {
-  *frame = (GstClFrame){ .info = info, .transfer = frame->transfer };
-  frame->host.layout = gst_cl_get_layout (info);
+  memset (frame, 0, G_STRUCT_OFFSET (GstClFrame, transfer));
+  frame->info = info;
+  frame->host.layout = layout;
   frame->resource.size = frame->host.layout.size;
 }
 
@@ -211,7 +213,7 @@ gst_cl_frame_deliver (GstClFrame *frame, GError **error)
       frame->deliver (frame->buffer, frame->shared))
     return TRUE;
 
-  gst_cl_frame_init (&source, frame->info);
+  gst_cl_frame_init (&source, frame->info, frame->host.layout);
   source.buffer = g_steal_pointer (&frame->shared);
   if (!map_frame (&source, GST_MAP_READ, error) ||
       !map_frame (frame, GST_MAP_WRITE, error))
@@ -269,8 +271,8 @@ gst_cl_frame_ensure_default_layout (
       !gst_cl_get_outer_crop (buffer, info))
     return buffer;
 
-  gst_cl_frame_init (&source, info);
-  gst_cl_frame_init (&target, info);
+  gst_cl_frame_init (&source, info, gst_cl_get_layout (info));
+  gst_cl_frame_init (&target, info, source.host.layout);
   source.buffer = buffer;
   target.buffer = gst_buffer_new_and_alloc (info->size);
   if (!map_frame (&source, GST_MAP_READ, error) ||

@@ -16,6 +16,7 @@ typedef struct {
   GstVideoInfo info;
   gboolean is_on_device;   /* by the caps, which otherwise promise the host */
   GstClRepacker *repacker; /* for a format that the device lacks; or NULL */
+  GstClLayout layout;      /* of a frame as the device has it */
 } GstClPort;
 
 typedef struct {
@@ -31,7 +32,6 @@ typedef struct {
   GstMemory *memory;
   GstClHostFrame host;
   GstClResource resource;
-  GstClTransfer transfer; /* kept from job to job, for its staging memory */
 
   /* For a frame in another API's memory: a reference to a buffer of imported
    * memory, which the device uses in its place. Each may be NULL. */
@@ -40,12 +40,16 @@ typedef struct {
 
   /*< private >*/
   GstBuffer *diverted; /* the real output, while buffer stands in for it */
-  GstVideoFrame video;
   gboolean is_mapped;
+
+  /* gst_cl_frame_init() leaves these two as they are. */
+  GstClTransfer transfer; /* kept from job to job, for its staging memory */
+  GstVideoFrame video;    /* while the frame is mapped */
 } GstClFrame;
 
 /* For a frame that is zeroed or cleared. info must outlive its use. */
-void gst_cl_frame_init (GstClFrame *frame, const GstVideoInfo *info);
+void gst_cl_frame_init (
+    GstClFrame *frame, const GstVideoInfo *info, GstClLayout layout);
 
 /* Maps the frame's buffer, unless it is on the device, which may be NULL. */
 gboolean gst_cl_frame_open (GstClFrame *frame, GstMapFlags flags,

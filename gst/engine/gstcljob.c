@@ -102,12 +102,13 @@ gst_cl_job_is_handed_over (const GstClJob *job)
 }
 
 static GstClFrame *
-add_frame (GstClJob *job, const GstVideoInfo *info, GstBuffer *buffer)
+add_frame (GstClJob *job, const GstVideoInfo *info, GstClLayout layout,
+    GstBuffer *buffer)
 {
   GstClFrame *frame = job->spare_inputs->len > 0 ? pop (job->spare_inputs)
                                                  : g_new0 (GstClFrame, 1);
 
-  gst_cl_frame_init (frame, info);
+  gst_cl_frame_init (frame, info, layout);
   frame->buffer = buffer;
   g_ptr_array_add (job->inputs, frame);
   return frame;
@@ -117,7 +118,7 @@ GstClFrame *
 gst_cl_job_add_input (GstClJob *job, const GstClPort *port, GstBuffer *buffer)
 {
   GstClFrame *frame =
-      add_frame (job, gst_cl_port_get_device_info (port), buffer);
+      add_frame (job, gst_cl_port_get_device_info (port), port->layout, buffer);
 
   frame->port = port;
   return frame;
@@ -126,8 +127,8 @@ gst_cl_job_add_input (GstClJob *job, const GstClPort *port, GstBuffer *buffer)
 GstClFrame *
 gst_cl_job_add_picture (GstClJob *job, GstClPicture *picture)
 {
-  GstClFrame *frame =
-      add_frame (job, &picture->info, gst_buffer_ref (picture->buffer));
+  GstClFrame *frame = add_frame (job, &picture->info,
+      gst_cl_get_layout (&picture->info), gst_buffer_ref (picture->buffer));
 
   frame->picture = g_atomic_rc_box_acquire (picture);
   return frame;
@@ -136,7 +137,8 @@ gst_cl_job_add_picture (GstClJob *job, GstClPicture *picture)
 void
 gst_cl_job_set_output (GstClJob *job, const GstClPort *port)
 {
-  gst_cl_frame_init (&job->output, gst_cl_port_get_device_info (port));
+  gst_cl_frame_init (
+      &job->output, gst_cl_port_get_device_info (port), port->layout);
   job->output.port = port;
 }
 

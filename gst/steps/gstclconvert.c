@@ -84,7 +84,7 @@ GST_CL_DEFINE_VALUES (Values,
   int has_planes, line_floats, ring_rows;
   unsigned planes[5];
   float first_matrix[3][4], last_matrix[3][4], border[4];
-  int dither;
+  float dither;
   GstClToneMap tone_map;
 );
 
@@ -234,9 +234,9 @@ set_colour (GstClPassStep *self, Values *values)
         row[0] * rgb[0] + row[1] * rgb[1] + row[2] * rgb[2] + row[3]);
   }
   values->border[GST_CL_ALPHA] = (gfloat) (alpha * ((1 << target->depth) - 1));
-  values->dither = dither == DITHER_ALWAYS ||
+  values->dither = (gfloat) (dither == DITHER_ALWAYS ||
       (dither == DITHER_AUTO &&
-          count_bits (target) < count_bits (&pass->source->format));
+          count_bits (target) < count_bits (&pass->source->format)));
 }
 
 static void

@@ -94,13 +94,13 @@ is_whole (int size)
   return size == 2 || size == 4 || size == 8 || size == 16;
 }
 
-/* Whether each row of the component's plane starts on a multiple of size. */
+/* Whether size bytes at a time of the component's plane can move as words. */
 INLINE bool
 is_plane_aligned (const image_t *image, int component, int size)
 {
-  return IS_VECTORISED || !is_whole (size) ||
-      ((size_t) image->planes[component] | image->strides[component]) % size ==
-      0;
+  uint starts = (size_t) image->planes[component] | image->strides[component];
+
+  return IS_VECTORISED || (is_whole (size) && starts % size == 0);
 }
 
 /* Both move the index-th group of size bytes in a row. A CPU takes words apart

@@ -209,10 +209,12 @@ convert_batch (const inputs_t *in, int layer, int index, int y, bool is_plain)
       get_pixel (in, x, y, v);
     v[ALPHA] *= MAX_CODE;
     UNROLL (c, 4) {
+      float code = c == ALPHA && !target_has_alpha
+          ? MAX_CODE
+          : clamp_code (inside ? v[c] : p->border[c]);
+
       if (is_subsampled (c) == is_chroma)
-        stored[c][i] =
-            target_encode (c, clamp_code (inside ? v[c] : p->border[c]),
-                c == ALPHA ? 0.5f : threshold);
+        stored[c][i] = target_encode (c, code, c == ALPHA ? 0.5f : threshold);
     }
   }
   UNROLL (own, N_LAYERS) {

@@ -132,11 +132,12 @@ GST_START_TEST (test_own_sizes_many_inputs_and_state)
   gst_video_info_set_format (&pixel, GST_VIDEO_FORMAT_RGB, 1, 1);
   gst_video_info_set_format (
       &out.info, GST_VIDEO_FORMAT_GRAY16_LE, WIDTH / 2, HEIGHT / 2);
+  in.layout = gst_cl_get_layout (&in.info);
+  out.layout = gst_cl_get_layout (&out.info);
   describe (&example, images, NULL);
 
-  const GstClLayout layout = gst_cl_get_layout (&out.info);
   g_autoptr (GstMemory) state =
-      gst_allocator_alloc (allocator, layout.size, NULL);
+      gst_allocator_alloc (allocator, out.layout.size, NULL);
   GstClProgram *program = gst_cl_program_get (device, source, 1, &example, 1);
 
   wait_until_ready (program);
@@ -157,7 +158,7 @@ GST_START_TEST (test_own_sizes_many_inputs_and_state)
           &gst_cl_job_add_input (job, &in, make_buffer (&in.info, frame + i))
                ->resource;
     images[3] = &gst_cl_job_add_picture (job, picture)->resource;
-    images[4] = gst_cl_job_add_state (job, state, &layout);
+    images[4] = gst_cl_job_add_state (job, state, &out.layout);
     gst_cl_job_set_output (job, &out);
     images[5] = &job->output.resource;
     describe (&dispatch, images, gst_cl_job_add_values (job, gain));

@@ -53,6 +53,7 @@ enum { PROP_MEASURED = 1 };
 STEPS (DECLARE_STEP)
 
 static const GstClStep *const steps[] = { STEPS (LIST_STEP) NULL };
+G_STATIC_ASSERT (G_N_ELEMENTS (steps) <= GST_CL_MAX_STEPS + 1);
 
 enum { REGIONS }; /* the first step, since it wraps the others */
 

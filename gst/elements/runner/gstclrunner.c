@@ -179,6 +179,7 @@ gst_cl_runner_set_port (
   if (stand_in != port->info.finfo)
     port->repacker = gst_cl_repacker_new (
         &port->info, stand_in->format, get_host_allocator (runner));
+  port->layout = gst_cl_get_layout (gst_cl_port_get_device_info (port));
   return TRUE;
 }
 

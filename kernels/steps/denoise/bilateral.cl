@@ -18,15 +18,14 @@ bilateral_mean (const samples_t *above, const samples_t *own,
                                    : i < 6 ? own
                                            : below)[i % 3] -
         own[1];
-    samples_t likeness = 1.0f - difference * difference * inverse_square;
+    samples_t likeness = 1.0f - difference * (difference * inverse_square);
+    samples_t weight = likeness > 0.0f ? likeness * likeness : 0.0f;
 
-    likeness = GREATER (likeness, (samples_t) 0.0f);
     if (i != 4) {
-      sums[i % 2] += likeness * likeness * difference;
-      totals[i % 2] += likeness * likeness;
+      sums[i % 2] += weight * difference;
+      totals[i % 2] += weight;
     }
   }
   return own[1] +
-      side * (sums[1] + side * sums[0]) /
-      (1.0f + side * (totals[1] + side * totals[0]));
+      (sums[1] + side * sums[0]) / (1.0f / side + totals[1] + side * totals[0]);
 }

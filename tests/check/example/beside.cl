@@ -10,10 +10,12 @@ beside_blocks (const inputs_t *in, const run_t *run, blocks_t *blocks)
   FOR_EACH_PIXEL (i) {
     FOR_EACH_BLOCK (n, run) {
       int x = pixel_x (run, i, n), y = pixel_y (in->p, run, i);
+      /* The source may be one field, but a picture is always whole. */
+      int frame_y = in->p->layers[MAIN].top + y * in->p->row_step;
       rgb_t left, right, rgb;
 
       source_read_rgb (in->source, x, y, &left);
-      other_read_rgb (in->other, x - edge, y, &right);
+      other_read_rgb (in->other, x - edge, frame_y, &right);
       rgb.r = x < edge ? left.r : level * right.r;
       rgb.g = x < edge ? left.g : level * right.g;
       rgb.b = x < edge ? left.b : level * right.b;

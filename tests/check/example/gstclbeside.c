@@ -7,7 +7,8 @@
 enum { WIDTH, LEVEL };
 
 /* Name, nick, blurb, minimum, maximum and default; up to 12. Each is a double,
- * unless it has a type or, as in gstcledges.c, .enum_values. */
+ * unless it has G_TYPE_INT, _UINT or _BOOLEAN, or .enum_values as in
+ * gstcledges.c. All arrive in the settings' numbers. */
 static const GstClProperty properties[] = {
   { "beside", "Beside", "Columns to add: 320", 0, 4096, 0, G_TYPE_INT },
   { "beside-level", "Level", "Brightness of the new part: 0.5", 0, 1, 1 },
