@@ -84,13 +84,14 @@ gboolean gst_cl_base_filter_set_number (
     gpointer filter, guint step, guint index, gdouble number);
 void gst_cl_base_filter_note_slow_edit (gpointer filter, gboolean is_under_way);
 
-/* Between these, frames keep the settings that they had, so that several calls
- * apply at once. */
+/* Between a freeze and a thaw, frames keep the settings that they had, so that
+ * several calls apply at once. */
 void gst_cl_base_filter_freeze_settings (gpointer filter);
 void gst_cl_base_filter_thaw_settings (gpointer filter);
 
 /* The streaming thread's copy, which is all that caps, pixels and metas follow.
- * It is renewed for each frame, for new caps, and by renew_settings(). */
+ * It is renewed for each frame, for new caps, and by
+ * gst_cl_base_filter_renew_settings(). */
 const GstClSettings *gst_cl_base_filter_get_settings (gpointer filter);
 void gst_cl_base_filter_renew_settings (gpointer filter);
 

@@ -17,8 +17,8 @@ typedef enum {
   GST_CL_FOREIGN_OUTPUT = 1 << 3,
 } GstClPlaces;
 
-/* It ends in ANY features, since no list can name every meta. formats is
- * NULL for all that GStreamer has. */
+/* The template ends in ANY features, since no list can name every meta. formats
+ * is NULL for all that GStreamer has. */
 GstCaps *gst_cl_caps_new_template (const gchar *formats, GstClPlaces places);
 
 /* Takes the caps, and returns them without the formats that the device lacks
@@ -32,13 +32,14 @@ GstCaps *gst_cl_caps_move (const GstCaps *caps, GstClPlaces places);
 /* Takes the caps, and returns those that a query's filter, or NULL, allows. */
 GstCaps *gst_cl_caps_filter (GstCaps *caps, GstCaps *filter);
 
-/* Takes the choices for a source pad that can make these frames of its input's
- * caps. Returns those on the device only if downstream asks for that. ours is
+/* Takes a source pad's choices, and prefers these frames in one place: on the
+ * device only if downstream asks for that. caps are the input's, and ours is
  * the type of the plugin's elements. */
 GstCaps *gst_cl_caps_choose_place (GstPad *pad, GstCaps *caps,
     const GstCaps *frames, GstCaps *choices, GType ours);
 
-/* deinterlace accepts any memory, and then silently does nothing. */
+/* Whether the caps are interlaced and the pad leads to an element that is not
+ * ours. deinterlace accepts any memory, and then silently does nothing. */
 gboolean gst_cl_caps_may_be_deinterlaced (
     GstPad *pad, GstCaps *caps, GType ours);
 

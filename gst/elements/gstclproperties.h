@@ -5,8 +5,8 @@
 
 #include "plan/gstclstep.h"
 
-/* Their ids are above GST_CL_MAX_NUMBERS; an element's own may be up to that.
- */
+/* The steps' properties get ids above GST_CL_MAX_NUMBERS, which leaves the ids
+ * up to that for the element's own. */
 void gst_cl_properties_install (
     GObjectClass *klass, const GstClStep *const *steps);
 

@@ -19,7 +19,7 @@ typedef struct {
   gsize size; /* of the struct that starts with a GstClBuild */
   gboolean is_cached;
 
-  /* Optional. It must not call the driver, so the process may end in it. */
+  /* Optional. It must not call the driver, as the process may end meanwhile. */
   gboolean (*prepare) (GstClBuild *build, GError **error);
   gboolean (*load) (GstClBuild *build, GstClDevice *device, GError **error);
   void (*clear) (GstClBuild *build);

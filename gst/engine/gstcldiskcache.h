@@ -10,8 +10,8 @@ GBytes *gst_cl_disk_cache_load (GBytes *key);
 void gst_cl_disk_cache_store (GBytes *key, GBytes *contents);
 
 /* For a build that has failed. Drivers compile through files in the user's
- * cache folder, and do not tell when that has no room; this adds it to the
- * error. */
+ * cache folder, and do not tell when that has no room; this adds that cause to
+ * the error. */
 void gst_cl_disk_cache_explain (GError **error);
 
 /* FALSE if the cache's disk is too full for a file of this size. */

@@ -15,7 +15,7 @@ typedef enum {
   /* A pointer to each of four planes, their long4 offsets and int4 strides. */
   GST_CL_ARGUMENT_PLANES,
   GST_CL_ARGUMENT_GLOBAL,   /* a pointer to a resource */
-  GST_CL_ARGUMENT_CONSTANT, /* the same, in constant memory */
+  GST_CL_ARGUMENT_CONSTANT, /* a pointer to constant memory */
   GST_CL_ARGUMENT_LOCAL,    /* size bytes of local memory */
   GST_CL_ARGUMENT_VALUE,    /* the next size bytes of the dispatch's values */
 } GstClArgumentKind;

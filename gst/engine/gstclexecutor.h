@@ -17,7 +17,7 @@ GstClExecutor *gst_cl_executor_new (
 /* Finishes all jobs first. */
 void gst_cl_executor_free (GstClExecutor *executor);
 
-/* Of host memory that suits the device. */
+/* The allocator of host memory that suits the device. */
 GstAllocator *gst_cl_executor_get_allocator (GstClExecutor *executor);
 
 /* An empty job, to fill in and submit, or to release. */

@@ -23,12 +23,12 @@ typedef struct {
   const GstVideoInfo *info;
   GstBuffer *buffer; /* a reference, or NULL */
 
-  /* A job's frame has one of these. The picture is a reference. */
+  /* A job's frame has a port or a picture. The picture is a reference. */
   const GstClPort *port;
   GstClPicture *picture;
 
-  /* An open frame is in memory if that is on the job's device, and else it is
-   * mapped as host. */
+  /* An open frame has "memory" if it is on the job's device, and else is mapped
+   * into "host". */
   GstMemory *memory;
   GstClHostFrame host;
   GstClResource resource;

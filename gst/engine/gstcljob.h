@@ -102,11 +102,11 @@ gboolean gst_cl_job_check_limits (const GstClJob *job, GError **error);
 
 /* Opens a frame of the job, and notes whether it passes through the host. With
  * may_stay, a frame that is on the device stays there, and else it is mapped.
- * On failure this and the next set the job's error. */
+ * On failure it sets the job's error. */
 gboolean gst_cl_job_open_frame (
     GstClJob *job, GstClFrame *frame, gboolean may_stay);
 
 /* For a running job: makes its later commands wait for the memory, and find it
- * as the resource. */
+ * as the resource. On failure it sets the job's error. */
 gboolean gst_cl_job_use_memory (GstClJob *job, GstClResource *resource,
     GstMemory *memory, gboolean is_written);

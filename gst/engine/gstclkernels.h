@@ -15,7 +15,7 @@ typedef struct {
   cl_program program;
   GHashTable *by_name; /* of cl_kernel */
   gsize group_size;
-  gsize group_limit; /* if that is less, a kernel cannot run */
+  gsize group_limit; /* if under group_size, a kernel cannot run */
 } GstClKernels;
 
 /* From the binary, or from the source if that is NULL. */

@@ -14,9 +14,9 @@ typedef enum {
   GST_CL_MESSAGE_UNABLE,        /* for a reason other than the source */
 } GstClMessageType;
 
-/* A failure shows as the end of the messages. */
+/* Reports no failure: the receiver sees that as the end of the messages. */
 void gst_cl_message_send (
     gint socket, GstClMessageType type, gconstpointer data, gsize size);
 
-/* Replaces contents. */
+/* Frees the old contents, and gives those of the next message. */
 GstClMessageType gst_cl_message_receive (gint socket, GBytes **contents);

@@ -7,8 +7,8 @@
 #include "gstcldispatch.h"
 
 /* The examples give each kernel's arguments; a kernel must do nothing when they
- * are all zero. If one cannot run in groups of this size, the build lowers the
- * device's and fails. */
+ * are all zero. If a kernel cannot run in groups of this size, the build lowers
+ * the device's group size and fails. */
 GstClProgram *gst_cl_program_get (GstClDevice *device, const gchar *source,
     gsize group_size, const GstClDispatch *examples, guint n_examples);
 

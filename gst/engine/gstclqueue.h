@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* An in-order command queue, with a device buffer for each of a job's
- * resources. Queues share nothing, so the driver is free to overlap them. The
- * next job can wait in one, and so start without the host's help. */
+ * resources. Queues have nothing in common, so the driver is free to overlap
+ * them. The next job can wait in a queue, and so start without the host's
+ * help. */
 
 #pragma once
 

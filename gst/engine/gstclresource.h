@@ -18,7 +18,8 @@ typedef struct _GstClResource {
   gsize size;
   GstClPlanes planes; /* its buffers are known once the job is submitted */
 
-  /* References. With none of these, it is a frame or scratch memory. */
+  /* References. If all three are NULL, the resource is a frame or scratch
+   * memory. */
   GBytes *values;
   GstClTable *table;
   GstMemory *state;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Read-only values on a device, which all of its queues share: a GstClBuild. */
+/* Read-only values on a device, which all of its queues read: a GstClBuild. */
 
 #pragma once
 

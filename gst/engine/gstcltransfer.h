@@ -41,11 +41,12 @@ gboolean gst_cl_transfer_download (
 gboolean gst_cl_transfer_wrap_words (GstClTransfer *transfer,
     const GstClDevice *device, const GstClHostFrame *frame);
 
-/* These two move a frame to or from planes that already exist on the device.
- * They are not for a device with GST_CL_TRANSFER_MAP. */
+/* Uploads a frame into planes that already exist on the device. Not for a
+ * device with GST_CL_TRANSFER_MAP. */
 gboolean gst_cl_transfer_upload_into (GstClTransfer *transfer,
     GstClCommands *commands, const GstClHostFrame *frame,
     const GstClPlanes *planes, GError **error);
+/* The reverse of gst_cl_transfer_upload_into(), for the same devices. */
 gboolean gst_cl_transfer_download_from (GstClTransfer *transfer,
     GstClCommands *commands, const GstClHostFrame *frame,
     const GstClPlanes *planes, GError **error);

@@ -3,8 +3,8 @@
  *
  * OpenCL leaves overlapping CL_MEM_USE_HOST_PTR buffers undefined, and after a
  * tee two elements read the same frame. So they are tracked for the whole
- * process: readers of the same bytes share one, and other overlaps are
- * declined. */
+ * process: readers of the same bytes get the same buffer, and other overlaps
+ * are declined. */
 
 #pragma once
 

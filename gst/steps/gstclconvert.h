@@ -23,12 +23,12 @@ enum {
 };
 
 /* The step's data, which its element makes of the caps, the tags and the
- * numbers. Without it, the step is off. */
+ * numbers. Without the data, the step is off. */
 typedef struct {
   GstClGeometry geometry;
   GstClPeaks peaks;
-  gboolean keeps_alpha; /* the input and the output both have it */
-  /* No frame may go without it: it crops, or the tag already says upright. */
+  gboolean keeps_alpha; /* the input and the output both have alpha */
+  /* No frame may skip the step: it crops, or the tag already says upright. */
   gboolean is_urgent;
 } GstClConversion;
 

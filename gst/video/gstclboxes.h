@@ -8,8 +8,7 @@
 #include "gstcldetections.h"
 #include "gstclorigin.h"
 
-/* Reads a property's list of labels, as the bytes of a GQuark. It cannot fail.
- */
+/* Reads a property's list of labels, as the bytes of a GQuark. Never fails. */
 GBytes *gst_cl_boxes_parse_labels (
     const gchar *text, gchar **warning, GError **error);
 

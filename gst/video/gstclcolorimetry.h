@@ -18,12 +18,12 @@ typedef struct {
 void gst_cl_colorimetry_complete (GstVideoColorimetry *colorimetry,
     const GstVideoFormatInfo *finfo, gint height);
 
-/* For caps that name none. */
+/* For caps that name no chroma site. */
 GstVideoChromaSite gst_cl_get_implied_chroma_site (const GstVideoInfo *info);
 
 gboolean gst_cl_is_hdr (const GstVideoColorimetry *colorimetry);
 
-/* Whether it is SDR, and neither linear nor logarithmic. */
+/* Whether the transfer function is SDR, and neither linear nor logarithmic. */
 gboolean gst_cl_has_gamma (const GstVideoColorimetry *colorimetry);
 
 /* All gammas count as the same, as do SD and HD primaries. */
@@ -47,6 +47,6 @@ GstClAffine gst_cl_get_encoding (
 /* From linear RGB to CIE XYZ. */
 GstClAffine gst_cl_get_xyz (const GstVideoColorimetry *colorimetry);
 
-/* What applies first and then second. */
+/* Returns the transform that applies first and then second. */
 GstClAffine gst_cl_affine_chain (GstClAffine first, GstClAffine second);
 GstClAffine gst_cl_affine_invert (GstClAffine affine);

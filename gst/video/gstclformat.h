@@ -21,15 +21,16 @@
 #define GST_CL_V210_PIXELS 6
 #define GST_CL_V210_BYTES 16
 
-/* Where the samples lie is right only for one of the device's formats. */
+/* The samples' positions are right only if finfo is a device format. */
 void gst_cl_format_init (GstClFormat *format, const GstVideoFormatInfo *finfo);
 
 /* Gives each sample 16 bits, and keeps their planes and their order. */
 void gst_cl_format_widen (GstClFormat *format);
 
 /* A unit is the shortest stretch of a plane that has all of the plane's
- * components, such as YUY2's four samples. These count the samples that a
- * component has in each unit, and all those that lie before its first. */
+ * components, such as YUY2's four samples. per_unit counts the samples that a
+ * component has in each unit, and before counts all samples ahead of its
+ * first. */
 gint gst_cl_format_count_per_unit (const GstClFormat *format, guint component);
 gint gst_cl_format_count_before (const GstClFormat *format, guint component);
 

@@ -11,7 +11,7 @@ typedef struct {
   GstVideoRectangle picture; /* of the target */
   gboolean is_transposed;    /* the target's x runs along the source's y */
   gboolean flips[2];         /* its x or y runs against the source's */
-  gboolean has_fields;       /* each is scaled by itself */
+  gboolean has_fields;       /* each field is scaled by itself */
   gconstpointer mover;       /* the element that applies it */
 } GstClGeometry;
 
@@ -34,7 +34,7 @@ void gst_cl_geometry_place (GstClGeometry *geometry, const GstVideoInfo *source,
 gboolean gst_cl_geometry_reframes (const GstClGeometry *geometry,
     const GstVideoInfo *source, const GstVideoInfo *target);
 
-/* Whether it reframes or scales. */
+/* Whether there is a crop, a turn, a border or a scaling. */
 gboolean gst_cl_geometry_moves (const GstClGeometry *geometry,
     const GstVideoInfo *source, const GstVideoInfo *target);
 

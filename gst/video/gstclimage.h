@@ -36,7 +36,7 @@ void gst_cl_image_init (GstClImage *image, const GstVideoInfo *info);
 void gst_cl_image_set_size (GstClImage *image, gint width, gint height);
 GstClLayout gst_cl_image_get_layout (const GstClImage *image);
 
-/* The same for a frame of this info. */
+/* The layout of an image that holds a frame of this info. */
 GstClLayout gst_cl_get_layout (const GstVideoInfo *info);
 
 /* How many samples a component has in the image, along x (0) or y (1). */

@@ -6,7 +6,7 @@
 
 #include <gst/video/video.h>
 
-/* Along x and y. It is empty unless low is under high on both. */
+/* A rectangle, along x and y. It is empty unless low is under high on both. */
 typedef struct {
   gdouble low[2], high[2];
 } GstClBounds;
@@ -27,17 +27,18 @@ gboolean gst_cl_bounds_contain (GstClBounds outer, GstClBounds inner);
  * This one stretches the picture over an area. */
 GstClMapping gst_cl_placement_new (GstVideoRectangle area);
 
-/* Both stretch one area over another. */
+/* Each returns the mapping that stretches the area "from" over "to". */
 GstClMapping gst_cl_mapping_between (GstClBounds from, GstClBounds to);
 GstClMapping gst_cl_mapping_new (GstVideoRectangle from, GstVideoRectangle to);
 
-/* What applies first and then second. */
+/* Returns the mapping that applies first and then second. */
 GstClMapping gst_cl_mapping_chain (GstClMapping first, GstClMapping second);
 GstClMapping gst_cl_mapping_invert (GstClMapping mapping);
 
 void gst_cl_map_point (const GstClMapping *mapping, gdouble *point);
 
-/* The result takes in rows that repeat its own, and is not clipped. */
+/* The result includes any repeated_rows that copy its rows. It is not
+ * clipped. */
 GstClBounds gst_cl_map_bounds (const GstClMapping *mapping, GstClBounds bounds);
 
 /* The mapping of a stock scaler that asks a meta to transform itself. Returns

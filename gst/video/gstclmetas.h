@@ -7,9 +7,8 @@
 
 #include "gstclgeometry.h"
 
-/* Leaves out what is about memory. What depends on the size follows the
- * source's outer crop and then the geometry, which may be NULL, or is dropped.
- */
+/* Leaves out metas about memory. A meta that depends on the size is dropped, or
+ * follows the source's outer crop and then the geometry, which may be NULL. */
 void gst_cl_metas_copy (GstBuffer *target, const GstVideoInfo *target_info,
     GstBuffer *source, const GstVideoInfo *source_info,
     const GstClGeometry *geometry);

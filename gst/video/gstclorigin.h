@@ -46,15 +46,15 @@ GstVideoRectangle gst_cl_get_buffer_area (
 /* The display aspect ratio of the caps' picture. */
 gdouble gst_cl_get_shape (const GstVideoInfo *info);
 
-/* Whether they differ by no more than rounding a size does. */
+/* Whether two aspect ratios differ by no more than rounding a size causes. */
 gboolean gst_cl_shapes_are_equal (gdouble a, gdouble b);
 
 GType gst_cl_origin_meta_get_api (void);
 
 GstClOrigin gst_cl_origin_get (GstBuffer *buffer, const GstVideoInfo *info);
 
-/* The same, but the original is the output of the last mover that matches, if
- * one does. */
+/* Like gst_cl_origin_get(), but the original is the output of the last mover
+ * that matches, if one does. */
 GstClOrigin gst_cl_origin_find (GstBuffer *buffer, const GstVideoInfo *info,
     GstClMoverFunc matches, gpointer data);
 
@@ -68,6 +68,6 @@ void gst_cl_origin_move (GstBuffer *target, const GstVideoInfo *target_info,
 const GArray *gst_cl_origin_get_extra_boxes (
     GstBuffer *buffer, const GstVideoInfo *info);
 
-/* Needs a writable buffer, whose pixels the box's bounds count here. */
+/* The buffer must be writable. Give the box's bounds in the buffer's pixels. */
 void gst_cl_origin_add_extra_box (
     GstBuffer *buffer, const GstVideoInfo *info, GstClExtraBox box);

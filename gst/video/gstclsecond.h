@@ -26,7 +26,7 @@ GType gst_cl_second_meta_get_api (void);
 /* Returns NULL if the frame has not come through a clcombiner. */
 const GstClSecond *gst_cl_second_meta_get (GstBuffer *buffer);
 
-/* Replaces that of a writable buffer, and adds a reference to the picture. */
+/* Replaces a writable buffer's meta, and adds a reference to the picture. */
 void gst_cl_second_meta_set (GstBuffer *buffer, const GstClSecond *second);
 
 /* Moves a writable buffer's second picture, if it has one, with its pixels. */

@@ -8,7 +8,7 @@
 #define INLINE static inline __attribute__ ((always_inline))
 
 /* Only a compiler that targets the CPU itself takes LLVM's own intrinsics. On
- * the way to SPIR-V, Mesa ends the process at one. */
+ * the way to SPIR-V, Mesa ends the process if it meets one. */
 #if SHAPE_STRIPS && defined(__clang__) &&                                \
     (defined(__x86_64__) || defined(__i386__) || defined(__aarch64__) || \
         defined(__arm__))
@@ -39,7 +39,7 @@ round_up (int value, int multiple)
   return (value + multiple - 1) / multiple * multiple;
 }
 
-/* Of 16 bits. */
+/* Swaps the two bytes of a 16-bit value. */
 INLINE int
 swap_bytes (int bits)
 {

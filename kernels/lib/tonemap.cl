@@ -19,7 +19,7 @@ decode_pq (float v)
   return root * root;
 }
 
-/* To the scene's light. */
+/* From an HLG signal to the scene's light. */
 INLINE float
 decode_hlg (float v)
 {
@@ -28,7 +28,7 @@ decode_hlg (float v)
   return v <= 0.5f ? v * v * (1.0f / 3) : (high + 0.28466892f) * (1.0f / 12);
 }
 
-/* Both from 0 to 1. */
+/* From a signal to linear light, both from 0 to 1. */
 INLINE float
 decode_light (const GstClCurve *curve, int kind, float v)
 {
@@ -114,7 +114,7 @@ fit_light (const GstClToneMap *map, int target_kind, const float *rgb)
   return x * (1.0f + x * map->inverse_top_squared) / ((1.0f + x) * most);
 }
 
-/* Takes R'G'B', and leaves it. */
+/* Maps the source's R'G'B' to the target's, in place. */
 INLINE void
 map_light (
     const GstClToneMap *map, int source_kind, int target_kind, float *rgb)

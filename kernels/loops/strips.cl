@@ -198,7 +198,7 @@ fetch_ahead (
     FETCH (row + i);
 }
 
-/* Drops the ring's top row, and makes row y of the picture its bottom one. */
+/* Drops the ring's top row, and makes row y of the source its bottom one. */
 INLINE void
 advance_ring (
     params_t p, int layer, const image_t *source, int y, tile_t *tile, int size)
@@ -247,8 +247,8 @@ filter_strip (params_t p, int layer, const image_t *source,
 {
   const GstClLayerParams *l = &p->layers[layer];
   int ring_size = 2 * l->halo_y + l->band_rows;
-  /* As a member of the tile, this would keep PoCL from vectorising YUY2's rows.
-   */
+  /* As an array in tile_t, the ring would keep PoCL from vectorising YUY2's
+   * rows. */
   global float *ring[2 * GST_CL_MAX_RADIUS + GST_CL_STRIP_BAND];
   tile_t tile = { .ring = ring };
 

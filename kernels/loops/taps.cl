@@ -20,7 +20,7 @@ typedef float stored_vector_t, vector_t;
   UNROLL (i, CHUNK_VECTORS)       \
     if (i < (count))
 
-/* Taps that lie opposite each other share a weight, and so a multiplication. */
+/* Taps that lie opposite each other have one weight, so one multiplication. */
 INLINE void
 filter_vectors (bool has_lines, global float *const *lines,
     global const float *middle, long step, int radius, constant float *weights,
@@ -42,8 +42,8 @@ filter_vectors (bool has_lines, global float *const *lines,
     VECTORS_AT (result + x)[i] = sums[i];
 }
 
-/* The other taps are in the lines around the middle one, or else step floats
- * apart. A CPU goes on to the end of a half chunk. */
+/* With has_lines, the taps lie in the lines around the middle one, and else
+ * step floats apart. A CPU goes on to the end of a half chunk. */
 INLINE void
 filter_line (bool has_lines, global float *const *lines,
     global const float *middle, long step, GstClTaps taps,

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The unit loop in tiles. A work-group takes a tile one quad per work-item wide
- * and GST_CL_TILE_ROWS high, and shares its neighbourhood through local memory.
- */
+ * and GST_CL_TILE_ROWS high, and keeps its neighbourhood in local memory. */
 
 #include "loops/quads.cl"
 
@@ -54,9 +53,9 @@ filter_across (params_t p, int layer, const item_t *item,
   }
 }
 
-/* Filters columns straight from the picture, in registers, so local memory
- * holds only TILE_ROWS rows whatever the radius. The last batch may overshoot
- * onto the padding of the weights. */
+/* Filters columns straight from the source, in registers, so local memory holds
+ * only TILE_ROWS rows whatever the radius. The last batch may overshoot onto
+ * the padding of the weights. */
 INLINE void
 filter_down (params_t p, int layer, const item_t *item, const image_t *source,
     constant float *weights, local float4 *tile)

@@ -40,7 +40,7 @@ balance_chroma (params_t p, bool curves, float *cb, float *cr)
   *cr = v * gain;
 }
 
-/* The caller clamps. */
+/* Like balance_chroma(), for codes as stored. The caller clamps the results. */
 INLINE void
 balance_chroma_codes (params_t p, bool curves, float *cb, float *cr)
 {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A small blur is the unit loop's separable filter. A wide one has a cost that
  * does not grow with sigma: shrink each component with a quadratic spline, blur
- * the small picture, and enlarge it with the same spline. The outermost nodes
- * lie wholly outside the picture, so repeating them repeats its edge.
+ * the small image, and enlarge it with the same spline. The outermost nodes lie
+ * wholly outside the image, so repeating them repeats its edge.
  *
  * Each component has three float planes in the work buffer:
  *   FLAT    full width, one row per node
@@ -24,7 +24,7 @@
   for (int i = 0; i < FIRST_MASK + MASK_GRIDS; i++) \
     if (i < N_COMPONENTS || i >= FIRST_MASK)
 
-/* Too small to count beside any other, but no sum is 0. */
+/* Added to the mask so that no sum is 0; too small to count otherwise. */
 #define LEAST_MASK 1e-6f
 #define FULL_MASK 65535
 
@@ -127,7 +127,8 @@ fetch_mask (params_t p, const image_t *mask, int layer, int y)
 #endif
 }
 
-/* In the planes of the slot's component, or of its mask. */
+/* A sample's place in the FLAT plane of the slot's component, or of its
+ * mask. */
 INLINE global float *
 flat_sample (params_t p, int layer, int slot, bool is_mask, global float *work,
     int unit, int node)

@@ -62,7 +62,7 @@ light_blocks (const inputs_t *in, const run_t *run, blocks_t *blocks)
 #include "steps/measure/results.h"
 
 /* Returns the curve's value at a step, for a gain of so many stops. transfer is
- * the struct Transfer of gstcllight.c. */
+ * the Transfer of gstcllight.c. */
 INLINE float
 find_curve (global const float *transfer, int step, float stops)
 {

@@ -40,8 +40,9 @@ typedef struct {
   entry_t entries[4][RUN_LENGTH];
 } tetrahedra_t;
 
-/* From the first corner of the colour's small cube to its last, along the axes
- * in the order of how far the colour lies along them. */
+/* The tetrahedron's corners lead from the first corner of the colour's small
+ * cube to its last, along the axes in the order of how far the colour lies
+ * along them. */
 INLINE void
 find_tetrahedron (params_t p, const rgb_t *rgb, tetrahedra_t *found, int n)
 {

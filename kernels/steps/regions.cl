@@ -16,8 +16,8 @@ typedef struct {
   int is_ellipse;
 } region_t;
 
-/* From a pixel's centre to the region. An ellipse's distance is estimated from
- * the gradient of its equation. */
+/* The distance from a pixel's centre to the region. An ellipse's distance is
+ * estimated from the gradient of its equation. */
 INLINE float
 find_distance (global const region_t *region, bool is_ellipse, float x, float y)
 {

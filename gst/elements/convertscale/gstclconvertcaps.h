@@ -15,6 +15,6 @@ GstCaps *gst_cl_convert_caps_fixate (const GstCaps *input,
     const GstCaps *previous, const GstClGeometry *geometry, GstCaps *choices,
     gboolean *is_size_free);
 
-/* Fails for light that cannot be made of the source's. */
+/* Fails if the source's light cannot be converted to the target's. */
 gboolean gst_cl_convert_caps_check_light (const GstVideoColorimetry *source,
     const GstVideoColorimetry *target, GError **error);

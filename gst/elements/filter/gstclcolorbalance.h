@@ -7,7 +7,7 @@
 
 void gst_cl_color_balance_interface_init (GstColorBalanceInterface *iface);
 
-/* From the element's instance init. */
+/* Call this from the element's instance init. */
 void gst_cl_color_balance_add_channels (GstColorBalance *balance);
 
 /* Emits "value-changed" if the property that changed is a channel. */

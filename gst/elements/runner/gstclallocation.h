@@ -6,8 +6,8 @@
 
 #include "opencl/gstcldevice.h"
 
-/* n_held is how many of the pool's buffers the filter may hold at once.
- * answer is downstream's to the filter's own query. */
+/* n_held is how many of the pool's buffers the filter may hold at once. answer
+ * is downstream's reply to the filter's own query. */
 gboolean gst_cl_allocation_propose (
     GstQuery *query, GstQuery *answer, GstAllocator *allocator, guint n_held);
 

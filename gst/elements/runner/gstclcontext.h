@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Shares a device through GstContext. Only an element whose "device" is auto
- * takes one from a context, and only such an element offers its own to the
- * whole pipeline. */
+/* Passes a device between elements through GstContext. Only an element whose
+ * "device" is auto takes one from a context, and only such an element offers
+ * its own to the whole pipeline. */
 
 #pragma once
 

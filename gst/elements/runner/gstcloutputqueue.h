@@ -34,12 +34,13 @@ void gst_cl_output_queue_start_flush (GstClOutputQueue *self);
 gboolean gst_cl_output_queue_is_flushing (GstClOutputQueue *self);
 
 /* As in the queue element, once downstream has refused a frame, no more are
- * pushed until a flush. A new stream or segment also ends a refusal by EOS, and
- * a new link one by the old link. From any thread. */
+ * pushed until a flush. A new stream or segment also ends a refusal with EOS,
+ * and a new link ends a refusal that came from the old link. From any
+ * thread. */
 void gst_cl_output_queue_note_new_segment (GstClOutputQueue *self);
 void gst_cl_output_queue_note_new_link (GstClOutputQueue *self);
 
-/* The rest is for the streaming thread. */
+/* The functions below are for the streaming thread. */
 
 void gst_cl_output_queue_stop_flush (GstClOutputQueue *self);
 
@@ -52,7 +53,7 @@ gboolean gst_cl_output_queue_drain (GstClOutputQueue *self);
 GstFlowReturn gst_cl_output_queue_wait_for_room (
     GstClOutputQueue *self, guint depth, guint *index);
 
-/* What wait_for_room() would return, without the wait. */
+/* What gst_cl_output_queue_wait_for_room() would return, without the wait. */
 GstFlowReturn gst_cl_output_queue_get_result (GstClOutputQueue *self);
 
 /* Takes a job whose frames are open. Returns the result of the latest push. */

@@ -8,7 +8,7 @@
 typedef struct {
   GstElement *element;
   GstDebugCategory *category;
-  /* Of the output. It may change only while no frame is in flight. */
+  /* The output's segment. It may change only while no frame is in flight. */
   const GstSegment *segment;
 
   /* Frames are pushed on this pad, from its task. An element whose base class

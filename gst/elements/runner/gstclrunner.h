@@ -14,7 +14,7 @@
 #include "gstcloutputqueue.h"
 #include "plan/gstclplanner.h"
 
-/* From prepare: while-building asks for the frame to be dropped. */
+/* From gst_cl_runner_prepare(): "while-building" asks to drop the frame. */
 #define GST_CL_FLOW_DROP GST_FLOW_CUSTOM_SUCCESS
 
 typedef struct {
@@ -59,7 +59,7 @@ void gst_cl_runner_close (GstClRunner *runner);
 /* From any thread. Returns a reference, or NULL if the runner is closed. */
 GPtrArray *gst_cl_runner_ref_devices (GstClRunner *runner);
 
-/* Frames flow between these, while the output queue is also active. */
+/* Frames flow between start and stop, while the output queue is also active. */
 void gst_cl_runner_start (GstClRunner *runner);
 void gst_cl_runner_stop (GstClRunner *runner);
 
@@ -68,7 +68,8 @@ gboolean gst_cl_runner_set_port (
     GstClRunner *runner, GstClPort *port, const GstCaps *caps);
 void gst_cl_port_clear (GstClPort *port);
 
-/* See gstclallocation.h. answer is downstream's to the element's own query. */
+/* See gstclallocation.h. answer is downstream's reply to the element's own
+ * query. */
 gboolean gst_cl_runner_propose_allocation (
     GstClRunner *runner, GstQuery *query, GstQuery *answer);
 gboolean gst_cl_runner_decide_allocation (GstClRunner *runner, GstQuery *query);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What an element knows about the frames that have gone through it: statistics,
  * position, QoS and latency. GstBaseTransform keeps such things only for
- * buffers that it pushes itself. Any thread may call these. */
+ * buffers that it pushes itself. Any thread may call these functions. */
 
 #pragma once
 
@@ -57,7 +57,7 @@ GstClockTime gst_cl_stats_get_recent_time (GstClStats *stats);
 /* Returns FALSE if nothing has been pushed in this segment. */
 gboolean gst_cl_stats_answer_position (GstClStats *stats, GstQuery *query);
 
-/* Adds to upstream's answer. */
+/* Adds the element's latency to upstream's answer. */
 void gst_cl_stats_add_latency (GstClStats *stats, GstQuery *query);
 
 GstStructure *gst_cl_stats_to_structure (GstClStats *stats);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What the denoise step shares with its temporal pass. The constants gave the
+/* What the denoise step and its temporal pass both use. The constants gave the
  * best PSNR on footage with noise of a known deviation;
  * tests/benchmarks/quality.py measures that. */
 
@@ -13,7 +13,8 @@
 #define FAR_RANGE 2.4
 #define DCT_THRESHOLD 3.05
 
-/* For a deviation of 10. They grow with its root, up to the centre's weight. */
+/* The side weights for a deviation of 10. They grow with its square root, up to
+ * the centre's weight. */
 #define NEAR_SIDE_WEIGHT 0.48
 #define FAR_SIDE_WEIGHT 0.63
 
@@ -54,5 +55,5 @@ void gst_cl_temporal_set_up (GstClPassStep *step, gboolean is_bilateral);
 void gst_cl_temporal_begin_job (GstClPassStep *step, gdouble strength);
 void gst_cl_temporal_dispatch (GstClPassStep *step, gboolean is_bilateral);
 
-/* For the field at hand, in the state that the temporal pass writes. */
+/* Places the planes of the field at hand in the temporal pass's new state. */
 void gst_cl_temporal_place_planes (GstClPassStep *step);

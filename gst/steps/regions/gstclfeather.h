@@ -6,8 +6,7 @@
 
 #include "gstclmasks.h"
 
-/* If that is faster than drawing each region, makes the step's table of the
- * runs that they cover, and returns how many rows the feather reaches. Else
- * returns 0.
- */
+/* If one shape is faster than drawing each region, makes the step's table of
+ * the runs that the regions cover, and returns how many rows the feather
+ * reaches. Else returns 0. */
 gint gst_cl_feather_make_table (GstClPassStep *step, const GArray *regions);

@@ -23,6 +23,7 @@ void gst_cl_held_boxes_advance (GstClHeldBoxes *held,
  * anywhere. */
 gboolean gst_cl_held_boxes_are_lost (const GstClHeldBoxes *held);
 
-/* Appends those of the frames before; the squares have their margin already. */
+/* Appends the boxes of earlier frames; the squares have their margin
+ * already. */
 void gst_cl_held_boxes_list (
     const GstClHeldBoxes *held, GArray *boxes, GArray *squares);

@@ -9,7 +9,8 @@
 #include "lib/view.h"
 
 typedef struct {
-  /* The whole blocks of the buffer that it covers or fades into; not empty. */
+  /* The whole blocks of the buffer that the region covers or fades into; not
+   * empty. */
   GstVideoRectangle area;
   gfloat left, top, right, bottom; /* in a frame's pixels, and not clipped */
   gint is_ellipse;

@@ -11,7 +11,8 @@ extern const GstClStep gst_cl_regions_step;
  * comes from a second picture: a blur then keeps the rest out of the region. */
 extern const GstClBinding gst_cl_neighbour_mask;
 
-/* For the set_up of a step that blends the input and output by that mask. */
+/* For the set_up of a step that blends the input and output by
+ * gst_cl_neighbour_mask. */
 void gst_cl_regions_skip_blend (GstClPlan *plan);
 
 /* Gives the width of the widest box of the job at hand. Returns whether the

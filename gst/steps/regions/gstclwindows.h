@@ -5,7 +5,8 @@
 
 #include "plan/gstclplan.h"
 
-/* Adds a window that reaches so far around an area to the GstVideoRectangles.
- * Windows are joined wherever one costs less than two, so they stay few. */
+/* Adds a window that extends by reach around an area to an array of
+ * GstVideoRectangle. Windows are joined wherever one costs less than two, so
+ * they stay few. */
 void gst_cl_windows_add (
     GArray *windows, const GstClPass *pass, GstVideoRectangle area, gint reach);

@@ -7,17 +7,18 @@
 
 extern const GstClStep gst_cl_user_kernel_step;
 
-/* Both return new data, which is the old, or NULL, with one part replaced. This
- * reads the file if there is a location, and else checks the source. */
+/* Returns new data: old, which may be NULL, with its code replaced. Reads the
+ * file if there is a location, and else checks the source. */
 GBytes *gst_cl_user_kernel_with_code (
     GBytes *old, const gchar *location, const gchar *source, GError **error);
 
-/* Fails unless every field is a number with a C identifier for its name. */
+/* Returns new data: old, which may be NULL, with its params replaced. Fails
+ * unless every field is a number with a C identifier for its name. */
 GBytes *gst_cl_user_kernel_with_params (
     GBytes *old, const GstStructure *params, GError **error);
 
-/* The same for code that could not be read, and so fails as if it did not
- * compile. */
+/* Like gst_cl_user_kernel_with_code(), for code that could not be read, and so
+ * fails as if it did not compile. */
 GBytes *gst_cl_user_kernel_with_fault (GBytes *old, const GError *fault);
 
 /* Whether there is code that could be read. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The pictures that a user's kernel can read besides its input: the input of a
- * frame ago, and the second picture. */
+/* What a user's kernel can read besides its input: the input of a frame ago,
+ * and the second picture. */
 
 #pragma once
 

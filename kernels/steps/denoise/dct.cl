@@ -60,8 +60,8 @@ to_samples (float *v, int step)
   }
 }
 
-/* The part that is noise: nearly all under a threshold and none above it, but
- * continuous, so that devices agree. */
+/* The part of a coefficient that is noise: nearly all under a threshold and
+ * none above it, but continuous, so that devices agree. */
 INLINE float
 find_noise (float coefficient, float inverse_square)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Leads to and from the planes of dct.cl.
+/* Copies the source into the planes of dct.cl, and makes the target from them.
  *
  * Each component has two planes of 16 bits, with a margin of 8 all round: its
  * samples, and their noise, signed and in DCT_NOISE_UNITs. A row holds every

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What the measure step's kernels share. */
+/* What the measure step's kernels have in common. */
 
-/* A work-group's items share a loop out, and wait for each other. An item takes
- * its indexes in turns, whose loads a GPU overlaps once they are unrolled. */
+/* A work-group's items divide a loop among them, and wait for each other. An
+ * item takes its indexes in turns, whose loads a GPU overlaps once they are
+ * unrolled. */
 #define TURNS(count) (((count) + GROUP_SIZE - 1) / GROUP_SIZE)
 #if GROUP_SIZE == 1
 #define FOR_EACH_TURN(turn, i, count) \

@@ -12,7 +12,7 @@
 /* Changes count from this light up, below which they are mostly noise. */
 #define CHANGE_FLOOR 0.006f
 
-/* After a cut, the contrasts between zones are less alike than this. Those
+/* After a cut, the contrasts between zones are less alike than this. Contrasts
  * with less variance than PLAIN_VARIANCE have no pattern to compare. */
 #define CUT_LIKENESS 0.4f
 #define PLAIN_VARIANCE 0.01f

@@ -14,7 +14,7 @@
 #define CHANNEL_EXCESS 1.3f
 
 /* Each pair is a ramp, between no correction and a whole one. */
-/* The stops that a picture lacks. */
+/* The stops that a picture lacks, for it to count as dark. */
 #define DARK_STOPS 0.7f, 1.2f
 /* The highlight's least channel and the mean's greatest, as shares of the
  * highlight's greatest. Beyond both, the scene is a wall of one deep colour. */
@@ -22,8 +22,8 @@
 #define WALL_EVENNESS 0.7f, 0.45f
 /* The length of a cast's temperature and tint. */
 #define CAST_SIZE 0.25f, 0.5f
-/* The share of the picture that a guessed balance turns grey: to be believed,
- * and to be improved on. */
+/* The share of the picture that a guessed balance turns grey: for the guess to
+ * be believed, and for the grey zones to refine it. */
 #define GREYED_SHARE 0.1f, 0.4f
 #define MOSTLY_GREYED 0.4f, 0.6f
 /* The share of the zones that are blank. A slide has its own colour. */
@@ -33,7 +33,7 @@
 #define BLACK_FRAME 0.008f
 #define BRIGHTEST_ZONE BLACK_FRAME, 0.02f
 #define COUNTED_SHARE 0.08f, 0.2f
-/* The brightest sample, for white to need keeping. */
+/* How bright the brightest sample must be for white to need keeping. */
 #define NEAR_WHITE 0.7f, WHITE
 
 /* In temperature and tint, how far a colour can be from grey and count as it.
@@ -222,7 +222,7 @@ find_targets (params_t p, local meter_t *meter, global const GstClZones *zones,
       -binary_log (least_of (gains));
 }
 
-/* Highlights do not limit the boxes' gain, since a window may have them. */
+/* Highlights do not limit the boxes' gain, since they may be a backlight. */
 INLINE float
 choose_gain (
     params_t p, const float *sums, const float *targets, bool has_boxes)

@@ -108,7 +108,7 @@ follow_noise (params_t p, local histograms_t *histograms,
     return;
 
   bool is_first = !(p->measure.known & GST_CL_MEASURES_NOISE);
-  /* A repeated frame would hide all but the finest noise. */
+  /* A repeated frame would show only the finest noise. */
   bool is_repeat =
       !is_first && histograms->n_changed == 0 && histograms->n_patches > 0;
   float strength =

@@ -28,7 +28,7 @@
 #define LOST_FACTOR 2.0f
 #define LOST_VARIANCE 25.0f
 
-/* Plain black or white may be a bar or clipped, and so hide the noise. */
+/* Plain black or white may be a bar or clipped, and so show no noise. */
 #define CLIPPED_LEVEL 0.03f
 #define PLAIN_ENERGY 1.0f
 
@@ -126,8 +126,8 @@ find_shift (local patch_t *patch)
   atomic_min (&patch->best, best);
 }
 
-/* Measures the variance of single pixels. The second difference across, of that
- * down, leaves nothing of a slope or of an upright or level edge. */
+/* Measures the variance of single pixels. The second difference down, and then
+ * across, leaves nothing of a slope or of an upright or level edge. */
 INLINE void
 measure_finest (local patch_t *patch)
 {
@@ -271,7 +271,7 @@ refine_match (local patch_t *patch)
         scale * (xx * y - xy * x) * patch->slope_y[row];
 }
 
-/* The noise by the frame before, or 0 where motion hides it. */
+/* The noise as judged against the frame before, or 0 where motion swamps it. */
 INLINE float
 compare_frames (local patch_t *patch, float energy, float change)
 {

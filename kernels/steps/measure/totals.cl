@@ -40,8 +40,8 @@ typedef struct {
   /* The zones that are like the corner: how far in from the left, top, right
    * and bottom all of them are, and their number. */
   int bars[4], n_like_corner;
-  /* The bits of floats, which are in the same order as these ints. A highlight
-   * has its zone's number in its lowest bits, so that no two are equal. */
+  /* Floats as bits, which sort in the same order. A highlight has its zone's
+   * number in its lowest bits, so that no two are equal. */
   int highlights[HIGHLIGHT_RANK][3], peak, brightest_zone;
   float levels[GST_CL_FRAME_ZONES]; /* of green, in stops */
   /* For add_up(). An odd width spreads a column over a GPU's memory banks. */
@@ -123,7 +123,7 @@ find_bars (local meter_t *meter, global const GstClZones *zones)
 
 /* Whether a place along one axis is in a bar, or next to one, where a zone has
  * some of the bar in it. Bars are equally thick, and their colour is nowhere
- * else; a backdrop beside a person is not so. */
+ * else; a backdrop beside a person fails that test. */
 INLINE bool
 is_in_pair (int place, int length, int first, int last, int n_like_corner)
 {

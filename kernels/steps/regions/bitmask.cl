@@ -64,7 +64,7 @@ restore_plane (const regions_values_t *values, int plane, const image_t *source,
   }
 }
 
-/* It moves bytes, so one program serves every format, and unused bits stay. */
+/* Restores bytes, so one program serves every format, and unused bits stay. */
 INLINE void
 restore_bytes (const regions_values_t *values, global const uint *table,
     const image_t *source, const image_t *target)

@@ -17,7 +17,8 @@
 #define TEAM_COLUMNS (IS_VECTORISED ? 64 : GROUP_COLUMNS)
 #define STEPS_PER_CHECK 4
 
-/* In bytes into the work buffer. A distance is 0 in a run, and 1 next to it. */
+/* Where a row's distances start in the work buffer, in bytes. A distance is 0
+ * in a run, and 1 next to it. */
 INLINE long
 find_distances (params_t p, int row)
 {

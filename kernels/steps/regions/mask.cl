@@ -7,7 +7,7 @@
 
 #define FULL_MASK 65535
 
-/* A work-item draws whole blocks, so a GPU's has several columns too. */
+/* A work-item draws whole blocks, so even on a GPU it takes several columns. */
 #define GROUP_COLUMNS 4
 
 INLINE global ushort *

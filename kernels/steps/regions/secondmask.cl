@@ -105,7 +105,7 @@ unpack_second (
   }
 }
 
-/* Stretches those rows to the frame's width, from 0 to FULL_MASK. */
+/* Stretches the unpacked rows to the frame's width, from 0 to FULL_MASK. */
 INLINE void
 stretch_second (params_t p, global float *work)
 {
@@ -131,7 +131,7 @@ stretch_second (params_t p, global float *work)
 }
 
 /* Mixes a share of one of the picture's rows into a row of the mask. components
- * has a bit for each that has a gain. */
+ * has a bit for each component that has a gain. */
 INLINE void
 mix_row (params_t p, const image_t *second, const float *gains, int components,
     int y, float share, int begin, int end, global ushort *row)
