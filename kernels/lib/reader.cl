@@ -5,8 +5,8 @@
  * macros with the same prefix. They are constants unless the image is a
  * picture, and then they refer to the variable called image.
  *
- * c is a component, and x and y count that component's own samples. Only the
- * functions that take a pixel's x and y keep within the image. */
+ * c is a component, and x and y count that component's own samples. Only
+ * NAME_read_rgb() takes places outside the image. */
 
 #define NAME_max_code ((1 << NAME_depth) - 1)
 #define NAME_max_bits(c) ((1 << NAME_n_bits (c)) - 1)
@@ -67,16 +67,15 @@ NAME_read (const image_t *image, int c, long x, long y)
 #ifdef NAME_x_shift
 
 /* Returns the code that a component has at a pixel, or 0 if there is no such
- * component. Beyond the edge, the edge repeats. */
+ * component. */
 INLINE float
 NAME_read_at_pixel (const image_t *image, int c, int x, int y)
 {
-  x = clamp_index (x, image->width);
-  y = clamp_index (y, image->rows);
   if (c == CB || c == CR) {
     x >>= NAME_x_shift;
+    y >>= NAME_y_shift;
     /* A field can end in a row that has no chroma of its own. */
-    y = LESSER (y >> NAME_y_shift, image->chroma_rows - 1);
+    y = NAME_is_fixed ? LESSER (y, image->chroma_rows - 1) : y;
   }
   return NAME_n_bits (c) > 0 ? NAME_read (image, c, x, y) : 0.0f;
 }
@@ -84,7 +83,7 @@ NAME_read_at_pixel (const image_t *image, int c, int x, int y)
 /* Gives a pixel's R'G'B', and returns its alpha, from 0 to 1. A picture that is
  * not there is transparent black. */
 INLINE float
-NAME_read_rgb (const image_t *image, int x, int y, rgb_t *rgb)
+NAME_read_rgb_within (const image_t *image, int x, int y, rgb_t *rgb)
 {
   to_rgb (image->colour, NAME_is_rgb, NAME_n_bits (CB) > 0,
       NAME_read_at_pixel (image, LUMA, x, y),
@@ -93,6 +92,14 @@ NAME_read_rgb (const image_t *image, int x, int y, rgb_t *rgb)
   if (NAME_has_alpha)
     return NAME_read_at_pixel (image, ALPHA, x, y) * (1.0f / NAME_max_code);
   return NAME_n_bits (LUMA) > 0 ? 1.0f : 0.0f;
+}
+
+/* Like NAME_read_rgb_within(), but beyond the edge, the edge repeats. */
+INLINE float
+NAME_read_rgb (const image_t *image, int x, int y, rgb_t *rgb)
+{
+  return NAME_read_rgb_within (
+      image, clamp_index (x, image->width), clamp_index (y, image->rows), rgb);
 }
 
 #endif

@@ -111,7 +111,7 @@ read_pixel (second_frame_t in, int2 pos)
       ? 1.0f
       : 0.0f;
   rgb_t rgb;
-  float alpha = second_read_rgb (in.gst_cl_inputs->second,
+  float alpha = second_read_rgb_within (in.gst_cl_inputs->second,
       view->is_transposed ? across : along,
       view->is_transposed ? along : across, &rgb);
 
