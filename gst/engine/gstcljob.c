@@ -197,8 +197,6 @@ gst_cl_job_add_state (
 void
 gst_cl_job_add_dispatch (GstClJob *job, const GstClDispatch *dispatch)
 {
-  if (dispatch->n_groups == 0)
-    return;
   if (dispatch->program)
     gst_cl_build_ref (dispatch->program);
   g_array_append_vals (job->dispatches, dispatch, 1);

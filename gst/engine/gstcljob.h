@@ -93,7 +93,6 @@ GstClResource *gst_cl_job_add_table (GstClJob *job, GstClTable *table);
 GstClResource *gst_cl_job_add_state (
     GstClJob *job, GstMemory *memory, const GstClLayout *layout);
 
-/* A dispatch of no groups is left out. */
 void gst_cl_job_add_dispatch (GstClJob *job, const GstClDispatch *dispatch);
 
 /* Fails, with the sizes, if the device cannot hold depth such jobs, or a

@@ -59,8 +59,11 @@ find_own (const GstClScope *scope, const GstClBinding *binding)
 static Entry *
 find (const GstClScope *scope, const GstClBinding *binding)
 {
-  return scope ? find_own (scope, binding) ?: find (scope->outer, binding)
-               : NULL;
+  Entry *entry = NULL;
+
+  for (; scope && !entry; scope = scope->outer)
+    entry = find_own (scope, binding);
+  return entry;
 }
 
 static Entry *

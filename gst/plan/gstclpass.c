@@ -103,12 +103,6 @@ gst_cl_pass_add_kernels (
   }
 }
 
-void
-gst_cl_pass_set_code (GstClPass *pass, const GstClCode *code)
-{
-  pass->code = code;
-}
-
 static void
 select_layer (GstClPass *pass, guint index)
 {
@@ -166,6 +160,9 @@ void
 gst_cl_pass_dispatch (
     GstClPass *pass, const GstClKernelInfo *kernel, gsize n_groups)
 {
+  if (n_groups == 0)
+    return;
+
   GstClDispatch dispatch = { get_program (pass, kernel)->built,
     .n_groups = n_groups };
 

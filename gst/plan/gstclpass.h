@@ -59,6 +59,9 @@ struct _GstClPass {
   guint filter, filtered_components, changed_components;
   gint spacing; /* for GST_CL_FILTER_AROUND */
 
+  /* set_up may give code for the end of the program, which it keeps alive. */
+  const GstClCode *code;
+
   /*< private >*/
   GstClPassStep steps[GST_CL_MAX_STEPS];
   guint n_steps, values_size;
@@ -69,7 +72,6 @@ struct _GstClPass {
   GArray *weights;
 
   GString *defines;
-  const GstClCode *code;
   /* For the kernels that do not take gst_cl_params, and for those that do. */
   GstClPassProgram programs[2];
 };
@@ -96,9 +98,6 @@ void gst_cl_pass_define (GstClPass *pass, const gchar *name, gint value);
 void gst_cl_pass_add_kernels (
     GstClPass *pass, const gchar *file, const GstClKernelInfo *kernels);
 
-/* Adds code to the end of the program. It must last as long as the pass. */
-void gst_cl_pass_set_code (GstClPass *pass, const GstClCode *code);
-
 /* For begin_job and dispatch. */
 
 /* Makes the kernels take one field of an area for the whole target. */
@@ -113,7 +112,8 @@ GstClFrame *gst_cl_pass_get_input (const GstClPass *pass);
 /* Makes gst_cl_work at least so large. */
 void gst_cl_pass_reserve_work (GstClPass *pass, gsize floats);
 
-/* One kernel, with all that is bound to its arguments as it stands. */
+/* One kernel, with all that is bound to its arguments as it stands. With no
+ * groups, it is left out. */
 void gst_cl_pass_dispatch (
     GstClPass *pass, const GstClKernelInfo *kernel, gsize n_groups);
 

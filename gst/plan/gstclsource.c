@@ -29,7 +29,7 @@ load_file (const gchar *name)
 
 /* Each file is appended once, with the files that it includes. */
 static void
-append_file (Source *self, const gchar *name)
+append_file (Source *self, const gchar *name) /* NOLINT(misc-no-recursion) */
 {
   if (!g_hash_table_add (self->done, g_strdup (name)))
     return;

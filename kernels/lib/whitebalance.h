@@ -6,13 +6,17 @@
 
 #include "lib/image.h"
 
+#ifdef __OPENCL_VERSION__
+#define exp2f exp2
+#endif
+
 /* Gives the gains of linear red, green and blue. They keep grey's luminance. */
 static inline void
 gst_cl_get_white_gains (
     const GstClColour *colour, float temperature, float tint, float *gains)
 {
-  float red = (float) exp2 (0.5f * temperature), blue = 1.0f / red;
-  float green = (float) exp2 (-0.5f * tint);
+  float red = exp2f (0.5f * temperature), blue = 1.0f / red;
+  float green = exp2f (-0.5f * tint);
   float luminance =
       green + colour->kr * (red - green) + colour->kb * (blue - green);
 

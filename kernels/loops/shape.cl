@@ -70,13 +70,13 @@ strip_start (int rows, int strip)
 INLINE int
 item_row (int width)
 {
-  return (int) get_global_id (0) / GREATER (width, 1);
+  return (uint) get_global_id (0) / (uint) GREATER (width, 1);
 }
 
 INLINE int
 item_column (int width)
 {
-  return (int) get_global_id (0) % GREATER (width, 1);
+  return (uint) get_global_id (0) % (uint) GREATER (width, 1);
 }
 
 #endif

@@ -129,7 +129,8 @@ paint_layer (params_t p, int layer, const image_t *source,
       &p->pixelate.components[layer == MAIN ? LUMA : CB].y;
 
   FOR_EACH_TALL_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
-    int row = (piece.y + down->phase) / down->side;
+    /* A GPU has no quick division of integers. */
+    int row = (int) ((piece.y + down->phase + 0.5f) * (1.0f / down->side));
 
     FOR_EACH_X (unit, piece.begin, piece.end) {
       float samples[4], means[4];

@@ -271,7 +271,7 @@ set_up (GstClPassStep *self)
   if (code->fault)
     pass->plan->error = g_error_copy (code->fault);
 
-  gst_cl_pass_set_code (pass, &program->code);
+  pass->code = &program->code;
   gst_cl_pass_add_input (pass, &user_params);
   gst_cl_pass_define (pass, "HAS_PREVIOUS", code->names_previous);
   gst_cl_pass_define (pass, "HAS_SECOND", code->names_second);

@@ -19,7 +19,8 @@ bilateral_mean (const samples_t *above, const samples_t *own,
                                            : below)[i % 3] -
         own[1];
     samples_t likeness = 1.0f - difference * (difference * inverse_square);
-    samples_t weight = likeness > 0.0f ? likeness * likeness : 0.0f;
+    samples_t clamped = likeness > 0.0f ? likeness : 0.0f;
+    samples_t weight = clamped * clamped;
 
     if (i != 4) {
       sums[i % 2] += weight * difference;
