@@ -710,9 +710,12 @@ run_job (GstBaseTransform *trans, const GstClRequest *request)
 
   priv->job = job;
 
+  GstClockTime wait_start = gst_util_get_timestamp ();
   GstFlowReturn result =
       klass->prepare_output_buffer (trans, input->buffer, &job->output.buffer);
 
+  /* The wait for an output buffer does not count as processing time. */
+  job->started += gst_util_get_timestamp () - wait_start;
   if (result == GST_FLOW_OK)
     result = klass->transform (trans, input->buffer, job->output.buffer);
   return result == GST_FLOW_OK

@@ -369,6 +369,7 @@ gst_cl_runner_fill_job (GstClRunner *runner, const GstClRequest *request)
   GstClJob *job = gst_cl_executor_acquire_job (
       gst_cl_output_queue_get_executor (runner->queue, runner->device_index));
 
+  job->started = gst_util_get_timestamp ();
   job->device_index = runner->device_index;
   job->depth = runner->job_depth;
   job->number = runner->n_observed - 1;
@@ -386,7 +387,6 @@ gst_cl_runner_fill_job (GstClRunner *runner, const GstClRequest *request)
 GstFlowReturn
 gst_cl_runner_submit (GstClRunner *runner, GstClJob *job)
 {
-  job->started = gst_util_get_timestamp ();
   if (job->dispatches->len == 0 ? gst_cl_move_prepare (job)
                                 : gst_cl_job_check_limits (job, &job->error) &&
               gst_cl_compute_prepare (job))
