@@ -27,7 +27,9 @@ NAME_read_bits (const image_t *image, int c, long x, long y)
 
     own = NAME_is_v210 ? find_v210_bit (own) : own;
 
-    long byte = (row - base) + own / 8;
+    /* From numbers, not from row: Oclgrind has no vectors of pointers. */
+    long byte = own / 8 +
+        (NAME_is_fixed ? 0 : image->planes[c] - base + y * image->strides[c]);
 
     words[0] = ((global const uint *) base)[byte >> 2];
     bit = (int) (byte & 3) * 8 + own % 8;

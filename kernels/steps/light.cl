@@ -89,7 +89,7 @@ make_curves (params_t p, global const float *measured,
         p->light.tint + measured[GST_CL_MEASURED_TINT], gains);
 
     float stops = p->light.exposure + measured[GST_CL_MEASURED_EXPOSURE] +
-        binary_log (PICK (piece.y, gains[0], gains[1], gains[2], 1.0f));
+        binary_log (gains[piece.y]);
 
     for (int step = piece.begin; step < piece.end; step++) {
       global float *pair = curves + 2 * (piece.y * CURVE_STEPS + step);
