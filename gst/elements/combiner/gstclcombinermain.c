@@ -366,6 +366,11 @@ gst_cl_combiner_receive_main_event (
   }
   if (type == GST_EVENT_SEGMENT && self->flow == GST_FLOW_EOS)
     self->flow = GST_FLOW_OK;
+  /* Upstream would take a refusal during shutdown for a failed negotiation. */
+  if (!self->is_active && type == GST_EVENT_CAPS) {
+    gst_event_unref (event);
+    return TRUE;
+  }
   /* A sticky event that came just before a flush must not be refused. */
   if (!self->is_active || !outlasts_flush (event))
     return add_to_backlog (self, event);
