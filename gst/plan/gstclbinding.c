@@ -109,6 +109,13 @@ gst_cl_bind_zeros (GstClScope *scope, const GstClBinding *binding, gsize size)
 }
 
 void
+gst_cl_bind_copy (GstClScope *scope, const GstClBinding *binding,
+    gconstpointer data, gsize size)
+{
+  memcpy (gst_cl_bind_zeros (scope, binding, size), data, size);
+}
+
+void
 gst_cl_bind_table (
     GstClScope *scope, const GstClBinding *binding, GBytes *table)
 {

@@ -75,6 +75,10 @@ void gst_cl_bind_value (GstClScope *scope, const GstClBinding *binding,
 gpointer gst_cl_bind_zeros (
     GstClScope *scope, const GstClBinding *binding, gsize size);
 
+/* Like gst_cl_bind_zeros(), for bytes that are already at hand. */
+void gst_cl_bind_copy (GstClScope *scope, const GstClBinding *binding,
+    gconstpointer data, gsize size);
+
 /* For set_up: takes a table of any size, which the plan uploads once. */
 void gst_cl_bind_table (
     GstClScope *scope, const GstClBinding *binding, GBytes *table);

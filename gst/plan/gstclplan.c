@@ -189,8 +189,7 @@ update_values (GstClPassStep *own)
   gsize size = pass->weights->len * sizeof (gfloat);
 
   if (size > 0)
-    memcpy (gst_cl_bind_zeros (&pass->scope, &gst_cl_weights, size),
-        pass->weights->data, size);
+    gst_cl_bind_copy (&pass->scope, &gst_cl_weights, pass->weights->data, size);
 }
 
 static void

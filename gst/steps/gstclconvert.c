@@ -434,8 +434,7 @@ set_values (GstClPassStep *self)
 
   gsize size = table->len * sizeof (gfloat);
 
-  memcpy (
-      gst_cl_bind_zeros (&pass->scope, &taps_table, size), table->data, size);
+  gst_cl_bind_copy (&pass->scope, &taps_table, table->data, size);
 }
 
 /* Dispatches */

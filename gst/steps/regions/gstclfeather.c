@@ -110,7 +110,7 @@ gst_cl_feather_make_table (GstClPassStep *step, const GArray *regions)
 
   gsize size = table->len * sizeof (gint32);
 
-  memcpy (gst_cl_bind_zeros (&step->pass->scope, &gst_cl_region_table, size),
-      table->data, size);
+  gst_cl_bind_copy (
+      &step->pass->scope, &gst_cl_region_table, table->data, size);
   return reach;
 }

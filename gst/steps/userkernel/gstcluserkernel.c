@@ -297,8 +297,7 @@ set_values (GstClPassStep *self)
 
   gsize size = (count + 1) * sizeof (gfloat);
 
-  memcpy (gst_cl_bind_zeros (&self->pass->scope, &user_params, size),
-      program->numbers, size);
+  gst_cl_bind_copy (&self->pass->scope, &user_params, program->numbers, size);
 }
 
 static void
