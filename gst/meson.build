@@ -79,6 +79,8 @@ plugin_sources = files(
   'plan/gstclstate.c',
   'plan/gstcltaps.c',
   'plan/gstcltext.c',
+  'steps/convert/gstclconvertshape.c',
+  'steps/convert/gstclconverttaps.c',
   'steps/convolve/gstclmatrix.c',
   'steps/denoise/gstcltemporal.c',
   'steps/look/gstclcube.c',

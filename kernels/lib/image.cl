@@ -7,10 +7,11 @@
 #define CR 2
 #define ALPHA GST_CL_ALPHA
 
-/* The most samples of one component that are read or written at once. A program
- * may define more, up to 16 bytes of a plane. */
+/* The most samples of one component that are read or written at once, and the
+ * most words of a plane that they lie in. A program may define more. */
 #ifndef MAX_SAMPLES
 #define MAX_SAMPLES 4
+#define MAX_WORDS 4
 #endif
 
 typedef struct {
@@ -87,11 +88,18 @@ row_of (const image_t *image, int component, long y)
 typedef ushort UNALIGNED two_bytes_t;
 typedef uint UNALIGNED four_bytes_t;
 
-/* Whether one load or store can move so many bytes. */
+/* Whether so many bytes can move as words. */
 INLINE bool
 is_whole (int size)
 {
-  return size == 2 || size == 4 || size == 8 || size == 16;
+  return size == 2 || (size % 4 == 0 && size <= 4 * MAX_WORDS);
+}
+
+/* The bytes that each load or store of those moves. */
+INLINE int
+size_access (int size)
+{
+  return IS_VECTORISED ? LESSER (size, 4) : LESSER (size & -size, 16);
 }
 
 /* Whether size bytes at a time of the component's plane can move as words. */
@@ -100,7 +108,7 @@ is_plane_aligned (const image_t *image, int component, int size)
 {
   uint starts = (size_t) image->planes[component] | image->strides[component];
 
-  return IS_VECTORISED || (is_whole (size) && starts % size == 0);
+  return IS_VECTORISED || !is_whole (size) || starts % size_access (size) == 0;
 }
 
 /* Both move the index-th group of size bytes in a row. A CPU takes words apart
@@ -108,18 +116,25 @@ is_plane_aligned (const image_t *image, int component, int size)
 INLINE void
 load_words (global const uchar *row, long index, int size, uint *words)
 {
-  if (size == 2) {
-    words[0] = ((global const two_bytes_t *) row)[index];
-  } else if (size == 4 || IS_VECTORISED) {
-    UNROLL (i, 4)
-      if (i < size / 4)
-        words[i] = ((global const four_bytes_t *) row)[index * (size / 4) + i];
-  } else {
-    uint4 all = size == 8 ? ((global const uint2 *) row)[index].xyxy
-                          : ((global const uint4 *) row)[index];
+  int each = size_access (size), count = size / each;
 
-    UNROLL (i, 4)
-      words[i] = PICK (i, all.x, all.y, all.z, all.w);
+  UNROLL (i, MAX_WORDS) {
+    long place = index * count + i;
+
+    if (i >= count)
+      continue;
+    if (each == 2) {
+      words[0] = ((global const two_bytes_t *) row)[place];
+    } else if (each == 4) {
+      words[i] = ((global const four_bytes_t *) row)[place];
+    } else {
+      uint4 all = each == 8 ? ((global const uint2 *) row)[place].xyxy
+                            : ((global const uint4 *) row)[place];
+
+      UNROLL (j, 4)
+        if (j < each / 4)
+          words[i * each / 4 + j] = PICK (j, all.x, all.y, all.z, all.w);
+    }
   }
 }
 
@@ -127,17 +142,23 @@ INLINE void
 store_words (
     global uchar *row, long index, int size, bool is_aligned, const uint *words)
 {
-  if (size == 2) {
-    ((global two_bytes_t *) row)[index] = words[0];
-  } else if (size == 4 || IS_VECTORISED || !is_aligned) {
-    UNROLL (i, 4)
-      if (i < size / 4)
-        ((global four_bytes_t *) row)[index * (size / 4) + i] = words[i];
-  } else if (size == 8) {
-    ((global uint2 *) row)[index] = (uint2) (words[0], words[1]);
-  } else {
-    ((global uint4 *) row)[index] =
-        (uint4) (words[0], words[1], words[2], words[3]);
+  int each = is_aligned ? size_access (size) : LESSER (size, 4);
+  int count = size / each;
+
+  UNROLL (i, MAX_WORDS) {
+    const uint *own = words + i * each / 4;
+    long place = index * count + i;
+
+    if (i >= count)
+      continue;
+    if (each == 2)
+      ((global two_bytes_t *) row)[place] = own[0];
+    else if (each == 4)
+      ((global four_bytes_t *) row)[place] = own[0];
+    else if (each == 8)
+      ((global uint2 *) row)[place] = (uint2) (own[0], own[1]);
+    else
+      ((global uint4 *) row)[place] = (uint4) (own[0], own[1], own[2], own[3]);
   }
 }
 

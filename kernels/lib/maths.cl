@@ -19,10 +19,27 @@
 #define FETCH(address)
 #endif
 
+/* OpenCL leaves the accuracy of native_ functions open, so only compilers whose
+ * functions are found to keep the manual's bounds use them. */
+#ifdef __NV_CL_C_VERSION
+#define HAS_EXACT_NATIVES 1
+#else
+#define HAS_EXACT_NATIVES 0
+#endif
+
 #define CACHE_LINE 64
 
 #define UNROLL(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
 #define LOOP(i, count) _Pragma ("nounroll") for (int i = 0; i < (count); i++)
+
+/* Starts to bring a row's bytes from begin to end into a CPU's cache. */
+INLINE void
+fetch_bytes (global const uchar *row, long begin, long end)
+{
+  for (long i = begin; HAS_CPU_BUILTINS && i < end + CACHE_LINE;
+       i += CACHE_LINE)
+    FETCH (row + i);
+}
 
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
@@ -66,8 +83,15 @@ square_root (float x)
 #if HAS_CPU_BUILTINS
   return __builtin_sqrtf (x);
 #else
-  return sqrt (x);
+  return HAS_EXACT_NATIVES ? native_sqrt (x) : sqrt (x);
 #endif
+}
+
+/* For a divisor whose size is between 1e-30 and 1e30. */
+INLINE float
+divide (float a, float b)
+{
+  return HAS_EXACT_NATIVES ? native_divide (a, b) : a / b;
 }
 
 INLINE float
@@ -80,6 +104,9 @@ vector_length (float x, float y)
 INLINE float
 binary_log (float x)
 {
+  if (HAS_EXACT_NATIVES)
+    return native_log2 (x);
+
   int exponent = (as_int (x) - as_int (M_SQRT1_2_F)) >> 23;
   float mantissa = as_float (as_int (x) - exponent * (1 << 23));
   float s = (mantissa - 1.0f) / (mantissa + 1.0f);
@@ -94,6 +121,9 @@ INLINE float
 binary_exp (float x)
 {
   x = limit (x, -120.0f, 120.0f);
+  if (HAS_EXACT_NATIVES)
+    return native_exp2 (x);
+
   int biased = (int) (x + 127.5f);
   float t = (x - (biased - 127)) * M_LN2_F;
   float tail = 1.0f / 6 + t * (1.0f / 24 + t * (1.0f / 120));

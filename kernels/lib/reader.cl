@@ -18,7 +18,7 @@ NAME_read_bits (const image_t *image, int c, long x, long y)
   global const uchar *row = row_of (image, c, y);
   int step = NAME_step (c), bit = NAME_first_bit (c);
   int word_bits = 8 * NAME_word_size;
-  uint words[4];
+  uint words[MAX_WORDS];
 
   if (!NAME_is_fixed || NAME_is_v210) {
     /* A CPU can gather only whole words. No sample lies in two of those. */
@@ -116,7 +116,7 @@ NAME_read_several (const image_t *image, int c, long index, long y, int count,
 {
   int size = count * NAME_step (c) / 8;
   bool has_words = is_aligned && is_whole (size) && !NAME_is_v210;
-  uint words[4];
+  uint words[MAX_WORDS];
 
   if (has_words)
     load_words (row_of (image, c, y), index, size, words);
@@ -125,7 +125,7 @@ NAME_read_several (const image_t *image, int c, long index, long y, int count,
 
     if (i < count)
       stored[i] = has_words
-          ? words[bit / 32 % 4] >> bit % 32 & NAME_max_bits (c)
+          ? words[bit / 32 % MAX_WORDS] >> bit % 32 & NAME_max_bits (c)
           : NAME_read_bits (image, c, index * count + i, y);
   }
 }

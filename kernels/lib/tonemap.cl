@@ -12,9 +12,9 @@ decode_pq (float v)
 {
   float above = 4.10909843f + v * 9.74170494f;
   float below = 317.878418f + v * (-366.686554f + v * 107.014412f);
-  float root = v *
-      (0.066344291f + v * (12.6875963f + v * (32.6016426f + v * above))) /
-      (1.0f + v * below);
+  float root = divide (
+      v * (0.066344291f + v * (12.6875963f + v * (32.6016426f + v * above))),
+      1.0f + v * below);
 
   return root * root;
 }
@@ -52,6 +52,9 @@ decode_light (const GstClCurve *curve, int kind, float v)
 INLINE float
 rough_power (float base, float exponent)
 {
+  if (HAS_EXACT_NATIVES)
+    return native_exp2 (exponent * native_log2 (base));
+
   float m = as_float ((as_int (base) & 0x7fffff) | as_int (1.0f));
   float log_tail = -2.0783352f + m * (0.62603218f + m * -0.078440676f);
   float logarithm =
@@ -111,7 +114,7 @@ fit_light (const GstClToneMap *map, int target_kind, const float *rgb)
   float most = GREATER (GREATER (rgb[0], rgb[1]), GREATER (rgb[2], DARKEST));
   float x = LESSER (most, map->top);
 
-  return x * (1.0f + x * map->inverse_top_squared) / ((1.0f + x) * most);
+  return divide (x * (1.0f + x * map->inverse_top_squared), (1.0f + x) * most);
 }
 
 /* Maps the source's R'G'B' to the target's, in place. */
@@ -132,7 +135,8 @@ map_light (
   /* A colour outside the gamut moves toward the grey of its luminance. */
   float grey = weigh (map->target.luminance, rgb);
   float least = LESSER (rgb[0], LESSER (rgb[1], rgb[2]));
-  float share = least < 0.0f ? grey / GREATER (grey - least, DARKEST) : 1.0f;
+  float share =
+      least < 0.0f ? divide (grey, GREATER (grey - least, DARKEST)) : 1.0f;
 
   UNROLL (c, 3)
     rgb[c] = least < 0.0f ? (rgb[c] - least) * share : rgb[c];

@@ -2,16 +2,23 @@
 /* Writes an image of any format. Like reader.cl, this file is copied for each
  * type of image: it gives target_write_unit(), for instance. */
 
-/* From a code that is in range to stored bits. threshold is 0.5 to round. */
+/* From a value that is in range to stored bits. A value of 1 is unit codes.
+ * threshold is 0.5 to round. */
 INLINE uint
-NAME_encode (int c, float code, float threshold)
+NAME_encode_scaled (int c, float value, float unit, float threshold)
 {
   float scale = NAME_n_bits (c) < NAME_depth
       ? (float) NAME_max_bits (c) / NAME_max_code
       : 1 << NAME_fraction;
-  int bits = (int) (code * scale + threshold) << NAME_shift;
+  int bits = (int) (value * (unit * scale) + threshold) << NAME_shift;
 
   return NAME_is_big_endian ? swap_bytes (bits) : bits;
+}
+
+INLINE uint
+NAME_encode (int c, float code, float threshold)
+{
+  return NAME_encode_scaled (c, code, 1.0f, threshold);
 }
 
 /* Whether the component is the first that its plane holds. */
@@ -59,7 +66,7 @@ NAME_write_several (const image_t *image, int c, long index, long y, int count,
   int size = count * NAME_step (c) / 8, word_bits = 8 * NAME_word_size;
   bool has_words =
       NAME_n_bits (0) < word_bits || (is_aligned && is_whole (size));
-  uint words[4] = { 0 };
+  uint words[MAX_WORDS] = { 0 };
 
 #if NAME_is_v210
   if (count == 2) {
@@ -76,7 +83,7 @@ NAME_write_several (const image_t *image, int c, long index, long y, int count,
       continue;
     bit = NAME_is_v210 ? find_v210_bit (bit) : bit;
     if (has_words)
-      words[bit / 32 % 4] |= stored[own][i] << bit % 32;
+      words[bit / 32 % MAX_WORDS] |= stored[own][i] << bit % 32;
     else if (word_bits == 8)
       row[index * size + bit / 8] = stored[own][i];
     else

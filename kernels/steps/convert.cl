@@ -17,12 +17,15 @@
 #define N_CHANNELS 5
 #define IS_SUBSAMPLED (target_x_shift > 0)
 #define REDUCES (CONVERTS && IS_SUBSAMPLED)
+/* Whether the source's chroma is sparser than the grid that it is scaled to. */
+#define DOUBLES_ACROSS (source_x_shift > (CONVERTS ? 0 : target_x_shift))
+#define DOUBLES_DOWN (source_y_shift > (CONVERTS ? 0 : target_y_shift))
 
 /* Subsampled chroma in a layer of its own is written apart from its pixels. */
 #define WRITES_CHROMA_APART (IS_SUBSAMPLED && N_LAYERS > 1)
-/* The units that are written at once, so that they are whole words. */
-#define BATCH_UNITS (target_is_v210 ? 3 : 1)
-#define BATCH_PIXELS (IS_SUBSAMPLED && N_LAYERS == 1 ? 2 * BATCH_UNITS : 1)
+/* The fewest units that are whole words, and their pixels. */
+#define LEAST_UNITS (target_is_v210 ? 3 : 1)
+#define LEAST_PIXELS (IS_SUBSAMPLED && N_LAYERS == 1 ? 2 * LEAST_UNITS : 1)
 
 /* Added to alpha, so that wholly transparent parts keep their colour. */
 #define LEAST_WEIGHT 1e-9f
@@ -32,6 +35,8 @@
     if ((mask) >> c & 1)
 #define CHANNELS_OF(group) \
   ((group) == LUMA_GROUP ? LUMA_CHANNELS : CHROMA_CHANNELS)
+#define FOR_EACH_SOURCE_COMPONENT(c, group) \
+  FOR_EACH_CHANNEL (c, CHANNELS_OF (group) & 0xf)
 #define REDUCED_CHANNELS (0x6 | KEEPS_ALPHA << CHROMA_WEIGHT)
 
 typedef const convert_values_t *values_t;
@@ -40,25 +45,19 @@ typedef struct {
   values_t p;
   const image_t *source, *target;
   global const float *table;
-  global float *work;
-  global float *scaled, *reduced; /* a CPU's lines for the row */
 } inputs_t;
 
-/* The shapes define these, for places in the target's grid for the group. */
-INLINE void get_scaled (const inputs_t *in, int group, int x, int y, float *v);
-INLINE void get_pixel (const inputs_t *in, int x, int y, float *v);
-INLINE void get_reduced (const inputs_t *in, int x, int y, float *v);
-
-INLINE int
-get_start (const inputs_t *in, const struct axis *axis, int index)
+/* An axis has a row of starts in the table, and one of weights for each tap. */
+INLINE global const int *
+get_starts (const inputs_t *in, const struct axis *axis)
 {
-  return ((global const int *) in->table)[axis->starts + index];
+  return (global const int *) in->table + axis->starts;
 }
 
 INLINE global const float *
-get_weights (const inputs_t *in, const struct axis *axis, int index)
+get_weights (const inputs_t *in, const struct axis *axis, int tap)
 {
-  return in->table + axis->weights + index * axis->pitch;
+  return in->table + (axis->starts + (1 + tap) * axis->length);
 }
 
 /* The source sample of a tap. One past the edge has no weight. */
@@ -66,6 +65,23 @@ INLINE int
 place_tap (const struct axis *axis, int start, int tap)
 {
   return LESSER (start + tap * axis->step, axis->last);
+}
+
+/* Where chroma doubles, an even result lies between its own sample and the one
+ * before, and an odd one toward the one after. Returns that other one's weight.
+ */
+INLINE float
+find_share (float phase, bool is_odd)
+{
+  return is_odd ? phase + 0.5f : -phase;
+}
+
+INLINE float
+double_sample (float own, float beside, float phase, bool is_odd)
+{
+  float share = find_share (phase, is_odd);
+
+  return (1.0f - share) * own + share * beside;
 }
 
 /* The mean over the pixels that share a chroma sample. */
@@ -85,18 +101,28 @@ read_block_alpha (const inputs_t *in, int x, int y)
   return 0.25f * sum;
 }
 
+/* Turns the codes of a group's sample into its channels. Only luma's group
+ * needs to have read alpha. */
+INLINE void
+weigh_channels (const inputs_t *in, int group, int x, int y, float *v)
+{
+  if (!KEEPS_ALPHA)
+    return;
+
+  float weight = LEAST_WEIGHT +
+      1.0f / source_max_code *
+          (group == LUMA_GROUP ? v[ALPHA] : read_block_alpha (in, x, y));
+
+  FOR_EACH_CHANNEL (c, CHANNELS_OF (group))
+    v[c] = c < ALPHA ? weight * v[c] : weight;
+}
+
 INLINE void
 read_channels (const inputs_t *in, int group, int x, int y, float *v)
 {
-  float weight = 1.0f;
-
-  if (KEEPS_ALPHA)
-    weight = LEAST_WEIGHT +
-        1.0f / source_max_code *
-            (group == LUMA_GROUP ? source_read (in->source, ALPHA, x, y)
-                                 : read_block_alpha (in, x, y));
-  FOR_EACH_CHANNEL (c, CHANNELS_OF (group))
-    v[c] = c < ALPHA ? weight * source_read (in->source, c, x, y) : weight;
+  FOR_EACH_SOURCE_COMPONENT (c, group)
+  v[c] = source_read (in->source, c, x, y);
+  weigh_channels (in, group, x, y, v);
 }
 
 INLINE void
@@ -125,23 +151,39 @@ apply_matrix (const float matrix[3][4], bool mixes, float *v)
   }
 }
 
-/* Gives the target's codes, unclamped, and alpha from 0 to 1. */
-INLINE void
-make_pixel (const inputs_t *in, int x, int y, float *v)
+/* The codes that a result of 1 stands for. */
+INLINE float
+get_unit (int c)
 {
-  v[1] = v[2] = 0.0f;
-  v[ALPHA] = 1.0f;
-  UNROLL (group, 2) {
-    if (group == LUMA_GROUP || CONVERTS || !IS_SUBSAMPLED) {
-      get_scaled (in, group, x, y, v);
-      divide_by_weight (CHANNELS_OF (group), v);
-    }
-  }
-  apply_matrix (in->p->first_matrix, CONVERTS, v);
+  return c == ALPHA ? MAX_CODE : RESULT_UNIT;
+}
+
+INLINE void
+clamp_results (int channels, float *v)
+{
+  FOR_EACH_CHANNEL (c, channels)
+    v[c] = limit (v[c], 0.0f, MAX_CODE / get_unit (c));
+}
+
+/* The channels that a pixel is made from. */
+#define PIXEL_CHANNELS \
+  (LUMA_CHANNELS | (CONVERTS || !IS_SUBSAMPLED ? CHROMA_CHANNELS : 0))
+
+/* From scaled channels to results. Those that chroma is reduced from are not
+ * clamped. */
+INLINE void
+make_pixel (values_t p, float *v)
+{
+  FOR_EACH_CHANNEL (c, 0xe & ~PIXEL_CHANNELS)
+    v[c] = c == ALPHA;
+  divide_by_weight (LUMA_CHANNELS, v);
+  divide_by_weight (PIXEL_CHANNELS & CHROMA_CHANNELS, v);
+  apply_matrix (p->first_matrix, CONVERTS, v);
   if (MAPS_LIGHT) {
-    map_light (&in->p->tone_map, SOURCE_CURVE, TARGET_CURVE, v);
-    apply_matrix (in->p->last_matrix, true, v);
+    map_light (&p->tone_map, SOURCE_CURVE, TARGET_CURVE, v);
+    apply_matrix (p->last_matrix, true, v);
   }
+  clamp_results (REDUCES ? 0x1 : 0x7, v);
 }
 
 /* Turns a pixel into the channels from which chroma is reduced. */
@@ -155,17 +197,14 @@ weigh_chroma (float *v)
   }
 }
 
+/* From reduced channels, or else from scaled ones, to subsampled chroma. */
 INLINE void
-make_chroma (const inputs_t *in, int x, int y, float *v)
+make_chroma (values_t p, float *v)
 {
-  if (CONVERTS) {
-    get_reduced (in, x, y, v);
-    divide_by_weight (REDUCED_CHANNELS, v);
-  } else {
-    get_scaled (in, CHROMA_GROUP, x, y, v);
-    divide_by_weight (CHROMA_CHANNELS, v);
-    apply_matrix (in->p->first_matrix, false, v);
-  }
+  divide_by_weight (CONVERTS ? REDUCED_CHANNELS : CHROMA_CHANNELS, v);
+  if (!CONVERTS)
+    apply_matrix (p->first_matrix, false, v);
+  clamp_results (0x6, v);
 }
 
 INLINE bool
@@ -181,59 +220,36 @@ is_subsampled (int c)
   return IS_SUBSAMPLED && (c == CB || c == CR);
 }
 
-/* Makes and writes the index-th batch of units in a row. layer is CHROMA only
- * with WRITES_CHROMA_APART. is_plain tells that there is neither a border nor
- * dither. */
+/* Gives sample i the bits of a pixel, or else those of subsampled chroma.
+ * threshold is 0.5 plus the dither. */
 INLINE void
-convert_batch (const inputs_t *in, int layer, int index, int y, bool is_plain)
+encode_sample (bool is_chroma, const float *v, float threshold, int i,
+    uint stored[4][MAX_SAMPLES])
 {
-  values_t p = in->p;
-  uint stored[4][MAX_SAMPLES];
-
-  UNROLL (n, 2 * BATCH_PIXELS) {
-    int is_chroma = n / BATCH_PIXELS, i = n % BATCH_PIXELS;
-    int count = BATCH_UNITS * per_unit (layer, is_chroma ? CB : LUMA);
-    int x = index * count + i;
-
-    if (i >= count || is_subsampled (is_chroma) != is_chroma)
-      continue;
-
-    bool inside = is_plain || is_inside (&p->picture[is_chroma], x, y);
-    float threshold = is_plain ? 0.5f : 0.5f + dither (x, y, p->dither);
-    float v[N_CHANNELS] = { 0 };
-
-    /* A CPU's lines are as wide as the target, and its loop has no branch. */
-    if (is_chroma && (IS_VECTORISED || inside))
-      make_chroma (in, x, y, v);
-    else if (IS_VECTORISED || inside)
-      get_pixel (in, x, y, v);
-    v[ALPHA] *= MAX_CODE;
-    UNROLL (c, 4) {
-      float code = c == ALPHA && !target_has_alpha
-          ? MAX_CODE
-          : clamp_code (inside ? v[c] : p->border[c]);
-
-      if (is_subsampled (c) == is_chroma)
-        stored[c][i] = target_encode (c, code, c == ALPHA ? 0.5f : threshold);
-    }
-  }
-  UNROLL (own, N_LAYERS) {
-    if (own == layer || !WRITES_CHROMA_APART)
-      target_write_units (in->target, own, index, y, BATCH_UNITS,
-          target_is_aligned (in->target, own, BATCH_UNITS), stored);
+  UNROLL (c, 4) {
+    if (is_subsampled (c) == is_chroma)
+      stored[c][i] =
+          target_encode_scaled (c, c == ALPHA ? limit (v[c], 0.0f, 1.0f) : v[c],
+              get_unit (c), c == ALPHA ? 0.5f : threshold);
   }
 }
 
-INLINE int
-count_batches (const inputs_t *in, int layer)
+/* Replaces those bits if the sample lies beside the picture. */
+INLINE void
+add_border (values_t p, bool is_chroma, int x, int y, int i,
+    uint stored[4][MAX_SAMPLES])
 {
-  int pixels = layer == CHROMA ? 1 << target_x_shift : BATCH_PIXELS;
+  bool inside = is_inside (&p->picture[is_chroma], x, y);
 
-  return (in->target->width + pixels - 1) / pixels;
+  UNROLL (c, 4) {
+    if (is_subsampled (c) == is_chroma)
+      stored[c][i] =
+          inside ? stored[c][i] : target_encode (c, p->border[c], 0.5f);
+  }
 }
 
 #if SHAPE_STRIPS
 #include "steps/convert/strips.cl"
 #else
-#include "steps/convert/items.cl"
+#include "steps/convert/tiles.cl"
 #endif

@@ -4,7 +4,6 @@
 /* clang-format off */
 #define UHD(format) { format, 3840, 2160, MEMORY_OFFERED }
 #define UHD_FOREIGN { "NV12", 3840, 2160, MEMORY_FOREIGN }
-#define UHD_ON_DEVICE { "NV12", 3840, 2160, MEMORY_DEVICE }
 #define HD(format) { format, 1920, 1080, MEMORY_OFFERED }
 
 #define ADJUSTMENTS "contrast=1.2 brightness=0.05 saturation=1.3"
@@ -72,15 +71,28 @@
 #define SDR ",colorimetry=bt709"
 #define BILINEAR "clconvertscale method=bilinear"
 #define VIDEOCONVERTSCALE ELEMENT ("videoconvertscale", "method=catrom n-threads=0", NULL)
-#define CUDA { "cudaconvertscale", ELEMENTS, "cudaupload ! cudaconvertscale ! cudadownload" }
+#define QUEUE " ! queue max-size-buffers=2 max-size-bytes=0 ! "
+#define CUDA { "cudaconvertscale", ELEMENTS, "cudaupload ! cudaconvertscale ! cudadownload" }, \
+  { "the same with queues", ELEMENTS, "cudaupload" QUEUE "cudaconvertscale" QUEUE "cudadownload" }
 #define FF_SCALE(size, format) { "FFmpeg scale", FFMPEG, "scale=" size \
   "flags=bicubic+accurate_rnd+full_chroma_int:param0=0:param1=0.5,format=" format, "nv12" }
 #define YUV { "libyuv", LIBYUV, "libyuv" }
+#define AS_PQ "setparams=color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc:range=tv,"
 #define FF_TONEMAP { "FFmpeg zscale,tonemap", FFMPEG, \
-  "setparams=color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc:range=tv," \
-  "zscale=t=linear:npl=203,format=gbrpf32le," \
+  AS_PQ "zscale=t=linear:npl=203,format=gbrpf32le," \
   "zscale=p=bt709,tonemap=reinhard:desat=0,zscale=t=bt709:m=bt709:r=tv,format=yuv420p", \
   "yuv420p10le" }
+
+#define ON_DEVICE(name, pipeline, ...) { "device: " name, { "NV12", 3840, 2160, MEMORY_DEVICE }, \
+  pipeline, { COPY, __VA_ARGS__ } }
+#define CONVERTED(name, format, height, to, pipeline, ...) \
+  { "device: " name, { format, (height) * 16 / 9, height, MEMORY_DEVICE, .output = to }, \
+    pipeline, { COPY, __VA_ARGS__ } }
+#define COPY { "a copy", DEVICE_COPY }
+#define FF_ON_DEVICE(name, options) { "FFmpeg " name, FFMPEG, name options, "nv12" }
+#define CUDA_ON_DEVICE(properties) { "cudaconvertscale", CUDA_ELEMENTS, "cudaconvertscale" properties }
+#define TONEMAP_ON_DEVICE { "FFmpeg tonemap_opencl", FFMPEG, AS_PQ \
+  "tonemap_opencl=reinhard:desat=0:peak=10:t=bt709:m=bt709:p=bt709:format=nv12", "p010le" }
 
 const Case gpu_cases[] = {
   { "balance", UHD ("NV12"), BALANCE,
@@ -119,9 +131,6 @@ const Case gpu_cases[] = {
     { { "the GPU alone", ELEMENTS, FULL_GRADE } } },
   { "balance", UHD_FOREIGN, BALANCE, { BALANCE_PEERS } },
   { "full grade", UHD_FOREIGN, FULL_GRADE, { BUS_LIMIT, { "memcpy on one thread", MEMCPY } } },
-  { "balance", UHD_ON_DEVICE, BALANCE, { { "copy on the device", DEVICE_COPY } } },
-  { "camera", UHD_ON_DEVICE, CAMERA, { { "copy on the device", DEVICE_COPY } } },
-  { "blur sigma 2", UHD_ON_DEVICE, "clfilter blur=2", { { "copy on the device", DEVICE_COPY } } },
   { "convert to BGRA", UHD_TO (MEMORY_OFFERED, BGRA, 3840, 2160), BILINEAR, { BUS_LIMIT, CUDA } },
   { "convert to 720p", UHD_TO (MEMORY_OFFERED, NV12, 1280, 720), BILINEAR, { BUS_LIMIT, CUDA } },
   { "convert to 640x640 RGBP", UHD_TO (MEMORY_OFFERED, RGBP, 640, 640), BILINEAR,
@@ -129,8 +138,39 @@ const Case gpu_cases[] = {
   { "convert PQ to 1080p NV12", { "P010_10LE", 3840, 2160, MEMORY_OFFERED,
     .colorimetry = "bt2100-pq", .output = TO (NV12, 1920, 1080) SDR }, "clconvertscale",
     { BUS_LIMIT } },
-  { "convert to 720p BGRA", UHD_TO (MEMORY_DEVICE, BGRA, 1280, 720), BILINEAR,
-    { { "cudaconvertscale", CUDA_ELEMENTS, "cudaconvertscale" } } },
+  ON_DEVICE ("balance", BALANCE),
+  ON_DEVICE ("light", LIGHT),
+  ON_DEVICE ("size-33 LUT", "clfilter lut=look.cube"),
+  ON_DEVICE ("full grade", FULL_GRADE),
+  ON_DEVICE ("blur sigma 2", "clfilter blur=2", FF_ON_DEVICE ("avgblur_opencl", "=3")),
+  ON_DEVICE ("blur sigma 8", "clfilter blur=8"),
+  ON_DEVICE ("blur sigma 60", "clfilter blur=60"),
+  ON_DEVICE ("sharpen", "clfilter sharpen=1", FF_ON_DEVICE ("unsharp_opencl", "")),
+  ON_DEVICE ("3x3 convolution", CONVOLVE, FF_ON_DEVICE ("convolution_opencl", FF_3X3)),
+  ON_DEVICE ("edges", "clfilter edges=sobel", FF_ON_DEVICE ("sobel_opencl", "=1")),
+  ON_DEVICE ("median denoise", "clfilter denoise=1 denoise-method=median"),
+  ON_DEVICE ("bilateral denoise", "clfilter denoise=10"),
+  ON_DEVICE ("dct denoise", DCT, { "FFmpeg nlmeans_opencl", FFMPEG, "nlmeans_opencl", "yuv420p" }),
+  ON_DEVICE ("deband", "clfilter deband=2"),
+  ON_DEVICE ("camera", CAMERA),
+  ON_DEVICE ("pixelate", "clfilter pixelate=16"),
+  ON_DEVICE ("fill", "clfilter fill-color=0x80ff0000"),
+  ON_DEVICE ("masked blur sigma 15", MASKED_BLUR),
+  ON_DEVICE ("one-pixel clkernel", INVERT),
+  CONVERTED ("to BGRA", "NV12", 2160, TO (BGRA, 3840, 2160), BILINEAR, CUDA_ON_DEVICE ("")),
+  CONVERTED ("to NV12", "BGRA", 2160, TO (NV12, 3840, 2160), BILINEAR, CUDA_ON_DEVICE ("")),
+  CONVERTED ("to 2160p NV12", "NV12", 4320, TO (NV12, 3840, 2160), BILINEAR, CUDA_ON_DEVICE ("")),
+  CONVERTED ("to 2160p BGRA", "NV12", 4320, TO (BGRA, 3840, 2160), BILINEAR, CUDA_ON_DEVICE ("")),
+  CONVERTED ("to 2160p BGRA by catrom", "NV12", 1080, TO (BGRA, 3840, 2160), "clconvertscale"),
+  CONVERTED ("to 1080p NV12 by catrom", "NV12", 2160, TO (NV12, 1920, 1080), "clconvertscale"),
+  CONVERTED ("a quarter turn", "NV12", 2160, TO (NV12, 2160, 3840),
+    "clconvertscale video-direction=90r", FF_ON_DEVICE ("transpose_opencl", "=clock"),
+    CUDA_ON_DEVICE (" video-direction=90r")),
+  { "device: PQ to SDR NV12", { "P010_10LE", 3840, 2160, MEMORY_DEVICE,
+    .colorimetry = "bt2100-pq", .output = TO (NV12, 3840, 2160) SDR }, "clconvertscale",
+    { COPY, TONEMAP_ON_DEVICE } },
+  { "shared: balance", { "NV12", 3840, 2160, MEMORY_CUDA_TO_GL },
+    "clupload ! " BALANCE " ! cldownload", { ELEMENT ("cudadownload", "", NULL) } },
   { "shared: full grade", { "NV12", 3840, 2160, MEMORY_CUDA },
     "clupload ! " FULL_GRADE " ! cldownload",
     { { "through system memory", ELEMENTS, "cudadownload ! " FULL_GRADE " ! cudaupload" } } },

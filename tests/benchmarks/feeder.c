@@ -148,12 +148,17 @@ stays_on_device (const Frames *frames)
   return frames->memory == MEMORY_DEVICE || frames->memory == MEMORY_CUDA;
 }
 
+static gboolean
+ends_in_gl (const Frames *frames)
+{
+  return frames->memory == MEMORY_TO_GL || frames->memory == MEMORY_CUDA_TO_GL;
+}
+
 static GstFlowReturn
 receive (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
   Feeder *self = gst_pad_get_element_private (pad);
-  GstMapFlags flags =
-      GST_MAP_READ | (self->frames.memory == MEMORY_TO_GL ? MAP_GL : 0);
+  GstMapFlags flags = GST_MAP_READ | (ends_in_gl (&self->frames) ? MAP_GL : 0);
   GstVideoFrame frame;
 
   if (!self->first_output)
@@ -354,32 +359,33 @@ try_push (Feeder *self)
 static gboolean
 try_drain (Feeder *self)
 {
+  g_autoptr (GstQuery) query = gst_query_new_drain ();
+
   gst_pad_push_event (self->source,
       gst_event_new_custom (
           GST_EVENT_CUSTOM_DOWNSTREAM, gst_structure_new_empty ("mark")));
-  /* clcombiner only queues the event, but it waits with a query. */
-  if (self->mask_source) {
-    g_autoptr (GstQuery) query = gst_query_new_drain ();
-
-    gst_pad_peer_query (self->source, query);
-  }
+  /* clcombiner and queue only queue the event, but they wait with a query. */
+  gst_pad_peer_query (self->source, query);
   return self->n_received == self->n_pushed;
 }
 
 static void
 set_features (GstCaps *input, GstCaps *output, const Frames *frames)
 {
-  static const gchar *const features[] = {
-    [MEMORY_DEVICE] = "memory:CLMemory",
-    [MEMORY_CUDA] = "memory:CUDAMemory",
-    [MEMORY_TO_GL] = "memory:GLMemory",
+  static const gchar *const features[][2] = {
+    [MEMORY_DEVICE] = { "memory:CLMemory", "memory:CLMemory" },
+    [MEMORY_CUDA] = { "memory:CUDAMemory", "memory:CUDAMemory" },
+    [MEMORY_TO_GL] = { NULL, "memory:GLMemory" },
+    [MEMORY_CUDA_TO_GL] = { "memory:CUDAMemory", "memory:GLMemory" },
   };
-  const gchar *name = features[frames->memory];
 
-  if (stays_on_device (frames))
-    gst_caps_set_features_simple (input, gst_caps_features_new_single (name));
-  if (name)
-    gst_caps_set_features_simple (output, gst_caps_features_new_single (name));
+  for (guint side = 0; side < 2; side++) {
+    const gchar *name = features[frames->memory][side];
+
+    if (name)
+      gst_caps_set_features_simple (
+          side ? output : input, gst_caps_features_new_single (name));
+  }
 }
 
 Feeder *

@@ -16,6 +16,7 @@ typedef enum {
   MEMORY_DEVICE, /* on both sides; nothing is mapped */
   MEMORY_CUDA,   /* likewise */
   MEMORY_TO_GL,  /* offered, and out in textures, which only GL maps */
+  MEMORY_CUDA_TO_GL,
 } Memory;
 
 typedef struct {

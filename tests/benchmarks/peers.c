@@ -120,7 +120,11 @@ measure_device_copy (
   cl_device_id id = find_device (device_name, CL_DEVICE_TYPE_GPU);
   cl_context context = clCreateContext (NULL, 1, &id, NULL, NULL, NULL);
   cl_command_queue queue = clCreateCommandQueue (context, id, 0, NULL);
-  gsize size = get_frame_size (frames);
+  GstVideoInfo output;
+
+  describe_output (frames, &output);
+
+  gsize size = (get_frame_size (frames) + output.size) / 2;
   cl_mem buffers[2 * N_FRAMES_ON_DEVICE];
   gdouble start = 0, count = -N_FRAMES_ON_DEVICE;
   cl_int status = CL_SUCCESS;
@@ -177,18 +181,23 @@ measure_opencv (const gchar *function, const Frames *frames, gdouble seconds)
       : 0;
 }
 
-/* Returns the seconds that the whole program took, or 0. */
+/* Returns the seconds that the whole program took, or 0. The frames are looped
+ * among the filters, since the input would copy each. */
 static gdouble
 run_ffmpeg (const gchar *filters, const Frames *frames, guint count)
 {
-  g_autofree gchar *source = g_strdup_printf (
-      "testsrc2=s=%dx%d,format=%s,loop=-1:%d", frames->width, frames->height,
-      frames->format, frames->is_repeated ? 1 : N_DISTINCT_FRAMES);
+  gboolean is_on_device = frames->memory == MEMORY_DEVICE;
   g_autofree gchar *command = g_strdup_printf (
-      "ffmpeg -nostdin %s -f lavfi -i %s -vf '%s' -frames:v %u -f null -",
+      "ffmpeg -nostdin %s -f lavfi -i testsrc2=s=%dx%d "
+      "-vf 'format=%s,%sloop=-1:%d,%s' -frames:v %u -f null -",
       strstr (filters, "_opencl") ? "-init_hw_device opencl:,device_type=gpu"
                                   : "",
-      source, filters, count);
+      frames->width, frames->height, frames->format,
+      is_on_device ? "hwupload," : "",
+      frames->is_repeated ? 1
+          : is_on_device  ? N_FRAMES_ON_DEVICE
+                          : N_DISTINCT_FRAMES,
+      filters, count);
   g_autofree gchar *log = NULL;
   gdouble start = get_seconds ();
   gint status;
@@ -199,13 +208,21 @@ run_ffmpeg (const gchar *filters, const Frames *frames, guint count)
   return get_seconds () - start;
 }
 
-/* The difference between a long run and a short one leaves start-up out. */
+/* The difference between a long run and a short one leaves start-up out. The
+ * short one draws all the distinct frames, and its first run fills the caches.
+ */
 gdouble
 measure_ffmpeg (const gchar *filters, const Frames *frames, gdouble seconds)
 {
-  const guint few = 8;
-  gdouble start_up = run_ffmpeg (filters, frames, few);
+  guint few = 2 +
+      (frames->memory == MEMORY_DEVICE ? N_FRAMES_ON_DEVICE
+                                       : N_DISTINCT_FRAMES);
+  gdouble first = run_ffmpeg (filters, frames, few);
+  gdouble second = run_ffmpeg (filters, frames, few);
+  gdouble start_up = MIN (first, second);
 
+  /* Start-up varies, so the rest must not be short beside it. */
+  seconds = MAX (seconds, start_up);
   for (guint more = 4; start_up > 0;) {
     gdouble total = run_ffmpeg (filters, frames, few + more);
     gdouble extra = total - start_up;
@@ -214,7 +231,7 @@ measure_ffmpeg (const gchar *filters, const Frames *frames, gdouble seconds)
       break;
     if (extra >= seconds)
       return more / extra;
-    more = (guint) (more * MIN (1.3 * seconds / MAX (extra, 0.01), 12));
+    more = (guint) (more * MIN (1.5 * seconds / MAX (extra, 0.01), 30));
   }
   return 0;
 }

@@ -18,6 +18,7 @@ gboolean is_gpu (const gchar *device_name);
 gdouble measure_bus (
     const gchar *device_name, const Frames *frames, gdouble seconds);
 
+/* It reads and writes as many bytes as a frame and its output have. */
 gdouble measure_device_copy (
     const gchar *device_name, const Frames *frames, gdouble seconds);
 gdouble measure_memcpy (const Frames *frames, gdouble seconds);
@@ -30,6 +31,6 @@ gdouble measure_opencv (
     const gchar *function, const Frames *frames, gdouble seconds);
 
 /* The ffmpeg in PATH, with its default number of threads. The format has
- * FFmpeg's name. */
+ * FFmpeg's name. For MEMORY_DEVICE, the filters get OpenCL frames. */
 gdouble measure_ffmpeg (
     const gchar *filters, const Frames *frames, gdouble seconds);

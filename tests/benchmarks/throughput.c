@@ -85,7 +85,7 @@ static void
 print_row (const Case *c, gdouble our_rate, const Runner *peer, gdouble rate)
 {
   static const gchar *const memories[] = { "", ", foreign", ", on the device",
-    ", in CUDA memory", ", to GL" };
+    ", in CUDA memory", ", to GL", ", CUDA memory to GL" };
   Frames theirs = c->frames;
 
   if (c->compares_bytes)

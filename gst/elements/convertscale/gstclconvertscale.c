@@ -18,7 +18,7 @@
 #include "elements/preset/gstclpreset.h"
 #include "elements/gstclproperties.h"
 #include "video/gstclcolorimetry.h"
-#include "steps/gstclconvert.h"
+#include "steps/convert/gstclconvert.h"
 
 G_DECLARE_FINAL_TYPE (GstClConvertScale, gst_cl_convert_scale, GST,
     CL_CONVERT_SCALE, GstClBaseFilter)
