@@ -27,7 +27,7 @@ fill_store (GstClJob *job, const GstClResource *resource, GstClStore *store)
   if (!resource->values)
     return TRUE;
 
-  cl_int status = clEnqueueWriteBuffer (job->queue->handle, buffer->handle,
+  cl_int status = clEnqueueWriteBuffer (job->commands.handle, buffer->handle,
       CL_FALSE, 0, resource->size, g_bytes_get_data (resource->values, NULL), 0,
       NULL, &event);
 
@@ -117,7 +117,7 @@ upload_picture (GstClJob *job, GstClFrame *frame, GstMemory *copy)
       !gst_cl_transfer_upload_into (&frame->transfer, &job->commands,
           &frame->host, &frame->resource.planes, &job->error) ||
       !gst_cl_check (
-          clFlush (job->queue->handle), "upload a frame", &job->error))
+          clFlush (job->commands.handle), "upload a frame", &job->error))
     return FALSE;
   gst_cl_memory_end_write (copy, &job->commands);
   return TRUE;
@@ -235,7 +235,7 @@ launch (GstClJob *job, guint number)
       return FALSE;
   }
 
-  cl_int status = gst_cl_program_launch (dispatch, job->queue->handle, &event);
+  cl_int status = gst_cl_program_launch (dispatch, job->commands.handle, &event);
 
   if (!gst_cl_commands_record (
           &job->commands, status, &event, "run a kernel", &job->error))
@@ -265,11 +265,45 @@ download_report (GstClJob *job)
       gst_memory_map (job->report_memory, &job->report_map, GST_MAP_READWRITE);
   }
   if (job->report_memory)
-    status = clEnqueueReadBuffer (job->queue->handle,
+    status = clEnqueueReadBuffer (job->commands.handle,
         job->report_resource->planes.buffers[0], CL_FALSE, 0,
         sizeof (job->report), job->report_map.data, 0, NULL, &event);
   return gst_cl_commands_record (
       &job->commands, status, &event, "download measurements", &job->error);
+}
+
+/* Chains */
+
+/* On NVIDIA's driver, a kernel that waits for one of another queue also waits
+ * for any download that has been started. So the kernels of a chain of elements
+ * all go in the first element's queue. */
+static gboolean
+borrow_queue (GstClJob *job, gboolean has_copies)
+{
+  GstClQueue *queue = job->queue;
+  GstMemory *input = gst_cl_job_get_input (job, 0)->memory;
+  gboolean had_borrowed = queue->has_borrowed;
+
+  job->borrowed = input && !has_copies ? gst_cl_memory_borrow_queue (input) : NULL;
+  queue->has_borrowed = job->borrowed != NULL;
+  if (job->borrowed)
+    job->commands.handle = job->borrowed;
+  /* The job before may still be using the queue's buffers. */
+  return !(had_borrowed || job->borrowed) ||
+      g_atomic_int_get (&queue->n_jobs) == 1 || !queue->last ||
+      gst_cl_commands_wait_for_event (&job->commands, queue->last, &job->error);
+}
+
+/* A download would hold up the borrowed queue. */
+static gboolean
+return_to_own_queue (GstClJob *job)
+{
+  if (!job->borrowed)
+    return TRUE;
+  job->commands.handle = job->queue->handle;
+  return gst_cl_check (clFlush (job->borrowed), "start a frame", &job->error) &&
+      gst_cl_commands_wait_for_event (
+          &job->commands, gst_cl_commands_get_last (&job->commands), &job->error);
 }
 
 static gboolean
@@ -284,7 +318,7 @@ enqueue (GstClJob *job)
   gboolean is_early = has_copies && is_downloaded && queue->inputs_read &&
       g_atomic_int_get (&queue->n_jobs) > 1;
 
-  if (!find_buffers (job) ||
+  if (!borrow_queue (job, has_copies) || !find_buffers (job) ||
       !(is_early ? upload_early (job) : use_inputs (job, TRUE)) ||
       !use_inputs (job, FALSE) || !use_frame (job, &job->output))
     return FALSE;
@@ -294,6 +328,8 @@ enqueue (GstClJob *job)
   }
   if (has_copies)
     gst_cl_commands_keep_last (&job->commands, &queue->inputs_read);
+  if ((is_downloaded || job->report_resource) && !return_to_own_queue (job))
+    return FALSE;
   if (job->report_resource && !download_report (job))
     return FALSE;
   return !is_downloaded ||

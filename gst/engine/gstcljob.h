@@ -33,6 +33,7 @@ struct _GstClJob {
 
   /* Set as it runs. */
   GstClQueue *queue;
+  cl_command_queue borrowed; /* of the element before, for the kernels */
   GstClCommands commands;
   gboolean is_staged, has_allocated;
   gfloat report[GST_CL_REPORT_FLOATS]; /* zeros if it has none */

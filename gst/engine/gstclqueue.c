@@ -54,6 +54,7 @@ gst_cl_queue_free (GstClQueue *queue)
   g_array_unref (queue->frames);
   g_array_unref (queue->others);
   g_clear_pointer (&queue->inputs_read, clReleaseEvent);
+  g_clear_pointer (&queue->last, clReleaseEvent);
   g_clear_pointer (&queue->early, clReleaseCommandQueue);
   clReleaseCommandQueue (queue->handle);
   g_free (queue);
@@ -86,6 +87,9 @@ end_job (GstClJob *job)
   /* Commands may still be using the host's memory. */
   if (job->error)
     clFinish (job->commands.handle);
+  if (job->error && job->borrowed)
+    clFinish (job->borrowed);
+  g_clear_pointer (&job->borrowed, clReleaseCommandQueue);
   if (gst_cl_is_device_fault (job->error))
     gst_cl_device_retire (job->device);
   gst_cl_commands_forget_events (&job->commands);
@@ -101,13 +105,18 @@ gst_cl_queue_submit (GstClQueue *queue, GstClJob *job)
   job->commands.handle = queue->handle;
   lend_stores (queue, job);
   if (!job->enqueue (job) ||
-      !gst_cl_check (clFlush (queue->handle), "start a frame", &job->error)) {
+      !gst_cl_check (clFlush (job->commands.handle), "start a frame", &job->error)) {
     if (queue->early)
       clFinish (queue->early);
     end_job (job);
     return FALSE;
   }
 
+  if (job->dispatches->len > 0 && job->device->transfer == GST_CL_TRANSFER_COPY) {
+    gst_cl_commands_keep_last (&job->commands, &queue->last);
+    if (job->output.memory)
+      gst_cl_memory_offer_queue (job->output.memory, job->commands.handle);
+  }
   if (job->output.memory) {
     gst_cl_memory_end_write (job->output.memory, &job->commands);
     job->written = gst_memory_ref (job->output.memory);
@@ -130,6 +139,8 @@ gst_cl_queue_finish (GstClJob *job)
   if (gst_cl_commands_wait (&job->commands, job->is_urgent, &job->error) &&
       gst_cl_transfer_deliver (&output->transfer, &job->error))
     gst_cl_frame_deliver (output, &job->error);
+  if (job->written)
+    gst_cl_memory_offer_queue (job->written, NULL);
   if (job->written && !job->error)
     gst_cl_memory_forget_write (job->written, &job->commands);
   g_clear_pointer (&job->written, gst_memory_unref);

@@ -53,7 +53,14 @@ gboolean
 gst_cl_commands_wait_for_event (
     GstClCommands *commands, cl_event other, GError **error)
 {
+  cl_command_queue queue = NULL;
   cl_event event;
+
+  clGetEventInfo (
+      other, CL_EVENT_COMMAND_QUEUE, sizeof (cl_command_queue), &queue, NULL);
+  if (queue == commands->handle)
+    return TRUE;
+
   cl_int status =
       clEnqueueBarrierWithWaitList (commands->handle, 1, &other, &event);
 

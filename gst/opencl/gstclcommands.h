@@ -30,8 +30,8 @@ void gst_cl_commands_clear (GstClCommands *commands);
 gboolean gst_cl_commands_record (GstClCommands *commands, cl_int status,
     const cl_event *event, const gchar *action, GError **error);
 
-/* Makes later commands wait for an event of another queue. That queue must have
- * been flushed. */
+/* Makes later commands wait for an event. Its queue must have been flushed,
+ * unless it is their own. */
 gboolean gst_cl_commands_wait_for_event (
     GstClCommands *commands, cl_event other, GError **error);
 

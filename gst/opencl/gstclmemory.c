@@ -23,6 +23,7 @@ typedef struct {
   GMutex lock;
   cl_mem buffer;      /* NULL until it is used */
   GPtrArray *pending; /* of cl_event: what its next use must wait for */
+  cl_command_queue offered; /* or NULL; whoever offers it keeps it alive */
   GstMemory *copy;    /* NULL until it is mapped */
   GstMapInfo copy_map;
   Location location; /* of the latest contents */
@@ -150,6 +151,26 @@ gst_cl_memory_forget_write (GstMemory *memory, const GstClCommands *commands)
   GST_CL_LOCK_FOR_SCOPE (&self->lock);
 
   g_ptr_array_remove_fast (self->pending, gst_cl_commands_get_last (commands));
+}
+
+void
+gst_cl_memory_offer_queue (GstMemory *memory, cl_command_queue queue)
+{
+  GstClMemory *self = (GstClMemory *) memory;
+  GST_CL_LOCK_FOR_SCOPE (&self->lock);
+
+  self->offered = queue;
+}
+
+cl_command_queue
+gst_cl_memory_borrow_queue (GstMemory *memory)
+{
+  GstClMemory *self = (GstClMemory *) memory;
+  GST_CL_LOCK_FOR_SCOPE (&self->lock);
+
+  if (self->offered)
+    clRetainCommandQueue (self->offered);
+  return self->offered;
 }
 
 gboolean

@@ -36,3 +36,8 @@ void gst_cl_memory_end_write (GstMemory *memory, const GstClCommands *commands);
  * It saves the next user from asking the driver. */
 void gst_cl_memory_forget_write (
     GstMemory *memory, const GstClCommands *commands);
+
+/* The writer may offer its queue to the memory's readers, until it withdraws
+ * that with NULL. A reader gets a reference to the queue, or NULL. */
+void gst_cl_memory_offer_queue (GstMemory *memory, cl_command_queue queue);
+cl_command_queue gst_cl_memory_borrow_queue (GstMemory *memory);

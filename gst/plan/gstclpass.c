@@ -90,7 +90,13 @@ gst_cl_pass_define (GstClPass *pass, const gchar *name, gint value)
 static GstClPassProgram *
 get_program (GstClPass *pass, const GstClKernelInfo *kernel)
 {
-  return &pass->programs[gst_cl_kernel_takes (kernel, &gst_cl_params)];
+  GstClPassProgram *apart = &pass->programs[GST_CL_PROGRAM_APART];
+
+  if (g_ptr_array_find (apart->kernels, kernel, NULL))
+    return apart;
+  return &pass->programs[gst_cl_kernel_takes (kernel, &gst_cl_params)
+          ? GST_CL_PROGRAM_WITH_PARAMS
+          : GST_CL_PROGRAM_WITHOUT_PARAMS];
 }
 
 void
@@ -100,6 +106,18 @@ gst_cl_pass_add_kernels (
   for (const GstClKernelInfo *kernel = kernels; kernel->name; kernel++) {
     g_ptr_array_add (get_program (pass, kernel)->kernels, (gpointer) kernel);
     g_ptr_array_add (get_program (pass, kernel)->files, (gpointer) file);
+  }
+}
+
+void
+gst_cl_pass_add_kernels_apart (
+    GstClPass *pass, const gchar *file, const GstClKernelInfo *kernels)
+{
+  GstClPassProgram *program = &pass->programs[GST_CL_PROGRAM_APART];
+
+  for (const GstClKernelInfo *kernel = kernels; kernel->name; kernel++) {
+    g_ptr_array_add (program->kernels, (gpointer) kernel);
+    g_ptr_array_add (program->files, (gpointer) file);
   }
 }
 
@@ -191,10 +209,25 @@ gst_cl_pass_dispatch_tall_pieces (
           ((layer->rows + GST_CL_TILE_ROWS - 1) / GST_CL_TILE_ROWS));
 }
 
+void
+gst_cl_pass_dispatch_samples (GstClPass *pass, const GstClKernelInfo *kernel)
+{
+  gsize n_items = 0;
+
+  for (guint i = 0; i < pass->layers.count; i++) {
+    const GstClLayerParams *layer = &pass->params.layers[i];
+    gsize quads =
+        GST_ROUND_UP_8 (layer->units) / (4 / pass->layers.of[i].n_slots);
+
+    n_items += quads * GST_ROUND_UP_8 (layer->rows) / GST_CL_COLUMN_ROWS;
+  }
+  gst_cl_pass_dispatch_pieces (pass, kernel, n_items);
+}
+
 gsize
 gst_cl_pass_count_strips (const GstClPass *pass)
 {
-  gsize most = (gsize) pass->device->compute_units * STRIPS_PER_CORE;
+  gsize most = (gsize) pass->device->compute_units * (getenv ("XS") ? atoi (getenv ("XS")) : STRIPS_PER_CORE);
 
   return CLAMP ((gsize) pass->params.layers[0].rows / MIN_STRIP_ROWS, 1, most);
 }

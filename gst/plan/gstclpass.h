@@ -26,6 +26,14 @@ struct _GstClPassStep {
   GDestroyNotify free_data;
 };
 
+/* A pass's programs are built side by side. */
+enum {
+  GST_CL_PROGRAM_WITHOUT_PARAMS,
+  GST_CL_PROGRAM_WITH_PARAMS,
+  GST_CL_PROGRAM_APART,
+  GST_CL_N_PASS_PROGRAMS,
+};
+
 typedef struct {
   GPtrArray *kernels, *files;
   GString *source;
@@ -72,8 +80,7 @@ struct _GstClPass {
   GArray *weights;
 
   GString *defines;
-  /* For the kernels that do not take gst_cl_params, and for those that do. */
-  GstClPassProgram programs[2];
+  GstClPassProgram programs[GST_CL_N_PASS_PROGRAMS];
 };
 
 GstClPass *gst_cl_pass_new (GstClDevice *device, gsize group_size,
@@ -96,6 +103,11 @@ void gst_cl_pass_define (GstClPass *pass, const gchar *name, gint value);
  * Those that take gst_cl_params are built with the loop and the pass's other
  * steps. The others get a program of their own, which fewer things change. */
 void gst_cl_pass_add_kernels (
+    GstClPass *pass, const gchar *file, const GstClKernelInfo *kernels);
+
+/* The same for kernels that take gst_cl_params, and long to compile. They get a
+ * second copy of that program. */
+void gst_cl_pass_add_kernels_apart (
     GstClPass *pass, const gchar *file, const GstClKernelInfo *kernels);
 
 /* For begin_job and dispatch. */
@@ -124,6 +136,10 @@ void gst_cl_pass_dispatch_pieces (
 
 /* The same for a FOR_EACH_TALL_PIECE over the selection. */
 void gst_cl_pass_dispatch_tall_pieces (
+    GstClPass *pass, const GstClKernelInfo *kernel);
+
+/* The same for a loop of kernels/loops/samples.cl. */
+void gst_cl_pass_dispatch_samples (
     GstClPass *pass, const GstClKernelInfo *kernel);
 
 /* How many strips a CPU cuts the selection into. */

@@ -134,9 +134,10 @@ chain_pass (GstClPlan *self, guint steps, guint number, gboolean is_last,
     correction->replaces_transparent = TRUE;
     gst_cl_pass_filter_alpha (correction);
   }
-  if (gst_cl_pass_program_takes (&pass->programs[0], &gst_cl_target) ||
-      gst_cl_pass_program_takes (&pass->programs[1], &gst_cl_target))
-    *image = target;
+  for (guint i = 0; i < GST_CL_N_PASS_PROGRAMS; i++) {
+    if (gst_cl_pass_program_takes (&pass->programs[i], &gst_cl_target))
+      *image = target;
+  }
 }
 
 /* Adds passes for the first of the steps, and returns those that are left.
@@ -318,9 +319,9 @@ gst_cl_plan_start_builds (GstClPlan *plan)
 static void
 explain_error (const GstClPlan *self, gconstpointer build, GError *error)
 {
-  for (guint i = 0; i < 2 * self->passes->len; i++) {
-    const GstClPass *pass = get_pass (self, i / 2);
-    const GstClPassProgram *program = &pass->programs[i % 2];
+  for (guint i = 0; i < GST_CL_N_PASS_PROGRAMS * self->passes->len; i++) {
+    const GstClPass *pass = get_pass (self, i / GST_CL_N_PASS_PROGRAMS);
+    const GstClPassProgram *program = &pass->programs[i % GST_CL_N_PASS_PROGRAMS];
 
     if (program->built == build)
       gst_cl_code_explain_error (pass->code, program->source->str, error);

@@ -36,24 +36,25 @@ static const GstClProperty properties[] = {
 /* For each component of the shrunken picture, and then the mask on luma's grid
  * and on chroma's. On an axis, node i lies on sample
  * (i - GRID_MARGIN) * factor - phase. The planes are in the work buffer. reach
- * is that of a wide blur, in pixels. */
+ * is that of a wide blur, in pixels. stage is for run_stage(). */
 GST_CL_DEFINE_VALUES (Values,
   struct shrunken {
     struct grid { int factor, phase, nodes; } x, y;
     int pitch;
     unsigned planes[3];
   } components[7];
-  int is_exact, reach;
+  int is_exact, reach, stage;
 );
 
 #define WORK &gst_cl_params, &gst_cl_work
 
+enum { SHRINK_ROWS, RUN_STAGE, ENLARGE_ROWS };
+
+#define N_STAGES 4
+
 static const GstClKernelInfo wide_kernels[] = {
   { "shrink_rows", { WORK, &gst_cl_source, &gst_cl_neighbour_mask } },
-  { "shrink_columns", { WORK } },
-  { "blur_down", { WORK, &gst_cl_weights } },
-  { "blur_across", { WORK, &gst_cl_weights } },
-  { "enlarge_columns", { WORK } },
+  { "run_stage", { WORK, &gst_cl_weights } },
   { "enlarge_rows",
       { WORK, &gst_cl_source, &gst_cl_target, &gst_cl_neighbour_mask } },
   { NULL },
@@ -93,7 +94,7 @@ set_up (GstClPassStep *self)
       pass->target == pass->plan->output && pass->source->format.depth % 8 == 0;
 
   gst_cl_pass_set_filter (pass, GST_CL_FILTER_SEPARABLE, 0xf, 0xf);
-  gst_cl_pass_add_kernels (pass, "steps/blur.cl", wide_kernels);
+  gst_cl_pass_add_kernels_apart (pass, "steps/blur/wide.cl", wide_kernels);
   gst_cl_pass_define (pass, "GRID_MARGIN", GRID_MARGIN);
   gst_cl_pass_define (pass, "MAX_FACTOR", LARGEST_SIGMA / NODES_PER_SIGMA);
   gst_cl_pass_define (pass, "MASK_GRIDS", count_mask_grids (pass));
@@ -195,7 +196,7 @@ dispatch (GstClPassStep *self)
 {
   GstClPass *pass = self->pass;
   const GstClLayerParams *layers = pass->params.layers;
-  const GstClKernelInfo *kernel = wide_kernels;
+  Values *values = self->values;
   gsize floats = 0, n_items = 0;
 
   if (!is_wide (self) && !is_masked (pass)) {
@@ -204,7 +205,7 @@ dispatch (GstClPassStep *self)
   }
   for (guint c = 0; gst_cl_pass_filters (pass, c); c++) {
     const GstClComponentParams *component = &pass->params.components[c];
-    struct shrunken *shrunken = &((Values *) self->values)->components[c];
+    struct shrunken *shrunken = &values->components[c];
     guint i = gst_cl_layers_find (&pass->layers, c);
     gint per_unit = (gint) gst_cl_layer_count (&pass->layers.of[i], c);
 
@@ -216,7 +217,7 @@ dispatch (GstClPassStep *self)
     floats = place_planes (component, shrunken, floats, &n_items);
   }
   for (gint c = 0; c < count_mask_grids (pass); c++) {
-    struct shrunken *all = ((Values *) self->values)->components;
+    struct shrunken *all = values->components;
 
     all[GST_CL_MAX_COMPONENTS + c] = all[c];
     if (gst_cl_pass_count_rows (pass, c) > 0)
@@ -226,9 +227,10 @@ dispatch (GstClPassStep *self)
   /* The last row is read in whole chunks too. */
   gst_cl_pass_reserve_work (pass, floats + GST_CL_STRIP_CHUNK);
 
-  for (; kernel[1].name; kernel++)
-    gst_cl_pass_dispatch_pieces (pass, kernel, n_items);
-  gst_cl_pass_dispatch_tall_pieces (pass, kernel);
+  gst_cl_pass_dispatch_pieces (pass, &wide_kernels[SHRINK_ROWS], n_items);
+  for (values->stage = 0; values->stage < N_STAGES; values->stage++)
+    gst_cl_pass_dispatch_pieces (pass, &wide_kernels[RUN_STAGE], n_items);
+  gst_cl_pass_dispatch_tall_pieces (pass, &wide_kernels[ENLARGE_ROWS]);
 }
 
 const GstClStep gst_cl_blur_step = {

@@ -24,11 +24,12 @@ static const GstClProperty properties[] = {
   { NULL },
 };
 
-/* A neighbour's weight is offset - slope * difference, within 0..1. */
-GST_CL_DEFINE_VALUES (Values, float offset, slope;);
+/* A neighbour's weight is offset - slope * difference, within 0..1.
+ * line_floats lays out a CPU's work buffer. */
+GST_CL_DEFINE_VALUES (Values, float offset, slope; int line_floats;);
 
 static const GstClKernelInfo kernels[] = {
-  { "smooth_bands", { &gst_cl_params, &gst_cl_source, &gst_cl_target } },
+  { "smooth_bands", { &gst_cl_params, &gst_cl_source, &gst_cl_target, &gst_cl_work } },
   { NULL },
 };
 
@@ -73,10 +74,15 @@ set_values (GstClPassStep *self)
 static void
 dispatch (GstClPassStep *self)
 {
-  const GstClLayerParams *first = self->pass->params.layers;
+  GstClPass *pass = self->pass;
+  Values *values = self->values;
 
-  gst_cl_pass_dispatch_pieces (
-      self->pass, kernels, (gsize) first->units * first->rows);
+  values->line_floats = GST_ROUND_UP_16 (
+      pass->params.components[0].width + 2 * N_PAIRS * TAP_SPACING + 1);
+  if (pass->device->shape == GST_CL_SHAPE_STRIPS)
+    gst_cl_pass_reserve_work (
+        pass, gst_cl_pass_count_strips (pass) * 3 * values->line_floats);
+  gst_cl_pass_dispatch_samples (pass, kernels);
 }
 
 const GstClStep gst_cl_deband_step = {

@@ -182,7 +182,7 @@ INLINE void
 to_rgb (const GstClColour *c, bool is_rgb, bool is_yuv, float luma, float cb,
     float cr, rgb_t *rgb)
 {
-  float scale = 1.0f / c->luma_span;
+  float scale = divide (1.0f, c->luma_span);
 
   rgb->r = rgb->g = rgb->b = (luma - c->black) * scale;
   if (is_rgb) {
@@ -190,14 +190,14 @@ to_rgb (const GstClColour *c, bool is_rgb, bool is_yuv, float luma, float cb,
     rgb->b = (cr - c->black) * scale;
   } else if (is_yuv) {
     float kg = 1.0f - c->kr - c->kb;
-    float red = (2.0f - 2.0f * c->kr) / c->chroma_span;
-    float blue = (2.0f - 2.0f * c->kb) / c->chroma_span;
+    float red = divide (2.0f - 2.0f * c->kr, c->chroma_span);
+    float blue = divide (2.0f - 2.0f * c->kb, c->chroma_span);
 
     cb -= c->chroma_zero;
     cr -= c->chroma_zero;
     rgb->r += cr * red;
-    rgb->g -= cr * (red * c->kr / kg);
-    rgb->g -= cb * (blue * c->kb / kg);
+    rgb->g -= cr * divide (red * c->kr, kg);
+    rgb->g -= cb * divide (blue * c->kb, kg);
     rgb->b += cb * blue;
   }
 }

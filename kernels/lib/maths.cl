@@ -63,18 +63,31 @@ swap_bytes (int bits)
   return (bits >> 8 & 0xff) | (bits & 0xff) << 8;
 }
 
-/* NaN becomes low. */
+/* For floats. A GPU has an instruction for each, where a comparison takes two.
+ * If a is NaN, they return b. */
+INLINE float
+lesser (float a, float b)
+{
+  return SHAPE_STRIPS ? LESSER (a, b) : fmin (a, b);
+}
+
+INLINE float
+greater (float a, float b)
+{
+  return SHAPE_STRIPS ? GREATER (a, b) : fmax (a, b);
+}
+
+/* NaN becomes low. A GPU does this for nothing from 0 to 1. */
 INLINE float
 limit (float value, float low, float high)
 {
-  value = GREATER (value, low);
-  return LESSER (value, high);
+  return lesser (greater (value, low), high);
 }
 
 INLINE float
 absolute (float x)
 {
-  return as_float (as_int (x) & INT_MAX);
+  return SHAPE_STRIPS ? as_float (as_int (x) & INT_MAX) : fabs (x);
 }
 
 INLINE float
@@ -87,12 +100,12 @@ square_root (float x)
 #endif
 }
 
-/* For a divisor whose size is between 1e-30 and 1e30. */
-INLINE float
-divide (float a, float b)
-{
-  return HAS_EXACT_NATIVES ? native_divide (a, b) : a / b;
-}
+/* For floats or their vectors, and a divisor between 1e-30 and 1e30 in size. */
+#if HAS_EXACT_NATIVES
+#define divide native_divide
+#else
+#define divide(a, b) ((a) / (b))
+#endif
 
 INLINE float
 vector_length (float x, float y)

@@ -32,7 +32,7 @@ decode_hlg (float v)
 INLINE float
 decode_light (const GstClCurve *curve, int kind, float v)
 {
-  v = limit (v, DARKEST, 1.0f);
+  v = limit (v, kind == GST_CL_CURVE_PQ ? 0.0f : DARKEST, 1.0f);
   if (kind == GST_CL_CURVE_PQ)
     return decode_pq (v);
   if (kind == GST_CL_CURVE_HLG)
@@ -76,11 +76,11 @@ weigh (const float *weights, const float *rgb)
 INLINE float
 encode_light (const GstClCurve *curve, int kind, float light)
 {
-  light = GREATER (light, DARKEST);
+  light = greater (light, DARKEST);
   if (kind == GST_CL_CURVE_DISPLAY)
     return rough_power (light, 1.0f / 2.4f);
   if (kind == GST_CL_CURVE_LOG)
-    return GREATER (1.0f + binary_log (light) / curve->exponent, 0.0f);
+    return greater (1.0f + binary_log (light) / curve->exponent, 0.0f);
   if (kind == GST_CL_CURVE_PQ) {
     float root = power (light, 0.15930176f);
 
@@ -91,16 +91,17 @@ encode_light (const GstClCurve *curve, int kind, float light)
     return light <= 1.0f / 12 ? square_root (3.0f * light)
                               : 0.55991073f +
             0.17883277f * M_LN2_F *
-                binary_log (GREATER (12.0f * light - 0.28466892f, DARKEST));
+                binary_log (greater (12.0f * light - 0.28466892f, DARKEST));
   return light * curve->slope < curve->knee
       ? light * curve->slope
       : (1.0f + curve->offset) * rough_power (light, 1.0f / curve->exponent) -
           curve->offset;
 }
 
-/* The gain that takes light to the target's range, from 0 to 1. */
+/* The gain that takes the light scale * rgb to the target's range, from 0 to 1.
+ */
 INLINE float
-fit_light (const GstClToneMap *map, int target_kind, const float *rgb)
+fit_light (const GstClToneMap *map, int target_kind, const float *rgb, float scale)
 {
   float gain = 1.0f / map->target.full_scale;
 
@@ -108,11 +109,11 @@ fit_light (const GstClToneMap *map, int target_kind, const float *rgb)
     return gain;
   if (target_kind == GST_CL_CURVE_HLG)
     return gain *
-        power (GREATER (weigh (map->target.luminance, rgb) * gain, DARKEST),
+        power (greater (weigh (map->target.luminance, rgb) * scale * gain, DARKEST),
             1.0f / 1.2f - 1.0f);
 
-  float most = GREATER (GREATER (rgb[0], rgb[1]), GREATER (rgb[2], DARKEST));
-  float x = LESSER (most, map->top);
+  float most = greater (scale * greater (greater (rgb[0], rgb[1]), rgb[2]), DARKEST);
+  float x = lesser (most, map->top);
 
   return divide (x * (1.0f + x * map->inverse_top_squared), (1.0f + x) * most);
 }
@@ -128,20 +129,18 @@ map_light (
     linear[c] = decode_light (&map->source, source_kind, rgb[c]);
   if (source_kind == GST_CL_CURVE_HLG)
     gain *= rough_power (
-        GREATER (weigh (map->source.luminance, linear), DARKEST), 0.2f);
+        greater (weigh (map->source.luminance, linear), DARKEST), 0.2f);
   UNROLL (c, 3)
-    rgb[c] = weigh (map->primaries[c], linear) * gain;
+    rgb[c] = weigh (map->primaries[c], linear);
 
   /* A colour outside the gamut moves toward the grey of its luminance. */
   float grey = weigh (map->target.luminance, rgb);
-  float least = LESSER (rgb[0], LESSER (rgb[1], rgb[2]));
-  float share =
-      least < 0.0f ? divide (grey, GREATER (grey - least, DARKEST)) : 1.0f;
+  float least = lesser (lesser (rgb[0], rgb[1]), lesser (rgb[2], 0.0f));
 
   UNROLL (c, 3)
-    rgb[c] = least < 0.0f ? (rgb[c] - least) * share : rgb[c];
-
-  gain = fit_light (map, target_kind, rgb);
+    rgb[c] -= least;
+  gain *= divide (grey, greater (grey - least, 1e-30f));
+  gain *= fit_light (map, target_kind, rgb, gain);
   UNROLL (c, 3)
     rgb[c] = encode_light (&map->target, target_kind, rgb[c] * gain);
 }

@@ -132,16 +132,16 @@ read_quads (params_t p, const image_t *source, int layer, int x, int top,
     prepare_quads (p, layer, false, count, quads);
 }
 
-/* Finishes and stores the part of a tile's column that is inside the picture.
- */
+/* Finishes and stores the part of a column of quads, at most a tile's, that is
+ * inside the picture. */
 INLINE void
 write_quads (params_t p, const image_t *source, const image_t *target,
-    int layer, int x, int top, quad_t *quads, const quad_t *filtered)
+    int layer, int x, int top, int rows, quad_t *quads, const quad_t *filtered)
 {
   int slots = n_slots (layer), first = x * quad_units (layer);
   int count = p->layers[layer].rows - top;
 
-  UNROLL (row, GST_CL_TILE_ROWS) {
+  FOR_EACH_ROW (row, rows) {
     FOR_EACH_UNIT (unit, layer)
       finish_unit (p, layer, quads[row].lanes + unit * slots,
           filtered[row].lanes + unit * slots);
@@ -149,7 +149,7 @@ write_quads (params_t p, const image_t *source, const image_t *target,
 
   if (!REPLACES_TRANSPARENT && is_inside (p, layer, x) &&
       target_is_aligned (target, layer, quad_units (layer))) {
-    FOR_EACH_ROW (row, count) {
+    FOR_EACH_ROW (row, rows) {
       uint stored[4][MAX_SAMPLES];
 
       FOR_EACH_LANE (lane, layer) {
@@ -159,16 +159,17 @@ write_quads (params_t p, const image_t *source, const image_t *target,
           stored[c % 4][lane_column (layer, lane, 0)] =
               target_encode (c, quads[row].lanes[lane], 0.5f);
       }
+      if (row < count)
       target_write_units (
           target, layer, x, top + row, quad_units (layer), true, stored);
     }
     return;
   }
-  FOR_EACH_ROW (row, count) {
+  FOR_EACH_ROW (row, rows) {
     FOR_EACH_UNIT (unit, layer) {
       float *samples = quads[row].lanes + unit * slots;
 
-      if (first + unit >= p->layers[layer].units)
+      if (row >= count || first + unit >= p->layers[layer].units)
         continue;
       if (REPLACES_TRANSPARENT)
         write_if_visible (

@@ -36,6 +36,8 @@ typedef struct {
   for (piece_t piece = { strip_start (rows, get_group_id (0)), 0, width }; \
        piece.y < strip_start (rows, get_group_id (0) + 1); piece.y++)
 
+#define FOR_EACH_LATER_PIECE(piece, first, width, rows) \
+  FOR_EACH_PIECE (piece, width, rows)
 #define FOR_EACH_TALL_PIECE FOR_EACH_PIECE
 
 INLINE int
@@ -53,30 +55,34 @@ strip_start (int rows, int strip)
 
 #define FOR_EACH_COLUMN(x, begin, end) for (int x = (begin); x < (end); x++)
 
-#define FOR_EACH_PIECE(piece, width, rows)                      \
-  for (piece_t piece = { item_row (width), item_column (width), \
-           item_column (width) + 1 };                           \
-       piece.y < (rows) && (width) > 0; piece.y = (rows))
+#define FOR_EACH_PIECE(piece, width, rows) \
+  FOR_EACH_LATER_PIECE (piece, 0, width, rows)
+
+/* Leaves out the first work-items, which have the pieces of other planes. */
+#define FOR_EACH_LATER_PIECE(piece, first, width, rows) \
+  for (piece_t piece = { item_row (first, width), item_column (first, width), \
+           item_column (first, width) + 1 }; \
+       (uint) piece.y < (uint) (rows) && (width) > 0; piece.y = (rows))
 
 /* Gives a work-item several rows of its column, for where one sample takes less
  * work than finding it does. */
 #define FOR_EACH_TALL_PIECE(piece, width, rows)                              \
-  for (piece_t piece = { item_row (width) * GST_CL_TILE_ROWS,                \
-           item_column (width), item_column (width) + 1 };                   \
-       piece.y < LESSER (rows, (item_row (width) + 1) * GST_CL_TILE_ROWS) && \
+  for (piece_t piece = { item_row (0, width) * GST_CL_TILE_ROWS,                \
+           item_column (0, width), item_column (0, width) + 1 };                   \
+       piece.y < LESSER (rows, (item_row (0, width) + 1) * GST_CL_TILE_ROWS) && \
        (width) > 0;                                                          \
        piece.y++)
 
 INLINE int
-item_row (int width)
+item_row (int first, int width)
 {
-  return (uint) get_global_id (0) / (uint) GREATER (width, 1);
+  return ((uint) get_global_id (0) - first) / (uint) GREATER (width, 1);
 }
 
 INLINE int
-item_column (int width)
+item_column (int first, int width)
 {
-  return (uint) get_global_id (0) % (uint) GREATER (width, 1);
+  return ((uint) get_global_id (0) - first) % (uint) GREATER (width, 1);
 }
 
 #endif

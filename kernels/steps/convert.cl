@@ -138,15 +138,21 @@ divide_by_weight (int channels, float *v)
     v[c] *= inverse;
 }
 
+/* The weights that a matrix may have: an octal digit for each row, the first
+ * lowest, with a bit for each column. */
+#define DIAGONAL 0421
+#define YUV_TO_RGB 0375
+#define FULL 0777
+
 INLINE void
-apply_matrix (const float matrix[3][4], bool mixes, float *v)
+apply_matrix (const float matrix[3][4], int pattern, float *v)
 {
   float from[3] = { v[0], v[1], v[2] };
 
   UNROLL (c, 3) {
     v[c] = matrix[c][3];
     UNROLL (i, 3)
-      if (mixes || i == c)
+      if (pattern >> (3 * c + i) & 1)
         v[c] += matrix[c][i] * from[i];
   }
 }
@@ -178,10 +184,11 @@ make_pixel (values_t p, float *v)
     v[c] = c == ALPHA;
   divide_by_weight (LUMA_CHANNELS, v);
   divide_by_weight (PIXEL_CHANNELS & CHROMA_CHANNELS, v);
-  apply_matrix (p->first_matrix, CONVERTS, v);
+  apply_matrix (p->first_matrix,
+ !CONVERTS ? DIAGONAL : CHROMA_CHANNELS && (MAPS_LIGHT || IS_RGB) ? YUV_TO_RGB : FULL, v);
   if (MAPS_LIGHT) {
     map_light (&p->tone_map, SOURCE_CURVE, TARGET_CURVE, v);
-    apply_matrix (p->last_matrix, true, v);
+    apply_matrix (p->last_matrix, FULL, v);
   }
   clamp_results (REDUCES ? 0x1 : 0x7, v);
 }
@@ -203,7 +210,7 @@ make_chroma (values_t p, float *v)
 {
   divide_by_weight (CONVERTS ? REDUCED_CHANNELS : CHROMA_CHANNELS, v);
   if (!CONVERTS)
-    apply_matrix (p->first_matrix, false, v);
+    apply_matrix (p->first_matrix, DIAGONAL, v);
   clamp_results (0x6, v);
 }
 

@@ -23,7 +23,7 @@ typedef float samples_t;
 INLINE float
 middle_of (float a, float b, float c)
 {
-  return GREATER (LESSER (a, b), LESSER (GREATER (a, b), c));
+  return greater (lesser (a, b), lesser (greater (a, b), c));
 }
 
 INLINE float
@@ -34,13 +34,13 @@ median (float around[3][3])
   UNROLL (i, 3) {
     float a = around[0][i], b = around[1][i], c = around[2][i];
 
-    lows[i] = LESSER (a, LESSER (b, c));
+    lows[i] = lesser (a, lesser (b, c));
     middles[i] = middle_of (a, b, c);
-    highs[i] = GREATER (a, GREATER (b, c));
+    highs[i] = greater (a, greater (b, c));
   }
-  return middle_of (GREATER (lows[0], GREATER (lows[1], lows[2])),
+  return middle_of (greater (lows[0], greater (lows[1], lows[2])),
       middle_of (middles[0], middles[1], middles[2]),
-      LESSER (highs[0], LESSER (highs[1], highs[2])));
+      lesser (highs[0], lesser (highs[1], highs[2])));
 }
 
 INLINE float

@@ -14,7 +14,7 @@ find_on_curve (
     params_t p, curve_places_t *places, int channel, int n, float value)
 {
   float size = absolute (value) * p->light.inverse_limit;
-  float place = square_root (LESSER (size, 0.999999f)) * CURVE_STEPS;
+  float place = square_root (lesser (size, 0.999999f)) * CURVE_STEPS;
   int step = (int) place;
 
   places->steps[channel][n] = channel * CURVE_STEPS + step;

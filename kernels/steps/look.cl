@@ -53,7 +53,7 @@ find_tetrahedron (params_t p, const rgb_t *rgb, tetrahedra_t *found, int n)
       find_entry (cube, 1, rgb->g, &g) * row +
       find_entry (cube, 2, rgb->b, &b) * slice;
   int last = first + 1 + row + slice;
-  float most = GREATER (r, GREATER (g, b)), least = LESSER (r, LESSER (g, b));
+  float most = greater (r, greater (g, b)), least = lesser (r, lesser (g, b));
   float middle = r + g + b - most - least;
 
   found->corners[0][n] = first;

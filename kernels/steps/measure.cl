@@ -12,8 +12,9 @@
 #include "steps/measure/noise.cl"
 
 /* Reads the source, and writes each zone's light and each patch's noise to the
- * work buffer. The first work-groups take zones, and the others a patch each,
- * so that a GPU does both at once. */
+ * work buffer. Some work-groups take zones, and the others a patch each, so
+ * that a GPU does both at once. They alternate, since a CPU's thread gets
+ * neighbouring ones and zones take longer. */
 INLINE void
 sample_frame (params_t p, global float *work,
     global const GstClMeasureState *before, global GstClMeasureState *after,
@@ -21,10 +22,13 @@ sample_frame (params_t p, global float *work,
     local patch_t *patch)
 {
   global GstClMeasureWork *measures = (global void *) work;
-  int first_zone = get_group_id (0) * GST_CL_GROUP_ZONES;
-  int index = get_group_id (0) - p->measure.zone_groups;
-  bool has_zones = MEASURES_LIGHT && index < 0;
-  bool has_patch = MEASURES_NOISE && index >= 0;
+  int group = get_group_id (0), n_groups = p->measure.zone_groups;
+  int period = get_num_groups (0) / GREATER (n_groups, 1);
+  int first_zone = group / period * GST_CL_GROUP_ZONES;
+  int index = group - LESSER (group / period + 1, n_groups);
+  bool is_for_zones = group % period == 0 && group / period < n_groups;
+  bool has_zones = MEASURES_LIGHT && is_for_zones;
+  bool has_patch = MEASURES_NOISE && !is_for_zones;
 
   if (p->measure.n_fields == 0)
     return;

@@ -209,23 +209,25 @@ attach_pad (Feeder *self, GstPadDirection direction, GstCaps *caps)
   return pad;
 }
 
-/* A gradient with noise, in codes that every format can hold. */
-static void
-draw (GstBuffer *buffer, const GstVideoInfo *info, guint32 seed)
+/* A gradient with noise, in codes that every format can hold. Each frame is cut
+ * out of this, a row further down than the one before. */
+static guint8 *
+draw (const GstVideoInfo *info, guint n_frames)
 {
   gboolean is_low_aligned = (info->finfo->depth[0] + info->finfo->shift[0]) % 8;
-  GstMapInfo map;
+  gsize size = info->size + (gsize) n_frames * info->stride[0];
+  guint8 *data = g_malloc (size);
+  guint32 seed = 0;
 
-  gst_buffer_map (buffer, &map, GST_MAP_WRITE);
-  for (gsize i = 0, x = 0; i < map.size; i++, x++) {
+  for (gsize i = 0, x = 0; i < size; i++, x++) {
     if (x == (gsize) info->stride[0])
       x = 0;
     seed = seed * 1664525 + 1013904223;
-    map.data[i] = 48 + (x / 32 + i / 65536) % 144 + (seed >> 28);
+    data[i] = 48 + (x / 32 + i / 65536) % 144 + (seed >> 28);
     if (is_low_aligned && i % 2)
-      map.data[i] >>= 6;
+      data[i] >>= 6;
   }
-  gst_buffer_unmap (buffer, &map);
+  return data;
 }
 
 static void
@@ -245,6 +247,7 @@ fill_pool (Feeder *self, GstCaps *caps)
 
   GstStructure *config = gst_buffer_pool_get_config (self->pool);
   gdouble start = get_seconds ();
+  g_autofree guint8 *drawing = draw (&self->info, count);
 
   gst_buffer_pool_config_set_params (
       config, caps, self->info.size, count, count);
@@ -255,7 +258,7 @@ fill_pool (Feeder *self, GstCaps *caps)
     g_autoptr (GstBuffer) buffer = NULL;
 
     gst_buffer_pool_acquire_buffer (self->pool, &buffer, NULL);
-    draw (buffer, &self->info, i);
+    gst_buffer_fill (buffer, 0, drawing + (gsize) i * self->info.stride[0], self->info.size);
   }
   self->seconds_drawing = get_seconds () - start;
 }

@@ -164,7 +164,7 @@ shares_sums (const Values *values, guint group)
 {
   const struct axis *across = &values->across[group];
 
-  return !across->copies && across->taps * values->down[group].taps > 4 &&
+  return across->taps * values->down[group].taps > 4 &&
       count_source_samples (across) < 2 * (gint64) across->taps * across->count;
 }
 

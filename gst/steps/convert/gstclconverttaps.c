@@ -83,6 +83,20 @@ is_doubling (const GstClResampler *resampler)
       resampler->method != GST_CL_METHOD_NEAREST && phase >= -0.5 && phase <= 0;
 }
 
+/* Moves the starts back until no tap lies past the last sample. */
+static void
+keep_taps_inside (
+    const struct axis *axis, gint32 *starts, gfloat *runs, gint pitch)
+{
+  for (gint i = 0; i < axis->count; i++, runs += pitch) {
+    gint excess = MAX (starts[i] + axis->taps - 1 - axis->last, 0);
+
+    starts[i] -= excess;
+    memmove (runs + excess, runs, (axis->taps - excess) * sizeof (gfloat));
+    memset (runs, 0, excess * sizeof (gfloat));
+  }
+}
+
 /* The results go to the area, along the target's x (0) or y (1). The entries
  * around them repeat the nearest start, and have no weight. */
 static struct axis
@@ -102,6 +116,8 @@ add_axis (const GstClPass *pass, GArray *table, const GstClResampler *resampler,
   g_autofree gfloat *runs = g_new0 (gfloat, (gsize) axis.length * pitch);
 
   gst_cl_resampler_fill (resampler, starts, runs, pitch);
+  if (!is_cpu && direction == 0)
+    keep_taps_inside (&axis, starts, runs, pitch);
   g_array_set_size (
       table, table->len + (1 + MAX (taps, LEAST_TAPS)) * axis.length);
 

@@ -198,11 +198,11 @@ begin_job (GstClPassStep *self)
     gst_cl_temporal_begin_job (self, self->settings->numbers[TEMPORAL]);
 }
 
-/* Returns the cells of the largest plane. */
+/* Returns the cells of all planes. */
 static gsize
 place_planes (GstClPass *pass, Values *values)
 {
-  gsize ushorts = 0, most_cells = 0;
+  gsize ushorts = 0, all_cells = 0;
 
   for (guint c = 0; gst_cl_pass_filters (pass, c); c++) {
     gint rows = gst_cl_pass_count_rows (pass, c);
@@ -216,10 +216,10 @@ place_planes (GstClPass *pass, Values *values)
     values->components[c] =
         (struct cells){ across, down, ushorts, ushorts + 64 * n_cells };
     ushorts += 2 * 64 * n_cells;
-    most_cells = MAX (most_cells, n_cells);
+    all_cells += n_cells;
   }
   gst_cl_pass_reserve_work (pass, ushorts / 2);
-  return most_cells;
+  return all_cells;
 }
 
 static void
@@ -242,14 +242,14 @@ dispatch (GstClPassStep *self)
 
   gsize n_cells = place_planes (pass, values);
 
-  gst_cl_pass_dispatch_pieces (pass, &plane_kernels[SPREAD], 8 * n_cells);
+  gst_cl_pass_dispatch_pieces (pass, &plane_kernels[SPREAD], (gsize) 8 * values->components[0].across * values->components[0].down);
   /* Every row and every column starts one of the grids, evenly spread. */
   for (gint i = 0; i < DCT_SHIFTS; i++) {
     values->shift_y = i;
     values->shift_x = 3 * i % 8;
     gst_cl_pass_dispatch_pieces (pass, dct_kernels, n_cells);
   }
-  gst_cl_pass_dispatch_tall_pieces (pass, &plane_kernels[GATHER]);
+  gst_cl_pass_dispatch_samples (pass, &plane_kernels[GATHER]);
 }
 
 const GstClStep gst_cl_denoise_step = {

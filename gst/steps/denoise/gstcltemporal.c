@@ -5,8 +5,6 @@
 #include "gstcldenoise.h"
 
 #define CELL 8
-/* The tall pieces that unpack a plane reach to the end of its last cell. */
-G_STATIC_ASSERT (GST_CL_TILE_ROWS % CELL == 0);
 #define BLOCK_CELLS 4
 /* Samples around a plane, which is as far as motion is followed. */
 #define MARGIN 32
@@ -29,7 +27,7 @@ static const GstClBinding previous = { "previous", GST_CL_BINDING_BUFFER,
 #define STATE CELLS, &gst_cl_temporal_next
 #define FRAME &gst_cl_params, &gst_cl_work, &gst_cl_source
 
-enum { FIND_MOTION, COMPARE, WEIGH, FIND_CUT, MERGE, NEAR, FAR };
+enum { FIND_MOTION, COMPARE, WEIGH, FIND_CUT, MERGE };
 
 static const GstClKernelInfo kernels[] = {
   { "find_motion", { STATE, &previous, &gst_cl_measured, &team_sums } },
@@ -37,8 +35,14 @@ static const GstClKernelInfo kernels[] = {
   { "weigh_cells", { CELLS } },
   { "find_cut", { CELLS, &n_changed } },
   { "merge_cells", { STATE, &previous } },
-  { "smooth_near", { STATE, &gst_cl_measured } },
-  { "smooth_far", { STATE, &gst_cl_measured } },
+  { NULL },
+};
+
+#define SMOOTH &gst_cl_params, &gst_cl_work, &gst_cl_temporal_next, &gst_cl_measured
+
+static const GstClKernelInfo smooth_kernels[] = {
+  { "smooth_near", { SMOOTH } },
+  { "smooth_far", { SMOOTH } },
   { NULL },
 };
 
@@ -73,6 +77,8 @@ gst_cl_temporal_set_up (GstClPassStep *step, gboolean is_bilateral)
   gst_cl_pass_add_kernels (pass, "steps/denoise/temporal.cl", kernels);
   gst_cl_pass_add_kernels (
       pass, "steps/denoise/temporalplanes.cl", plane_kernels);
+  if (is_bilateral)
+    gst_cl_pass_add_kernels (pass, "steps/denoise/temporalsmooth.cl", smooth_kernels);
   gst_cl_pass_define (pass, "IS_BILATERAL", is_bilateral);
   gst_cl_pass_define (pass, "BLOCK_CELLS", BLOCK_CELLS);
   gst_cl_pass_define (pass, "TEAM", count_team (pass));
@@ -173,13 +179,12 @@ gst_cl_temporal_dispatch (GstClPassStep *step, gboolean is_bilateral)
 {
   GstClPass *pass = step->pass;
   const GstClDenoiseValues *values = step->values;
+  gsize n_cells = 0;
 
   gst_cl_temporal_place_planes (step);
-
-  /* No component has more than the first. */
-  gsize n_cells = (gsize) values->planes[0].across * values->planes[0].down;
-
-  gst_cl_pass_dispatch_tall_pieces (pass, &plane_kernels[UNPACK]);
+  for (guint c = 0; c < G_N_ELEMENTS (values->planes); c++)
+    n_cells += (gsize) values->planes[c].across * values->planes[c].down;
+  gst_cl_pass_dispatch_samples (pass, &plane_kernels[UNPACK]);
   if (values->has_history && n_cells > 0) {
     gst_cl_pass_dispatch_pieces (pass, &kernels[FIND_MOTION],
         (gsize) values->blocks_across * values->blocks_down *
@@ -188,7 +193,8 @@ gst_cl_temporal_dispatch (GstClPassStep *step, gboolean is_bilateral)
     gst_cl_pass_dispatch_pieces (pass, &kernels[WEIGH], n_cells);
     gst_cl_pass_dispatch (pass, &kernels[FIND_CUT], 1);
   }
-  for (guint i = MERGE; i <= (is_bilateral ? FAR : MERGE); i++)
-    gst_cl_pass_dispatch_pieces (pass, &kernels[i], n_cells);
-  gst_cl_pass_dispatch_tall_pieces (pass, &plane_kernels[PACK]);
+  gst_cl_pass_dispatch_pieces (pass, &kernels[MERGE], n_cells);
+  for (guint i = 0; is_bilateral && smooth_kernels[i].name; i++)
+    gst_cl_pass_dispatch_pieces (pass, &smooth_kernels[i], n_cells);
+  gst_cl_pass_dispatch_samples (pass, &plane_kernels[PACK]);
 }

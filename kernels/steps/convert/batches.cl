@@ -32,10 +32,9 @@ typedef struct {
   bool has_batch; /* a part may have fewer than the work-items */
 } part_t;
 
-/* How samples are read. All but the last need aligned planes, and no turn. */
-#define IN_RUNS 0 /* side by side, from a multiple of their number on */
-#define IN_UNITS 1
-#define ANYHOW 2
+/* How samples are read. Words need aligned planes, and no turn. */
+#define IN_WORDS 0
+#define ANYHOW 1
 
 /* Where an axis has the entries of a batch that is so many samples long. Those
  * of a batch beside the picture are some others. */
@@ -76,14 +75,14 @@ is_source_aligned (const inputs_t *in, int group, int count)
 
 /* Reads the channels of count samples, from sample index * count on. */
 INLINE void
-read_run (const inputs_t *in, int group, int index, int y, int count,
+read_run (const inputs_t *in, int group, long index, int y, int count,
     float v[][N_CHANNELS])
 {
   FOR_EACH_SOURCE_COMPONENT (c, group)
   {
     uint stored[MAX_SAMPLES];
 
-    source_read_several (in->source, c, (uint) index, y, count, true, stored);
+    source_read_several (in->source, c, index, y, count, true, stored);
     UNROLL (i, MAX_SAMPLES)
       if (i < count)
         v[i][c] = source_decode (in->source, c, stored[i]);
@@ -94,20 +93,14 @@ read_run (const inputs_t *in, int group, int index, int y, int count,
 }
 
 INLINE void
-read_row (const inputs_t *in, int group, int how, const int *columns, int count,
-    int y, float v[][N_CHANNELS])
+read_sample (const inputs_t *in, int group, int how, long x, int y, float *v)
 {
   bool turns = in->p->is_transposed;
 
-  if (how == IN_RUNS)
-    read_run (in, group, (uint) columns[0] / count, y, count, v);
-  UNROLL (i, BATCH_WIDTH) {
-    if (i < count && how == IN_UNITS)
-      read_run (in, group, columns[i], y, 1, v + i);
-    else if (i < count && how == ANYHOW)
-      read_channels (
-          in, group, turns ? y : columns[i], turns ? columns[i] : y, v[i]);
-  }
+  if (how == IN_WORDS)
+    read_run (in, group, x, y, 1, (float (*)[N_CHANNELS]) v);
+  else
+    read_channels (in, group, turns ? y : x, turns ? x : y, v);
 }
 
 INLINE void
@@ -119,89 +112,67 @@ clear_batch (int group, batch_t *batch)
   }
 }
 
-/* Sums down count columns of the source, for the rows of the batches at y. */
+/* Adds n samples of a row, from x on. share is the row's weight. */
 INLINE void
-sum_down (const inputs_t *in, int group, int how, const int *columns, int count,
-    int y, batch_t *sums)
+add_taps (const inputs_t *in, int group, int how, int n, long x, int y,
+    float first, float second, float share, float *sums)
 {
-  const struct axis *down = &in->p->down[group];
-  int entry = find_entry (down, y, ROWS_OF (group)), tap = 0;
-  uint starts[MAX_WORDS], weights[MAX_WORDS];
+  float v[2][N_CHANNELS];
 
-  read_entries (get_starts (in, down) + entry, ROWS_OF (group), starts);
-  clear_batch (group, sums);
-#pragma nounroll
-  do {
-    batch_t samples;
-
-    read_entries (
-        get_weights (in, down, tap) + entry, ROWS_OF (group), weights);
-    UNROLL (row, BATCH_ROWS) {
-      if (row < ROWS_OF (group))
-        read_row (in, group, how, columns, count,
-            place_tap (down, starts[row], tap), samples.of[row]);
-    }
-    FOR_EACH_SAMPLE (row, i, group, count) {
-      FOR_EACH_CHANNEL (c, CHANNELS_OF (group))
-        sums->of[row][i][c] += as_float (weights[row]) * samples.of[row][i][c];
-    }
-  } while (++tap < down->taps);
+  UNROLL (i, 2)
+    if (i < n)
+      read_sample (in, group, how, x + i, y, v[i]);
+  FOR_EACH_CHANNEL (c, CHANNELS_OF (group))
+    sums[c] += share * (n == 1 ? first * v[0][c] : first * v[0][c] + second * v[1][c]);
 }
 
-/* Adds one tap across, from the sums down the columns that it lies on. */
+/* An axis has exactly 2 taps if its n is 2, so that all their loads are in
+ * flight together. With 1, it may have any number. */
 INLINE void
-add_tap (const inputs_t *in, int group, int entry, int tap, const batch_t *sums,
+gather_taps (const inputs_t *in, int group, int how, int n, int n_down, const part_t *part,
     batch_t *batch)
 {
-  uint weights[MAX_WORDS];
-
-  read_entries (get_weights (in, &in->p->across[group], tap) + entry,
-      WIDTH_OF (group), weights);
-  FOR_EACH_SAMPLE (row, i, group, WIDTH_OF (group)) {
-    FOR_EACH_CHANNEL (c, CHANNELS_OF (group))
-      batch->of[row][i][c] += as_float (weights[i]) * sums->of[row][i][c];
-  }
-}
-
-INLINE void
-gather_taps (
-    const inputs_t *in, int group, int how, const part_t *part, batch_t *batch)
-{
-  const struct axis *across = &in->p->across[group];
-  int entry = find_entry (across, part->x, WIDTH_OF (group));
-  uint starts[MAX_WORDS];
+  const struct axis *across = &in->p->across[group], *down = &in->p->down[group];
+  int entry = find_entry (across, part->x, WIDTH_OF (group)), tap = 0;
+  int entry_down = find_entry (down, part->y, ROWS_OF (group));
+  uint starts[MAX_WORDS], tops[MAX_WORDS];
 
   read_entries (get_starts (in, across) + entry, WIDTH_OF (group), starts);
-  LOOP (tap, across->taps) {
-    int columns[BATCH_WIDTH];
-    batch_t sums;
+  read_entries (get_starts (in, down) + entry_down, ROWS_OF (group), tops);
+#pragma nounroll
+  do {
+    uint weights[2][MAX_WORDS], shares[MAX_WORDS];
+    int tap_down = 0;
 
-    UNROLL (i, BATCH_WIDTH)
-      if (i < WIDTH_OF (group))
-        columns[i] = LESSER ((int) starts[i] + tap, across->last);
-    sum_down (in, group, how, columns, WIDTH_OF (group), part->y, &sums);
-    add_tap (in, group, entry, tap, &sums, batch);
-  }
+    UNROLL (j, 2)
+      if (j < n)
+        read_entries (get_weights (in, across, tap + j) + entry, WIDTH_OF (group), weights[j]);
+#pragma nounroll
+    do {
+      UNROLL (k, 2) {
+        if (k >= n_down)
+          continue;
+        read_entries (get_weights (in, down, tap_down + k) + entry_down, ROWS_OF (group), shares);
+        FOR_EACH_SAMPLE (row, i, group, WIDTH_OF (group))
+          add_taps (in, group, how, n, starts[i] + tap, place_tap (down, tops[row], tap_down + k),
+              as_float (weights[0][i]), as_float (weights[n - 1][i]), as_float (shares[row]), batch->of[row][i]);
+      }
+    } while (n_down == 1 && ++tap_down < down->taps);
+  } while (n == 1 && ++tap < across->taps);
 }
 
 INLINE void
 gather_batch (const inputs_t *in, int group, const part_t *part, batch_t *batch)
 {
-  const struct axis *across = &in->p->across[group];
-  int count = WIDTH_OF (group);
-  int column =
-      part->x * count + across->first - in->p->picture[IS_SPARSE (group)].x;
-
   clear_batch (group, batch);
   if (!shows_picture (in->p, part->x, part->y, 1, 1))
     return;
-  if (across->copies && is_source_aligned (in, group, count) && column >= 0 &&
-      (uint) column % count == 0 && column + count - 1 <= across->last)
-    sum_down (in, group, IN_RUNS, &column, count, part->y, batch);
-  else if (!is_source_aligned (in, group, 1))
-    gather_taps (in, group, ANYHOW, part, batch);
+  if (!is_source_aligned (in, group, 1) || in->p->across[group].taps != 2)
+    gather_taps (in, group, ANYHOW, 1, 1, part, batch);
+  else if (in->p->down[group].taps == 2)
+    gather_taps (in, group, IN_WORDS, 2, 2, part, batch);
   else
-    gather_taps (in, group, IN_UNITS, part, batch);
+    gather_taps (in, group, IN_WORDS, 2, 1, part, batch);
 }
 
 /* Unscaled pictures, which need no table */
@@ -226,32 +197,24 @@ read_unscaled_luma (const inputs_t *in, const part_t *part, batch_t *batch)
         batch->of[row]);
 }
 
-/* Gives one row of the source's chroma the batch's width. */
+/* Reads the chroma under a batch, and a sample on each side if it doubles. */
 INLINE void
 read_chroma_row (const inputs_t *in, int x, int y, float v[][N_CHANNELS])
 {
-  float around[BATCH_WIDTH + 2][N_CHANNELS];
-
-  read_run (
-      in, CHROMA_GROUP, x, y, CHROMA_RUN, DOUBLES_ACROSS ? around + 1 : v);
+  read_run (in, CHROMA_GROUP, x, y, CHROMA_RUN, v + DOUBLES_ACROSS);
   if (!DOUBLES_ACROSS)
     return;
-  read_run (in, CHROMA_GROUP, GREATER (x * CHROMA_RUN - 1, 0), y, 1, around);
+  read_run (in, CHROMA_GROUP, GREATER (x * CHROMA_RUN - 1, 0), y, 1, v);
   read_run (in, CHROMA_GROUP,
       LESSER ((x + 1) * CHROMA_RUN, in->p->across[CHROMA_GROUP].last), y, 1,
-      around + 1 + CHROMA_RUN);
-  UNROLL (i, 2 * CHROMA_RUN) {
-    FOR_EACH_CHANNEL (c, CHROMA_CHANNELS)
-      v[i][c] = double_sample (around[1 + i / 2][c],
-          around[i / 2 + 2 * (i % 2)][c], in->p->phases[0], i % 2);
-  }
+      v + 1 + CHROMA_RUN);
 }
 
 INLINE void
 read_unscaled_chroma (const inputs_t *in, const part_t *part, batch_t *batch)
 {
   int last = in->p->down[CHROMA_GROUP].last;
-  float middle[BATCH_WIDTH][N_CHANNELS];
+  float middle[BATCH_WIDTH + 2][N_CHANNELS], v[BATCH_WIDTH + 2][N_CHANNELS];
 
   if (DOUBLES_DOWN)
     read_chroma_row (in, part->x, part->y, middle);
@@ -260,11 +223,14 @@ read_unscaled_chroma (const inputs_t *in, const part_t *part, batch_t *batch)
         !DOUBLES_DOWN ? part->y * ROWS_OF (CHROMA_GROUP) + row
             : row     ? LESSER (part->y + 1, last)
                       : GREATER (part->y - 1, 0),
-        batch->of[row]);
-    UNROLL (i, DOUBLES_DOWN ? WIDTH_OF (CHROMA_GROUP) : 0) {
-      FOR_EACH_CHANNEL (c, CHROMA_CHANNELS)
-        batch->of[row][i][c] = double_sample (
-            middle[i][c], batch->of[row][i][c], in->p->phases[1], row);
+        v);
+    FOR_EACH_CHANNEL (c, CHROMA_CHANNELS) {
+      UNROLL (i, DOUBLES_DOWN ? CHROMA_RUN + 2 * DOUBLES_ACROSS : 0)
+        v[i][c] = double_sample (middle[i][c], v[i][c], in->p->phases[1], row);
+      UNROLL (i, WIDTH_OF (CHROMA_GROUP))
+        batch->of[row][i][c] = DOUBLES_ACROSS
+            ? double_sample (v[1 + i / 2][c], v[i / 2 + 2 * (i % 2)][c], in->p->phases[0], i % 2)
+            : v[i][c];
     }
   }
 }
@@ -331,6 +297,34 @@ load_column (int group, local const float2 *column, int i, batch_t *sums)
   }
 }
 
+/* Sums down a quad of columns from left on, for the rows of the batches at y. */
+INLINE void
+sum_down (const inputs_t *in, int group, int how, int left, int y, batch_t *sums)
+{
+  const struct axis *down = &in->p->down[group];
+  int entry = find_entry (down, y, ROWS_OF (group)), tap = 0;
+  uint starts[MAX_WORDS], weights[MAX_WORDS];
+
+  read_entries (get_starts (in, down) + entry, ROWS_OF (group), starts);
+  clear_batch (group, sums);
+#pragma nounroll
+  do {
+    batch_t samples;
+
+    read_entries (get_weights (in, down, tap) + entry, ROWS_OF (group), weights);
+    FOR_EACH_SAMPLE (row, i, group, QUAD) {
+      int line = place_tap (down, starts[row], tap);
+
+      if (how == ANYHOW)
+        read_sample (in, group, ANYHOW, LESSER (left + i, in->p->across[group].last), line, samples.of[row][i]);
+      else if (i == 0)
+        read_run (in, group, (uint) left / QUAD, line, QUAD, samples.of[row]);
+      FOR_EACH_CHANNEL (c, CHANNELS_OF (group))
+        sums->of[row][i][c] += as_float (weights[row]) * samples.of[row][i][c];
+    }
+  } while (++tap < down->taps);
+}
+
 /* Work-items beside each other read the source beside each other. */
 INLINE void
 fill_chunk (
@@ -338,23 +332,19 @@ fill_chunk (
 {
   int last = in->p->across[group].last, shift = in->p->sides[1].part_shift;
   int n_quads = chunk->width / QUAD;
-  float inverse = divide (1.0f, GREATER (n_quads, 1));
+  float inverse = divide (1.0f, (float) GREATER (n_quads, 1));
 
   for (int item = get_local_id (0); item < n_quads << shift;
        item += GROUP_SIZE) {
     bool turns = in->p->is_transposed;
     int y = turns ? item & ((1 << shift) - 1) : (int) ((item + 0.5f) * inverse);
     int x = QUAD * (turns ? item >> shift : item - y * n_quads);
-    int columns[QUAD];
     batch_t sums;
 
-    UNROLL (i, QUAD)
-      columns[i] = LESSER (chunk->left + x + i, last);
-    if (is_source_aligned (in, group, QUAD) &&
-        chunk->left + x + QUAD - 1 <= last)
-      sum_down (in, group, IN_RUNS, columns, QUAD, part->top + y, &sums);
+    if (is_source_aligned (in, group, QUAD) && chunk->left + x + QUAD - 1 <= last)
+      sum_down (in, group, IN_WORDS, chunk->left + x, part->top + y, &sums);
     else
-      sum_down (in, group, ANYHOW, columns, QUAD, part->top + y, &sums);
+      sum_down (in, group, ANYHOW, chunk->left + x, part->top + y, &sums);
     UNROLL (i, QUAD)
       store_column (group, &sums, i,
           find_column (in, group, chunk, x, y) +
@@ -382,6 +372,7 @@ add_chunk (const inputs_t *in, int group, const part_t *part,
 
 #pragma nounroll
   for (int tap = GREATER (-GREATER (one, other), 0); tap < end; tap++) {
+    uint weights[MAX_WORDS];
     batch_t sums;
 
     UNROLL (i, BATCH_WIDTH) {
@@ -393,7 +384,11 @@ add_chunk (const inputs_t *in, int group, const part_t *part,
                 part->y - part->top),
             i, &sums);
     }
-    add_tap (in, group, entry, tap, &sums, batch);
+    read_entries (get_weights (in, across, tap) + entry, WIDTH_OF (group), weights);
+    FOR_EACH_SAMPLE (row, i, group, WIDTH_OF (group)) {
+      FOR_EACH_CHANNEL (c, CHANNELS_OF (group))
+        batch->of[row][i][c] += as_float (weights[i]) * sums.of[row][i][c];
+    }
   }
 }
 

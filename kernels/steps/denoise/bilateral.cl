@@ -19,7 +19,9 @@ bilateral_mean (const samples_t *above, const samples_t *own,
                                            : below)[i % 3] -
         own[1];
     samples_t likeness = 1.0f - difference * (difference * inverse_square);
-    samples_t clamped = likeness > 0.0f ? likeness : 0.0f;
+    /* It is at most 1 anyway; see limit(). */
+    samples_t clamped = SHAPE_STRIPS ? likeness > 0.0f ? likeness : 0.0f
+                                     : fmin (fmax (likeness, 0.0f), 1.0f);
     samples_t weight = clamped * clamped;
 
     if (i != 4) {
@@ -28,5 +30,5 @@ bilateral_mean (const samples_t *above, const samples_t *own,
     }
   }
   return own[1] +
-      (sums[1] + side * sums[0]) / (1.0f / side + totals[1] + side * totals[0]);
+      divide (sums[1] + side * sums[0], 1.0f / side + totals[1] + side * totals[0]);
 }

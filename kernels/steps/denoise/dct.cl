@@ -22,41 +22,41 @@ transform_odd (const float *from, float *to)
   to[3] = C7 * from[0] - C5 * from[1] + C3 * from[2] - C1 * from[3];
 }
 
-/* An orthonormal DCT-II of eight values, step apart. */
+/* An orthonormal DCT-II of eight values. */
 INLINE void
-to_frequencies (float *v, int step)
+to_frequencies (float *v)
 {
   float sums[4], differences[4], odd[4];
 
   UNROLL (i, 4) {
-    sums[i] = v[i * step] + v[(7 - i) * step];
-    differences[i] = v[i * step] - v[(7 - i) * step];
+    sums[i] = v[i] + v[7 - i];
+    differences[i] = v[i] - v[7 - i];
   }
   transform_odd (differences, odd);
   UNROLL (i, 4)
-    v[(2 * i + 1) * step] = odd[i];
+    v[2 * i + 1] = odd[i];
 
   v[0] = C4 * ((sums[0] + sums[3]) + (sums[1] + sums[2]));
-  v[4 * step] = C4 * ((sums[0] + sums[3]) - (sums[1] + sums[2]));
-  v[2 * step] = C2 * (sums[0] - sums[3]) + C6 * (sums[1] - sums[2]);
-  v[6 * step] = C6 * (sums[0] - sums[3]) - C2 * (sums[1] - sums[2]);
+  v[4] = C4 * ((sums[0] + sums[3]) - (sums[1] + sums[2]));
+  v[2] = C2 * (sums[0] - sums[3]) + C6 * (sums[1] - sums[2]);
+  v[6] = C6 * (sums[0] - sums[3]) - C2 * (sums[1] - sums[2]);
 }
 
 INLINE void
-to_samples (float *v, int step)
+to_samples (float *v)
 {
-  float ends = C4 * (v[0] + v[4 * step]), middle = C4 * (v[0] - v[4 * step]);
-  float ends_tilt = C2 * v[2 * step] + C6 * v[6 * step];
-  float middle_tilt = C6 * v[2 * step] - C2 * v[6 * step];
+  float ends = C4 * (v[0] + v[4]), middle = C4 * (v[0] - v[4]);
+  float ends_tilt = C2 * v[2] + C6 * v[6];
+  float middle_tilt = C6 * v[2] - C2 * v[6];
   float even[4] = { ends + ends_tilt, middle + middle_tilt,
     middle - middle_tilt, ends - ends_tilt };
-  float frequencies[4] = { v[step], v[3 * step], v[5 * step], v[7 * step] };
+  float frequencies[4] = { v[1], v[3], v[5], v[7] };
   float odd[4];
 
   transform_odd (frequencies, odd);
   UNROLL (i, 4) {
-    v[i * step] = even[i] + odd[i];
-    v[(7 - i) * step] = even[i] - odd[i];
+    v[i] = even[i] + odd[i];
+    v[7 - i] = even[i] - odd[i];
   }
 }
 
@@ -65,27 +65,14 @@ to_samples (float *v, int step)
 INLINE float
 find_noise (float coefficient, float inverse_square)
 {
-  float ratio = limit (coefficient * coefficient * inverse_square, 1e-3f, 1e3f);
+  float ratio = coefficient * coefficient * inverse_square;
 
+  /* A CPU is slow with what is nearly 0. */
+  if (SHAPE_STRIPS)
+    ratio = limit (ratio, 1e-3f, 1e3f);
   UNROLL (i, 3)
     ratio *= ratio;
-  return coefficient / (ratio + 1.0f);
-}
-
-/* Leaves only the noise in the block. */
-INLINE void
-keep_noise (float *v, float inverse_square)
-{
-  UNROLL (y, 8)
-    to_frequencies (v + 8 * y, 1);
-  UNROLL (x, 8) {
-    to_frequencies (v + x, 8);
-    UNROLL (y, 8)
-      v[8 * y + x] = x + y > 0 ? find_noise (v[8 * y + x], inverse_square) : 0;
-    to_samples (v + x, 8);
-  }
-  UNROLL (y, 8)
-    to_samples (v + 8 * y, 1);
+  return divide (coefficient, ratio + 1.0f);
 }
 
 /* The low bits of a float this large are the nearest whole number. */
@@ -95,58 +82,135 @@ round_noise (float noise)
   return as_int (noise * (1.0f / (DCT_SHIFTS * DCT_NOISE_UNIT)) + 0x1.8p23f);
 }
 
-/* A load cannot pass a store, so a GPU makes many before it stores any. */
-#define BATCH (IS_VECTORISED ? 1 : 32)
-#define AT(plane, i) ((plane) + (i) / 8 * 8 * cells + cell)[columns[(i) % 8]]
+/* A CPU takes a run of blocks through one row or column after another. One loop
+ * over whole blocks spills registers, and takes long to compile. */
+#if SHAPE_STRIPS
+#define RUN_LENGTH 32
+#define FOR_EACH_LINE(i) LOOP (i, 8)
+#define FOR_EACH_BLOCK(n, run) FOR_EACH_X (n, 0, (run)->count)
+#else
+#define RUN_LENGTH 1
+#define FOR_EACH_LINE(i) UNROLL (i, 8)
+#define FOR_EACH_BLOCK(n, run) UNROLL (n, 1)
+#endif
+
+/* Blocks side by side. The offsets are those of the first one's samples. */
+typedef struct {
+  long pitch;
+  int count, columns[8];
+  float inverse_squares[RUN_LENGTH];
+  float values[8][8][RUN_LENGTH];
+} run_t;
 
 INLINE void
-add_component (const denoise_values_t *values, int component,
-    global ushort *work, global const float *state, float inverse_square)
+load_rows (run_t *run, global const ushort *samples)
 {
-  const struct cells c = values->components[component];
-  int shift_x = values->shift_x, shift_y = values->shift_y;
-  int cells = c.across, columns[8];
+  FOR_EACH_LINE (y) {
+    FOR_EACH_BLOCK (n, run) {
+      float v[8];
 
-  UNROLL (x, 8)
-    columns[x] = (x + shift_x) % 8 * cells + (x + shift_x) / 8;
+      UNROLL (x, 8)
+        v[x] = (samples + y * run->pitch + run->columns[x])[n];
+      to_frequencies (v);
+      UNROLL (x, 8)
+        run->values[y][x][n] = v[x];
+    }
+  }
+}
 
-  FOR_EACH_PIECE (piece, c.across - 1, GREATER (c.down - 1, 0)) {
-    global ushort *top = work + (8L * piece.y + shift_y) * 8 * cells;
-    global const ushort *samples = top + c.samples;
-    global ushort *noise = top + c.noise;
+/* Transforms each column, leaves only the noise, and transforms it back. */
+INLINE void
+keep_noise (run_t *run)
+{
+  FOR_EACH_LINE (x) {
+    FOR_EACH_BLOCK (n, run) {
+      float v[8];
 
-#if IS_ADAPTIVE
-    /* A shifted block lies on four of the history's cells, and takes their
-     * variance in proportion. The first block starts in the cells' border. */
-    const struct plane *plane = &values->planes[component];
-    global const float *above =
-        state + plane->variances + piece.y * (long) plane->cell_pitch;
-    global const float *below = above + plane->cell_pitch;
-    float right = shift_x / 8.0f, down = shift_y / 8.0f;
-#endif
+      UNROLL (y, 8)
+        v[y] = run->values[y][x][n];
+      to_frequencies (v);
+      UNROLL (y, 8)
+        v[y] = x + y > 0 ? find_noise (v[y], run->inverse_squares[n]) : 0.0f;
+      to_samples (v);
+      UNROLL (y, 8)
+        run->values[y][x][n] = v[y];
+    }
+  }
+}
 
-    FOR_EACH_X (cell, piece.begin, piece.end) {
-      float v[64], variance = 1.0f;
+/* A load cannot pass a store, so a GPU makes many before it stores any. */
+#define BATCH_ROWS (SHAPE_STRIPS ? 1 : 4)
 
-#if IS_ADAPTIVE
-      float upper = above[cell] + right * (above[cell + 1] - above[cell]);
-      float lower = below[cell] + right * (below[cell + 1] - below[cell]);
+INLINE void
+add_rows (const run_t *run, global ushort *noise)
+{
+  FOR_EACH_LINE (top) {
+    if (top % BATCH_ROWS != 0)
+      continue;
+    FOR_EACH_BLOCK (n, run) {
+      ushort sums[BATCH_ROWS][8];
 
-      variance = upper + down * (lower - upper);
-#endif
+      UNROLL (i, BATCH_ROWS * 8)
+        sums[i / 8][i % 8] =
+            (noise + (top + i / 8) * run->pitch + run->columns[i % 8])[n];
+      UNROLL (y, BATCH_ROWS) {
+        float v[8];
 
-      UNROLL (i, 64)
-        v[i] = AT (samples, i);
-      keep_noise (v, inverse_square / variance);
-      UNROLL (batch, 64 / BATCH) {
-        ushort sums[BATCH];
-
-        UNROLL (i, BATCH)
-          sums[i] = AT (noise, batch * BATCH + i);
-        UNROLL (i, BATCH)
-          AT (noise, batch * BATCH + i) =
-              sums[i] + round_noise (v[batch * BATCH + i]);
+        UNROLL (x, 8)
+          v[x] = run->values[top + y][x][n];
+        to_samples (v);
+        UNROLL (x, 8)
+          (noise + (top + y) * run->pitch + run->columns[x])[n] =
+              sums[y][x] + round_noise (v[x]);
       }
+    }
+  }
+}
+
+/* A shifted block lies on four of the history's cells, and takes their variance
+ * in proportion. The first block starts in the cells' border. */
+INLINE float
+find_variance (const denoise_values_t *values, int component,
+    global const float *state, long x, int y)
+{
+  const struct plane *plane = &values->planes[component];
+  global const float *above =
+      state + plane->variances + y * (long) plane->cell_pitch;
+  global const float *below = above + plane->cell_pitch;
+  float right = values->shift_x / 8.0f, down = values->shift_y / 8.0f;
+  float upper = above[x] + right * (above[x + 1] - above[x]);
+  float lower = below[x] + right * (below[x + 1] - below[x]);
+
+  return upper + down * (lower - upper);
+}
+
+#define COUNT_CELLS(v, c) ((v)->components[c].across * (v)->components[c].down)
+
+/* A GPU has work-items for each component's cells in turn. */
+INLINE void
+add_component (const denoise_values_t *v, int component, global ushort *work,
+    global const float *state, float inverse_square)
+{
+  const struct cells c = v->components[component];
+  int first = (component > 0) * COUNT_CELLS (v, 0) +
+      (component > 1) * COUNT_CELLS (v, 1);
+  run_t run;
+
+  run.pitch = 8 * c.across;
+  UNROLL (x, 8)
+    run.columns[x] = (x + v->shift_x) % 8 * c.across + (x + v->shift_x) / 8;
+  FOR_EACH_LATER_PIECE (piece, first, c.across - 1, GREATER (c.down - 1, 0)) {
+    global ushort *top = work + (8L * piece.y + v->shift_y) * run.pitch;
+
+    for (int x = piece.begin; x < piece.end; x += RUN_LENGTH) {
+      run.count = LESSER (piece.end - x, RUN_LENGTH);
+      FOR_EACH_BLOCK (n, &run)
+        run.inverse_squares[n] = IS_ADAPTIVE
+            ? inverse_square / find_variance (v, component, state, (long) x + n, piece.y)
+            : inverse_square;
+      load_rows (&run, top + c.samples + x);
+      keep_noise (&run);
+      add_rows (&run, top + c.noise + x);
     }
   }
 }

@@ -6,7 +6,11 @@
  * eighth sample from column 0, then every eighth from column 1, and so on. So
  * the same sample of neighbouring cells lies side by side in memory. */
 
+#include "loops/samples.cl"
 #include "steps/denoise.cl"
+
+/* A load cannot pass a store, so a GPU makes them all first. */
+#define BATCH_COLUMNS (SHAPE_STRIPS ? 1 : 8)
 
 /* Reads the source into the planes of samples, and clears those of noise. */
 INLINE void
@@ -20,47 +24,36 @@ spread_planes (params_t p, global float *work, const image_t *source)
       continue;
     FOR_EACH_PIECE (piece, cells, 8 * c.down) {
       int y = clamp_index (piece.y - 8, p->layers[layer_of (i)].rows);
+      global ushort *row = (global ushort *) work + 8L * piece.y * cells;
 
-      for (int column = 0; column < 8; column++) {
-        global ushort *run =
-            (global ushort *) work + (8L * piece.y + column) * cells;
-
+      LOOP (first, 8 / BATCH_COLUMNS) {
         FOR_EACH_X (cell, piece.begin, piece.end) {
-          int x = clamp_index (8 * cell + column - 8, p->components[i].width);
+          float samples[BATCH_COLUMNS];
 
-          (run + c.samples)[cell] =
-              (int) (source_read (source, i, x, y) * PLANE_SCALE);
-          (run + c.noise)[cell] = 0;
+          UNROLL (j, BATCH_COLUMNS)
+            samples[j] = source_read (source, i,
+                clamp_index (8 * cell + first + j - 8, p->components[i].width), y);
+          UNROLL (j, BATCH_COLUMNS) {
+            (row + c.samples + (first + j) * cells)[cell] =
+                (int) (samples[j] * PLANE_SCALE);
+            (row + c.noise + (first + j) * cells)[cell] = 0;
+          }
         }
       }
     }
   }
 }
 
-INLINE void
-gather_layer (params_t p, int layer, const image_t *source,
-    const image_t *target, global const short *work)
+INLINE float
+get_filtered (
+    params_t p, global const void *work, int c, int x, int y, float sample)
 {
-  FOR_EACH_TALL_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
-    FOR_EACH_X (unit, piece.begin, piece.end) {
-      float samples[4], filtered[4];
+  const struct cells *cells = &p->denoise.components[c];
+  global const short *row =
+      (global const short *) work + cells->noise + (y + 8L) * 8 * cells->across;
 
-      source_read_unit (source, layer, unit, piece.y, samples);
-      FOR_EACH_FILTERED_SLOT (slot, layer) {
-        const struct cells *c =
-            &p->denoise.components[component_in (layer, slot)];
-        global const short *row =
-            work + c->noise + (piece.y + 8L) * 8 * c->across;
-        int x = column_of (layer, slot, unit) + 8;
-
-        filtered[slot] = clamp_code (samples[slot] -
-            row[(x & 7) * c->across + (x >> 3)] *
-                (DCT_NOISE_UNIT / PLANE_SCALE));
-      }
-      finish_unit (p, layer, samples, filtered);
-      target_write_unit (target, layer, unit, piece.y, samples);
-    }
-  }
+  return clamp_code (sample -
+      row[(x & 7) * cells->across + (x >> 3) + 1] * (DCT_NOISE_UNIT / PLANE_SCALE));
 }
 
 /* Writes the source, less its noise, to the target. */
@@ -68,7 +61,5 @@ INLINE void
 gather_planes (params_t p, global float *work, const image_t *source,
     const image_t *target)
 {
-  gather_layer (p, MAIN, source, target, (global short *) work);
-  if (N_LAYERS > 1)
-    gather_layer (p, CHROMA, source, target, (global short *) work);
+  write_samples (p, source, target, work);
 }

@@ -3,16 +3,10 @@
  * of the noisy frames, moved along with each block of luma. A cell takes more
  * of the new frame the more the two differ beyond what noise explains, and
  * keeps count of the variance that it has left, as a share of one frame's.
- *
- * Each component is a plane of 16-bit samples. A row of a cell is one vector.
  */
 
-#include "steps/measure/results.h"
+#include "steps/denoise/cells.cl"
 
-typedef float8 samples_t;
-#include "steps/denoise/bilateral.cl"
-
-#define CELL 8
 #define CELL_SAMPLES 64.0f
 
 /* A cell's floats in the work buffer, in units of the noise's variance: the
@@ -41,56 +35,6 @@ typedef float8 samples_t;
 /* A cut is where this share of the cells has an error over the noise. */
 #define CUT_SHARE 0.6f
 #define CUT_PROBES 16
-
-#define FOR_EACH_CELL(plane, piece, cell)                \
-  FOR_EACH_PIECE (piece, (plane)->across, (plane)->down) \
-    for (int cell = piece.begin; cell < piece.end; cell++)
-
-typedef const denoise_values_t *values_t;
-typedef const struct plane *plane_t;
-typedef ushort8 __attribute__ ((aligned (2))) moved_row_t;
-
-#if HAS_CPU_BUILTINS
-#define CONVERT(vector, type) __builtin_convertvector(vector, type)
-#else
-#define CONVERT(vector, type) convert_##type (vector)
-#endif
-
-#define LOAD_ROW(place) CONVERT (*(global const moved_row_t *) (place), float8)
-#define STORE_ROW(place, row)    \
-  (*(global ushort8 *) (place) = \
-          CONVERT (CONVERT ((row) + 0.5f, int8), ushort8))
-#define SUM4(v) ((v).x + (v).y + (v).z + (v).w)
-
-/* In 8-bit codes. */
-INLINE float
-get_noise (values_t v, global const float *measured)
-{
-  return GREATER (
-      v->noise + (v->is_measured ? measured[GST_CL_MEASURED_NOISE] : 0.0f),
-      1e-3f);
-}
-
-INLINE long
-cell_start (plane_t plane, int x, int y)
-{
-  return plane->start + ((long) y * plane->pitch + x) * CELL;
-}
-
-/* A CPU does not foresee so many rows. Four cells share their cache lines, so
- * each fetches two of those below. */
-INLINE void
-fetch_below (plane_t plane, global const ushort *cell, int x)
-{
-  UNROLL (i, 2)
-    FETCH (cell + (CELL + 2 + 2 * (x & 3) + i) * plane->pitch);
-}
-
-INLINE int
-cell_index (plane_t plane, int x, int y)
-{
-  return (y + 1) * plane->cell_pitch + x + 1;
-}
 
 INLINE global float *
 get_tests (plane_t plane, global float *work, int test)
@@ -177,7 +121,7 @@ add_squares (const block_t *block, int offset, bool is_wanted)
     for (int x = 0; x < block->across * CELL; x += CELL) {
       UNROLL (i, 2) {
         long place = (long) (y + 2 * i) * block->pitch + x;
-        float8 difference = LOAD_ROW (block->now + place) -
+        float8 difference = LOAD_ALIGNED_ROW (block->now + place) -
             LOAD_ROW (block->old + offset + place);
 
         sums[i] += difference * difference;
@@ -338,7 +282,7 @@ compare_cells (values_t v, global float *work, global uchar *next,
   for (int c = 0; c < 3; c++) {
     plane_t plane = &v->planes[c];
 
-    FOR_EACH_CELL (plane, piece, x) {
+    FOR_EACH_CELL (v, c, piece, x) {
       int vector = get_cell_vector (v, plane, next, x, piece.y);
       global const ushort *now =
           (global ushort *) work + cell_start (plane, x, piece.y);
@@ -358,7 +302,7 @@ compare_cells (values_t v, global float *work, global uchar *next,
       fetch_below (plane, now, x);
       fetch_below (plane, old, x);
       UNROLL (row, CELL) {
-        float8 difference = LOAD_ROW (now + row * plane->pitch) -
+        float8 difference = LOAD_ALIGNED_ROW (now + row * plane->pitch) -
             LOAD_ROW (old + row * plane->pitch);
 
         difference *= row < rows ? is_inside : (float8) 0.0f;
@@ -462,22 +406,6 @@ spread_error (plane_t plane, global float *work, int x, int y)
   return errors[cell_index (plane, x, y)] + SPREAD_WEIGHT * around * around;
 }
 
-/* The bilateral filter reads two samples beyond the edge. */
-INLINE void
-repeat_edges (plane_t plane, global ushort *cell, int x)
-{
-  int last = plane->width - 1 - x * CELL;
-
-  for (int row = 0; row < CELL && (x == 0 || last < CELL); row++) {
-    global ushort *samples = cell + row * plane->pitch;
-
-    if (x == 0)
-      samples[-1] = samples[-2] = samples[0];
-    if (last < CELL)
-      samples[last + 1] = samples[last + 2] = samples[last];
-  }
-}
-
 /* Writes the next state: each cell's new mean, and the variance left in it. */
 INLINE void
 merge_cells (
@@ -488,7 +416,7 @@ merge_cells (
   for (int c = 0; c < 3; c++) {
     plane_t plane = &v->planes[c];
 
-    FOR_EACH_CELL (plane, piece, x) {
+    FOR_EACH_CELL (v, c, piece, x) {
       long start = cell_start (plane, x, piece.y);
       global const ushort *now = (global ushort *) work + start, *old = now;
       global ushort *mean = (global ushort *) next + v->history + start;
@@ -514,74 +442,11 @@ merge_cells (
         float8 kept = LOAD_ROW (old + row * plane->pitch);
 
         STORE_ROW (mean + row * plane->pitch,
-            kept + gain * (LOAD_ROW (now + row * plane->pitch) - kept));
+            kept + gain * (LOAD_ALIGNED_ROW (now + row * plane->pitch) - kept));
       }
       repeat_edges (plane, mean, x);
       store_cell (plane, (global float *) next + plane->variances, x, piece.y,
           variance, variance);
     }
   }
-}
-
-/* Each cell has the strength for its own noise. */
-INLINE void
-smooth_cells (values_t v, int round, global const ushort *from,
-    global ushort *to, global const float *state, global const float *measured)
-{
-  int spacing = round + 1;
-
-  for (int c = 0; c < 3; c++) {
-    plane_t plane = &v->planes[c];
-
-    FOR_EACH_CELL (plane, piece, x) {
-      float noise = get_noise (v, measured) *
-          square_root (
-              state[plane->variances + cell_index (plane, x, piece.y)]);
-      float range = 256.0f * noise * v->ranges[round], scale = 1.0f / range;
-      float side =
-          LESSER (v->side_weights[round] * square_root (0.1f * noise), 1.0f);
-      global const ushort *column = from + cell_start (plane, x, 0);
-      global ushort *result = to + cell_start (plane, x, piece.y);
-      float8 rows[CELL + 4][3];
-
-      fetch_below (plane, from + cell_start (plane, x, piece.y), x);
-      fetch_below (plane, result, x);
-      UNROLL (i, CELL + 4) {
-        int row = i - 2 * spacing;
-        global const ushort *samples = column +
-            (long) clamp_index (piece.y * CELL + i - spacing, plane->rows) *
-                plane->pitch;
-
-        if (row >= CELL)
-          continue;
-        UNROLL (j, 3)
-          rows[i][j] = LOAD_ROW (samples + (j - 1) * spacing) * scale;
-        if (row >= 0)
-          STORE_ROW (result + row * plane->pitch,
-              range *
-                  bilateral_mean (
-                      rows[row], rows[row + spacing], rows[i], 1.0f, side));
-      }
-      if (round == 0)
-        repeat_edges (plane, result, x);
-    }
-  }
-}
-
-/* From the next state to the spare planes. */
-INLINE void
-smooth_near (values_t v, global float *work, global uchar *next,
-    global const float *measured)
-{
-  smooth_cells (v, 0, (global ushort *) next + v->history,
-      (global ushort *) work + v->spare, (global float *) next, measured);
-}
-
-/* From the spare planes back to the frame's own. */
-INLINE void
-smooth_far (values_t v, global float *work, global uchar *next,
-    global const float *measured)
-{
-  smooth_cells (v, 1, (global ushort *) work + v->spare, (global ushort *) work,
-      (global float *) next, measured);
 }

@@ -1,45 +1,67 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Leads to and from the planes of temporal.cl. */
 
+#include "loops/samples.cl"
 #include "steps/denoise.cl"
 
-INLINE global ushort *
-plane_sample (
-    params_t p, int layer, int slot, global ushort *planes, int unit, int y)
+INLINE long
+find_sample (params_t p, int c, int x, int y)
 {
-  const struct plane *plane = &p->denoise.planes[component_in (layer, slot)];
+  const struct plane *plane = &p->denoise.planes[c];
 
-  return planes + plane->start + (long) y * plane->pitch +
-      column_of (layer, slot, unit);
+  return plane->start + (long) y * plane->pitch + x;
 }
 
-/* The edge repeats to the end of the last cell. */
+/* The edges repeat to the end of the last cell. */
 INLINE void
 unpack_layer (
     params_t p, int layer, const image_t *source, global ushort *planes)
 {
+#if SHAPE_STRIPS
   const GstClLayerParams *l = &p->layers[layer];
 
-  FOR_EACH_TALL_PIECE (piece, l->units, round_up (l->rows, 8)) {
-    FOR_EACH_X (unit, piece.begin, piece.end) {
+  FOR_EACH_PIECE (piece, l->units, round_up (l->rows, 8)) {
+    FOR_EACH_X (unit, 0, l->units) {
       float samples[4];
 
       source_read_unit (
           source, layer, unit, LESSER (piece.y, l->rows - 1), samples);
       FOR_EACH_FILTERED_SLOT (slot, layer)
-        *plane_sample (p, layer, slot, planes, unit, piece.y) =
+        planes[find_sample (p, component_in (layer, slot),
+            column_of (layer, slot, unit), piece.y)] =
             (int) (samples[slot] * PLANE_SCALE);
     }
     FOR_EACH_COMPONENT (c, layer) {
-      global ushort *row =
-          plane_sample (p, layer, slot_of (layer, c), planes, 0, piece.y);
-      int width =
-          is_filtered (c) && piece.end == l->units ? p->components[c].width : 0;
+      int width = is_filtered (c) ? p->components[c].width : 0;
+      global ushort *row = planes + find_sample (p, c % 3, 0, piece.y);
 
       for (int x = width; x % 8 != 0; x++)
         row[x] = row[width - 1];
     }
   }
+#else
+  FOR_EACH_QUAD_COLUMN (piece, p, layer) {
+    quad_t quads[COLUMN_ROWS];
+    int top = piece.y * COLUMN_ROWS;
+
+    read_quads (p, source, layer, piece.begin, top, COLUMN_ROWS, quads);
+    UNROLL (i, 3 * COLUMN_ROWS) {
+      int c = i % 3, count = quad_units (layer) * per_unit (layer, c);
+      uint words[MAX_WORDS] = { 0 };
+
+      if (count == 0)
+        continue;
+      FOR_EACH_LANE (lane, layer) {
+        int x = lane_column (layer, lane, 0);
+
+        if (lane_component (layer, lane) == c)
+          words[x / 2] |= (uint) (quads[i / 3].lanes[lane] * PLANE_SCALE) << x % 2 * 16;
+      }
+      store_words ((global uchar *) (planes + find_sample (p, c, 0, top + i / 3)),
+          piece.begin, 2 * count, true, words);
+    }
+  }
+#endif
 }
 
 /* Reads the source into the planes in the work buffer. */
@@ -51,23 +73,12 @@ unpack_planes (params_t p, global float *work, const image_t *source)
     unpack_layer (p, CHROMA, source, (global ushort *) work);
 }
 
-INLINE void
-pack_layer (params_t p, int layer, const image_t *source, const image_t *target,
-    global ushort *planes)
+INLINE float
+get_filtered (
+    params_t p, global const void *planes, int c, int x, int y, float sample)
 {
-  FOR_EACH_TALL_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
-    FOR_EACH_X (unit, piece.begin, piece.end) {
-      float samples[4], filtered[4];
-
-      /* Only alpha is still needed from the source. */
-      source_read_unit (source, layer, unit, piece.y, samples);
-      FOR_EACH_FILTERED_SLOT (slot, layer)
-        filtered[slot] = *plane_sample (p, layer, slot, planes, unit, piece.y) *
-            (1.0f / PLANE_SCALE);
-      finish_unit (p, layer, samples, filtered);
-      target_write_unit (target, layer, unit, piece.y, samples);
-    }
-  }
+  return ((global const ushort *) planes)[find_sample (p, c, x, y)] *
+      (1.0f / PLANE_SCALE);
 }
 
 /* Writes the bilateral filter's result to the target, or else the history. */
@@ -75,11 +86,7 @@ INLINE void
 pack_planes (params_t p, global float *work, const image_t *source,
     const image_t *target, global uchar *next)
 {
-  global ushort *planes = IS_BILATERAL
-      ? (global ushort *) work
-      : (global ushort *) next + p->denoise.history;
-
-  pack_layer (p, MAIN, source, target, planes);
-  if (N_LAYERS > 1)
-    pack_layer (p, CHROMA, source, target, planes);
+  write_samples (p, source, target,
+      IS_BILATERAL ? (global ushort *) work
+                   : (global ushort *) next + p->denoise.history);
 }

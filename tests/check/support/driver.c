@@ -212,6 +212,13 @@ clRetainEvent (cl_event event)
 }
 
 cl_int
+clRetainCommandQueue (cl_command_queue queue)
+{
+  g_atomic_int_inc (&driver.n_objects);
+  return REAL (clRetainCommandQueue) (queue);
+}
+
+cl_int
 clRetainMemObject (cl_mem buffer)
 {
   g_atomic_int_inc (&driver.n_objects);
