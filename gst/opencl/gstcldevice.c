@@ -86,7 +86,9 @@ read_limits (GstClDevice *self, GError **error)
   /* The size stays well under the device's limit, because a kernel with many
    * registers has a lower one. It is not tuned: on an H100, the best of 64, 128
    * and 256 gains at most 4%. */
-  self->group_size = largest_group >= 512 ? 128 : MIN (largest_group, 64);
+  self->group_size = largest_group >= 512 ? 128 : 64;
+  while (self->group_size > MAX (largest_group, 1))
+    self->group_size /= 2;
   return TRUE;
 }
 

@@ -34,7 +34,7 @@ struct _GstClDevice {
   gboolean is_cpu;
   GstClTransferMethod transfer;
   GstClShape shape;
-  guint group_size;     /* atomic: for new plans; it only ever shrinks */
+  guint group_size;     /* atomic: a power of 2, which only shrinks */
   gsize host_alignment; /* of host memory that is used in place */
   cl_uint compute_units;
   cl_ulong local_memory, constant_memory, global_memory, largest_buffer;

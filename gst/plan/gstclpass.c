@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclpass.h"
 
-/* More strips than cores evens out the load; each one repeats its halo. */
+/* More strips than cores evens out the load; each one repeats its halo,
+ * which pieces do not have. */
 #define STRIPS_PER_CORE 2
+#define PIECE_STRIPS_PER_CORE 4
 #define MIN_STRIP_ROWS 16
 
 GstClPass *
@@ -194,7 +196,7 @@ gst_cl_pass_dispatch_pieces (
 {
   gst_cl_pass_dispatch (pass, kernel,
       pass->device->shape == GST_CL_SHAPE_STRIPS
-          ? gst_cl_pass_count_strips (pass)
+          ? gst_cl_pass_count_piece_strips (pass)
           : (n_items + pass->group_size - 1) / pass->group_size);
 }
 
@@ -219,15 +221,26 @@ gst_cl_pass_dispatch_samples (GstClPass *pass, const GstClKernelInfo *kernel)
     gsize quads =
         GST_ROUND_UP_8 (layer->units) / (4 / pass->layers.of[i].n_slots);
 
-    n_items += quads * GST_ROUND_UP_8 (layer->rows) / GST_CL_COLUMN_ROWS;
+    n_items += quads * GST_ROUND_UP_8 (layer->rows) / GST_CL_TILE_ROWS;
   }
   gst_cl_pass_dispatch_pieces (pass, kernel, n_items);
+}
+
+static gsize
+count_strips (const GstClPass *pass, gsize per_core)
+{
+  return CLAMP ((gsize) pass->params.layers[0].rows / MIN_STRIP_ROWS, 1,
+      pass->device->compute_units * per_core);
 }
 
 gsize
 gst_cl_pass_count_strips (const GstClPass *pass)
 {
-  gsize most = (gsize) pass->device->compute_units * (getenv ("XS") ? atoi (getenv ("XS")) : STRIPS_PER_CORE);
+  return count_strips (pass, STRIPS_PER_CORE);
+}
 
-  return CLAMP ((gsize) pass->params.layers[0].rows / MIN_STRIP_ROWS, 1, most);
+gsize
+gst_cl_pass_count_piece_strips (const GstClPass *pass)
+{
+  return count_strips (pass, PIECE_STRIPS_PER_CORE);
 }

@@ -142,5 +142,6 @@ void gst_cl_pass_dispatch_tall_pieces (
 void gst_cl_pass_dispatch_samples (
     GstClPass *pass, const GstClKernelInfo *kernel);
 
-/* How many strips a CPU cuts the selection into. */
+/* How many strips a CPU cuts the selection into, and how many for pieces. */
 gsize gst_cl_pass_count_strips (const GstClPass *pass);
+gsize gst_cl_pass_count_piece_strips (const GstClPass *pass);

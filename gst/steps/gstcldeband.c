@@ -29,7 +29,8 @@ static const GstClProperty properties[] = {
 GST_CL_DEFINE_VALUES (Values, float offset, slope; int line_floats;);
 
 static const GstClKernelInfo kernels[] = {
-  { "smooth_bands", { &gst_cl_params, &gst_cl_source, &gst_cl_target, &gst_cl_work } },
+  { "smooth_bands",
+      { &gst_cl_params, &gst_cl_source, &gst_cl_target, &gst_cl_work } },
   { NULL },
 };
 
@@ -81,7 +82,7 @@ dispatch (GstClPassStep *self)
       pass->params.components[0].width + 2 * N_PAIRS * TAP_SPACING + 1);
   if (pass->device->shape == GST_CL_SHAPE_STRIPS)
     gst_cl_pass_reserve_work (
-        pass, gst_cl_pass_count_strips (pass) * 3 * values->line_floats);
+        pass, gst_cl_pass_count_piece_strips (pass) * 3 * values->line_floats);
   gst_cl_pass_dispatch_samples (pass, kernels);
 }
 

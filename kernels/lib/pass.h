@@ -15,8 +15,6 @@
 
 /* Rows that one work-item of the tile shape produces. */
 #define GST_CL_TILE_ROWS 8
-/* The same for the loops of samples.cl. */
-#define GST_CL_COLUMN_ROWS 2
 /* Zeros on both sides of each run of weights, so that tiles can overshoot. */
 #define GST_CL_WEIGHT_PADDING 16
 /* Floats that the strip shape filters at once. */

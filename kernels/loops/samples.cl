@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Loops for a step with kernels of its own, between the source or the target
- * and memory of the step's. A CPU takes rows, and a GPU's work-item a short
- * column of quads. The host calls gst_cl_pass_dispatch_samples(). */
+ * and memory of the step's. A CPU takes rows, and a GPU's work-item a column
+ * of quads as high as a tile. The host calls gst_cl_pass_dispatch_samples(). */
 
 #include "loops/units.cl"
 
 #if !SHAPE_STRIPS
 #include "loops/quads.cl"
-
-#define COLUMN_ROWS GST_CL_COLUMN_ROWS
 
 INLINE int
 count_quads (params_t p, int layer)
@@ -19,19 +17,21 @@ count_quads (params_t p, int layer)
 INLINE int
 count_columns_down (params_t p, int layer)
 {
-  return round_up (p->layers[layer].rows, 8) / COLUMN_ROWS;
+  return round_up (p->layers[layer].rows, 8) / GST_CL_TILE_ROWS;
 }
 
 /* A piece is a column of quads; the layers have work-items of their own. They
  * reach to a multiple of 8 units and rows. */
-#define FOR_EACH_QUAD_COLUMN(piece, p, layer)                            \
-  FOR_EACH_LATER_PIECE (piece,                                           \
-      (layer) == MAIN ? 0 : count_quads (p, MAIN) * count_columns_down (p, MAIN), \
+#define FOR_EACH_QUAD_COLUMN(piece, p, layer)                                 \
+  FOR_EACH_LATER_PIECE (piece,                                                \
+      (layer) == MAIN ? 0                                                     \
+                      : count_quads (p, MAIN) * count_columns_down (p, MAIN), \
       count_quads (p, layer), count_columns_down (p, layer))
 #endif
 
 /* The step defines this for write_samples(). It gives the filtered value of a
- * sample. A GPU also asks for those up to the next multiple of 8 units and rows.
+ * sample. A GPU also asks for those up to the next multiple of 8 units and
+ * rows.
  */
 INLINE float get_filtered (
     params_t p, global const void *data, int c, int x, int y, float sample);
@@ -56,12 +56,13 @@ write_layer_samples (params_t p, int layer, const image_t *source,
     }
   }
 #else
-  FOR_EACH_QUAD_COLUMN (piece, p, layer) {
-    quad_t quads[COLUMN_ROWS], filtered[COLUMN_ROWS] = { 0 };
-    int top = piece.y * COLUMN_ROWS;
+  FOR_EACH_QUAD_COLUMN (piece, p, layer)
+  {
+    quad_t quads[GST_CL_TILE_ROWS], filtered[GST_CL_TILE_ROWS] = { 0 };
+    int top = piece.y * GST_CL_TILE_ROWS;
 
-    read_quads (p, source, layer, piece.begin, top, COLUMN_ROWS, quads);
-    UNROLL (row, COLUMN_ROWS) {
+    read_quads (p, source, layer, piece.begin, top, GST_CL_TILE_ROWS, quads);
+    UNROLL (row, GST_CL_TILE_ROWS) {
       FOR_EACH_LANE (lane, layer) {
         int c = lane_component (layer, lane);
 
@@ -71,7 +72,8 @@ write_layer_samples (params_t p, int layer, const image_t *source,
                   top + row, quads[row].lanes[lane]);
       }
     }
-    write_quads (p, source, target, layer, piece.begin, top, COLUMN_ROWS, quads, filtered);
+    write_quads (p, source, target, layer, piece.begin, top, GST_CL_TILE_ROWS,
+        quads, filtered);
   }
 #endif
 }

@@ -38,7 +38,9 @@ finish_mean (params_t p, int layer, int c, int x, int y, float centre,
   const GstClLayerParams *l = &p->layers[layer];
   float result = centre + divide (mean->sum, 1.0f + 2.0f * mean->total);
 
-  return IS_DOWN ? result + dither (l->left * per_unit (layer, c) + x, l->top + y * p->row_step, 1.0f)
+  return IS_DOWN ? result +
+          dither (
+              l->left * per_unit (layer, c) + x, l->top + y * p->row_step, 1.0f)
                  : result;
 }
 
@@ -52,7 +54,8 @@ get_line (params_t p, global float *work, int c)
 }
 
 INLINE void
-fill_lines (params_t p, int layer, const image_t *source, int y, global float *work)
+fill_lines (
+    params_t p, int layer, const image_t *source, int y, global float *work)
 {
   FOR_EACH_COMPONENT (c, layer) {
     global float *line = get_line (p, work, c);
@@ -97,12 +100,14 @@ smooth_layer (params_t p, int layer, const image_t *source,
           if (IS_DOWN)
             add_pair (p, samples[slot],
                 source_read (source, c, x, GREATER (piece.y - far, 0)),
-                source_read (source, c, x, LESSER (piece.y + far, rows - 1)), &mean);
+                source_read (source, c, x, LESSER (piece.y + far, rows - 1)),
+                &mean);
           else
             add_pair (p, samples[slot], get_line (p, work, c)[x - far],
                 get_line (p, work, c)[x + far], &mean);
         }
-        filtered[slot] = finish_mean (p, layer, c, x, piece.y, samples[slot], &mean);
+        filtered[slot] =
+            finish_mean (p, layer, c, x, piece.y, samples[slot], &mean);
       }
       finish_unit (p, layer, samples, filtered);
       target_write_unit (target, layer, unit, piece.y, samples);
@@ -112,57 +117,100 @@ smooth_layer (params_t p, int layer, const image_t *source,
 
 #else
 
-/* Adds a pair of taps to the lanes that have so many samples of their component
- * in a quad. */
+/* Reads the quad that lies so many samples to the right of quad x, or below it.
+ * With is_plain, it is within the row, and aligned. */
 INLINE void
-add_quads (params_t p, int layer, const image_t *source, int x, int top, int far,
-    int count, const quad_t *centres, mean_t means[][4])
+read_tap (params_t p, int layer, const image_t *source, int x, int y, int far,
+    bool is_plain, float *lanes)
 {
-  quad_t sides[2][COLUMN_ROWS];
+  uint stored[4][MAX_SAMPLES];
 
-  UNROLL (side, 2) {
-    int step = side ? far : -far;
+  if (IS_DOWN)
+    y = clamp_index (y + far, p->layers[layer].rows);
+  FOR_EACH_STORED (c, layer) {
+    int count = quad_units (layer) * per_unit (layer, c);
 
-    read_quads (p, source, layer, IS_DOWN ? x : x + step / count,
-        IS_DOWN ? top + step : top, COLUMN_ROWS, sides[side]);
+    if (is_plain)
+      source_read_several (source, c, (long) x + (IS_DOWN ? 0 : far / count), y,
+          count, true, stored[c]);
   }
-  UNROLL (row, COLUMN_ROWS) {
-    FOR_EACH_LANE (lane, layer) {
-      if (quad_units (layer) * per_unit (layer, lane_component (layer, lane)) == count)
-        add_pair (p, centres[row].lanes[lane], sides[0][row].lanes[lane],
-            sides[1][row].lanes[lane], &means[row][lane]);
-    }
+  FOR_EACH_LANE (lane, layer) {
+    int c = lane_component (layer, lane) % 4;
+    int column = lane_column (layer, lane, x) + (IS_DOWN ? 0 : far);
+
+    lanes[lane] = is_plain
+        ? source_decode (source, c, stored[c][lane_column (layer, lane, 0)])
+        : source_read (
+              source, c, clamp_index (column, p->components[c].width), y);
   }
 }
+
+INLINE void
+add_taps (params_t p, int layer, const image_t *source, int x, int y, int pair,
+    bool is_plain, const quad_t *centre, mean_t *means)
+{
+  float before[4], after[4];
+
+  read_tap (
+      p, layer, source, x, y, -(pair + 1) * TAP_SPACING, is_plain, before);
+  read_tap (p, layer, source, x, y, (pair + 1) * TAP_SPACING, is_plain, after);
+  FOR_EACH_LANE (lane, layer) {
+    if (is_filtered (lane_component (layer, lane)))
+      add_pair (
+          p, centre->lanes[lane], before[lane], after[lane], &means[lane]);
+  }
+}
+
+#if N_PAIRS != 8
+#error "EACH_PAIR must list the pairs"
+#endif
+#define EACH_PAIR(DO) DO (0) DO (1) DO (2) DO (3) DO (4) DO (5) DO (6) DO (7)
+#define ADD_PLAIN_TAPS(pair) \
+  add_taps (p, layer, source, x, y, pair, true, &quad, means);
 
 INLINE void
 smooth_layer (params_t p, int layer, const image_t *source,
     const image_t *target, global float *work)
 {
-  FOR_EACH_QUAD_COLUMN (piece, p, layer) {
-    quad_t quads[COLUMN_ROWS], filtered[COLUMN_ROWS];
-    mean_t means[COLUMN_ROWS][4] = { 0 };
-    int x = piece.begin, top = piece.y * COLUMN_ROWS;
+  int reach = IS_DOWN ? 0 : REACH / quad_units (layer);
 
-    read_quads (p, source, layer, x, top, COLUMN_ROWS, quads);
-    LOOP (pair, N_PAIRS) {
-      UNROLL (shift, 3)
-        add_quads (p, layer, source, x, top, (pair + 1) * TAP_SPACING, 1 << shift, quads, means);
-    }
-    UNROLL (row, COLUMN_ROWS) {
+  FOR_EACH_QUAD_COLUMN (piece, p, layer)
+  {
+    int x = piece.begin;
+    bool is_plain = is_inside (p, layer, x - reach) &&
+        is_inside (p, layer, x + reach) &&
+        source_is_aligned (source, layer, quad_units (layer));
+
+    LOOP (row, GST_CL_TILE_ROWS) {
+      int y = piece.y * GST_CL_TILE_ROWS + row;
+      mean_t means[4] = { 0 };
+      quad_t quad, filtered;
+
+      if (y >= p->layers[layer].rows)
+        break;
+      read_quads (p, source, layer, x, y, 1, &quad);
+      if (is_plain) {
+        /* Written out, since NVIDIA's compiler does not unroll a loop so large.
+         */
+        EACH_PAIR (ADD_PLAIN_TAPS)
+      } else {
+        LOOP (pair, N_PAIRS)
+          add_taps (p, layer, source, x, y, pair, false, &quad, means);
+      }
       FOR_EACH_LANE (lane, layer)
-        filtered[row].lanes[lane] = finish_mean (p, layer,
-            lane_component (layer, lane), lane_column (layer, lane, x),
-            top + row, quads[row].lanes[lane], &means[row][lane]);
+        filtered.lanes[lane] = finish_mean (p, layer,
+            lane_component (layer, lane), lane_column (layer, lane, x), y,
+            quad.lanes[lane], &means[lane]);
+      write_quads (p, source, target, layer, x, y, 1, &quad, &filtered);
     }
-    write_quads (p, source, target, layer, x, top, COLUMN_ROWS, quads, filtered);
   }
 }
 
 #endif
 
 INLINE void
-smooth_bands (params_t p, const image_t *source, const image_t *target, global float *work)
+smooth_bands (params_t p, const image_t *source, const image_t *target,
+    global float *work)
 {
   smooth_layer (p, MAIN, source, target, work);
   if (N_LAYERS > 1)

@@ -33,8 +33,9 @@
  * and at phases + 0.5 from sample first + i. A picture is_unscaled if it fills
  * the target, and its other samples all stay in their places.
  *
- * line_floats and ring_rows lay out a CPU's work buffer. chunks and the rest up
- * to the matrices lay out a GPU's tiles; see kernels/steps/convert/tiles.cl. */
+ * short_floats, line_floats and ring_rows lay out a CPU's work buffer. chunks
+ * and the rest up to the matrices lay out a GPU's tiles; see
+ * kernels/steps/convert/tiles.cl. */
 GST_CL_DEFINE_VALUES (GstClConvertValues,
   int is_transposed, field;
   struct area { int x, y, width, height; } picture[2];
@@ -44,7 +45,7 @@ GST_CL_DEFINE_VALUES (GstClConvertValues,
   } across[2], down[2], reduce_across, reduce_down;
   int has_borders, is_unscaled, doubles[2];
   float phases[2];
-  int line_floats, ring_rows;
+  int short_floats, line_floats, ring_rows;
   int chunks[2], sums_floats;
   struct side {
     int batches, tiles, tile, before, inner, part_shift;

@@ -86,6 +86,7 @@ lay_out_strips (const GstClPass *pass, Values *values)
             values->across[group].taps + RUN_MULTIPLE);
   /* An odd number of cache lines keeps the lines out of each other's sets. */
   values->line_floats = GST_ROUND_UP_32 (longest + OVERSHOOT) + 16;
+  values->short_floats = GST_ROUND_UP_32 (pass->target->width) + OVERSHOOT;
   values->ring_rows = values->reduce_down.taps > 1 ? 4 * pass->n_fields : 1;
 }
 
@@ -254,7 +255,10 @@ gst_cl_convert_dispatch_kernel (GstClPassStep *step)
   if (pass->device->shape == GST_CL_SHAPE_STRIPS) {
     n_groups = gst_cl_pass_count_strips (pass);
     gst_cl_pass_reserve_work (pass,
-        n_groups * (2 + values->ring_rows) * N_CHANNELS * values->line_floats);
+        n_groups *
+            (values->short_floats +
+                (2 + values->ring_rows) * N_CHANNELS *
+                    (gsize) values->line_floats));
   }
   gst_cl_pass_dispatch (
       pass, &kernels[pass->device->shape][values->chunks[LUMA] > 0], n_groups);

@@ -13,6 +13,7 @@
 
 /* How many grids of blocks the DCT averages. */
 #define DCT_SHIFTS 8
+#define DCT_RUN_LENGTH 32
 /* In 16-bit codes. A short then holds the most that a block can lose. */
 #define DCT_NOISE_UNIT 8
 
@@ -54,10 +55,13 @@ static const GstClKernelInfo plane_kernels[] = {
   { NULL },
 };
 
+static const GstClBinding blocks = { "blocks", GST_CL_BINDING_LOCAL,
+  "blocks_t" };
+
 static const GstClKernelInfo dct_kernels[] = {
   { "add_shift",
-      { &gst_cl_values, &gst_cl_work, &gst_cl_temporal_next,
-          &gst_cl_measured } },
+      { &gst_cl_values, &gst_cl_work, &gst_cl_temporal_next, &gst_cl_measured,
+          &blocks } },
   { NULL },
 };
 
@@ -100,6 +104,15 @@ count_passes (const GstClStepSettings *settings)
       ((settings->numbers[METHOD] == BILATERAL) != is_adaptive (settings));
 }
 
+/* The blocks that a work-group takes at once. */
+static gint
+get_run_length (const GstClPass *pass)
+{
+  return pass->device->shape == GST_CL_SHAPE_STRIPS
+      ? DCT_RUN_LENGTH
+      : MIN ((gint) pass->group_size, DCT_RUN_LENGTH);
+}
+
 static void
 set_up_spatial (GstClPassStep *self)
 {
@@ -120,6 +133,7 @@ set_up_spatial (GstClPassStep *self)
   if (is_dct) {
     gst_cl_pass_define (pass, "DCT_SHIFTS", DCT_SHIFTS);
     gst_cl_pass_define (pass, "DCT_NOISE_UNIT", DCT_NOISE_UNIT);
+    gst_cl_pass_define (pass, "RUN_LENGTH", get_run_length (pass));
     gst_cl_pass_define (pass, "IS_ADAPTIVE", adapts);
     gst_cl_pass_add_kernels (pass, "steps/denoise/dctplanes.cl", plane_kernels);
     gst_cl_pass_add_kernels (pass, "steps/denoise/dct.cl", dct_kernels);
@@ -198,11 +212,11 @@ begin_job (GstClPassStep *self)
     gst_cl_temporal_begin_job (self, self->settings->numbers[TEMPORAL]);
 }
 
-/* Returns the cells of all planes. */
+/* Returns the runs of blocks in all planes. */
 static gsize
 place_planes (GstClPass *pass, Values *values)
 {
-  gsize ushorts = 0, all_cells = 0;
+  gsize ushorts = 0, n_runs = 0;
 
   for (guint c = 0; gst_cl_pass_filters (pass, c); c++) {
     gint rows = gst_cl_pass_count_rows (pass, c);
@@ -216,10 +230,10 @@ place_planes (GstClPass *pass, Values *values)
     values->components[c] =
         (struct cells){ across, down, ushorts, ushorts + 64 * n_cells };
     ushorts += 2 * 64 * n_cells;
-    all_cells += n_cells;
+    n_runs += (gsize) ((across - 2) / get_run_length (pass) + 1) * (down - 1);
   }
   gst_cl_pass_reserve_work (pass, ushorts / 2);
-  return all_cells;
+  return n_runs;
 }
 
 static void
@@ -240,14 +254,15 @@ dispatch (GstClPassStep *self)
   if (is_adaptive (self->planned))
     gst_cl_temporal_place_planes (self);
 
-  gsize n_cells = place_planes (pass, values);
+  gsize n_runs = place_planes (pass, values);
 
-  gst_cl_pass_dispatch_pieces (pass, &plane_kernels[SPREAD], (gsize) 8 * values->components[0].across * values->components[0].down);
+  gst_cl_pass_dispatch_pieces (pass, &plane_kernels[SPREAD],
+      (gsize) 8 * values->components[0].across * values->components[0].down);
   /* Every row and every column starts one of the grids, evenly spread. */
   for (gint i = 0; i < DCT_SHIFTS; i++) {
     values->shift_y = i;
     values->shift_x = 3 * i % 8;
-    gst_cl_pass_dispatch_pieces (pass, dct_kernels, n_cells);
+    gst_cl_pass_dispatch_pieces (pass, dct_kernels, n_runs * pass->group_size);
   }
   gst_cl_pass_dispatch_samples (pass, &plane_kernels[GATHER]);
 }

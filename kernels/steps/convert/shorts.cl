@@ -132,14 +132,13 @@ write_words (const inputs_t *in, int y, global short *const *lines)
   }
 }
 
-/* Writes the rows from top to bottom, unless it returns false. work has two
- * lines of floats. */
+/* Writes the rows from top to bottom, unless it returns false. */
 INLINE bool
 convert_in_shorts (const inputs_t *in, int top, int bottom, global float *work)
 {
   values_t p = in->p;
   global short *const lines[2] = { (global short *) work + SHORT_LANES,
-    (global short *) (work + p->line_floats) + SHORT_LANES };
+    (global short *) (work + p->short_floats / 2) + SHORT_LANES };
 
   if (!p->doubles[0] || !p->across[LUMA_GROUP].copies || p->is_transposed ||
       p->down[LUMA_GROUP].taps > 1 || p->down[CHROMA_GROUP].taps > 2 ||

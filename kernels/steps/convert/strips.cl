@@ -437,14 +437,18 @@ convert_strip (values_t p, global const float *table, const image_t *source,
   int bottom = strip_start (target->rows, get_group_id (0) + 1);
   int next = GREATER (top - p->picture[0].y - (p->ring_rows - 1) / 2, 0);
   long row_floats = N_CHANNELS * p->line_floats;
-  global float *own = work + get_group_id (0) * (2 + p->ring_rows) * row_floats;
+  /* The lines of shorts come first, whatever the crop: as floats, they could be
+   * NaN, which a weight of 0 does not cancel. */
+  global float *own = work + get_num_groups (0) * p->short_floats +
+      get_group_id (0) * (2 + p->ring_rows) * row_floats;
   lines_t lines = { own, own + 2 * row_floats, own + row_floats };
   /* A unit of several pixels may end beyond the picture. Mapping light would
    * take long to compile twice, for little gain. */
   bool is_plain = LEAST_PIXELS == 1 && !(MAPS_LIGHT && !REDUCES) &&
       !p->dither && !p->has_borders;
 
-  if (convert_in_shorts (&in, top, bottom, own))
+  if (convert_in_shorts (
+          &in, top, bottom, work + get_group_id (0) * p->short_floats))
     return;
   for (int y = top; y < bottom; y++) {
     int chroma_y = y >> target_y_shift;

@@ -82,87 +82,94 @@ round_noise (float noise)
   return as_int (noise * (1.0f / (DCT_SHIFTS * DCT_NOISE_UNIT)) + 0x1.8p23f);
 }
 
-/* A CPU takes a run of blocks through one row or column after another. One loop
- * over whole blocks spills registers, and takes long to compile. */
+/* A work-group takes a run of blocks through their rows, their columns, and
+ * their rows again. Whole blocks would not fit in registers. A CPU vectorises
+ * over the blocks, and on a GPU each has a few work-items that share its lines.
+ */
 #if SHAPE_STRIPS
-#define RUN_LENGTH 32
 #define FOR_EACH_LINE(i) LOOP (i, 8)
 #define FOR_EACH_BLOCK(n, run) FOR_EACH_X (n, 0, (run)->count)
+#define MEET()
 #else
-#define RUN_LENGTH 1
-#define FOR_EACH_LINE(i) UNROLL (i, 8)
-#define FOR_EACH_BLOCK(n, run) UNROLL (n, 1)
+#define TEAM (GROUP_SIZE / RUN_LENGTH)
+#define FOR_EACH_LINE(i)                                                    \
+  _Pragma ("unroll") for (int round = 0, i = get_local_id (0) / RUN_LENGTH; \
+                          round < 8 / TEAM; round++, i += TEAM)
+#define FOR_EACH_BLOCK(n, run)                                               \
+  for (int n = get_local_id (0) % RUN_LENGTH, once = n < (run)->count; once; \
+       once = 0)
+#define MEET() barrier (CLK_LOCAL_MEM_FENCE)
 #endif
 
-/* Blocks side by side. The offsets are those of the first one's samples. */
 typedef struct {
+  float of[8][8][RUN_LENGTH] __attribute__ ((aligned (64)));
+} blocks_t;
+
+/* Blocks side by side, from the one at x and y of a component's grid on. The
+ * first one's samples lie columns from the start of their row. */
+typedef struct {
+  int component, x, y, count, columns[8];
   long pitch;
-  int count, columns[8];
-  float inverse_squares[RUN_LENGTH];
-  float values[8][8][RUN_LENGTH];
+  global ushort *samples, *noise;
 } run_t;
 
 INLINE void
-load_rows (run_t *run, global const ushort *samples)
+load_rows (const run_t *run, local blocks_t *blocks)
 {
-  FOR_EACH_LINE (y) {
+  FOR_EACH_LINE (y)
+  {
     FOR_EACH_BLOCK (n, run) {
       float v[8];
 
       UNROLL (x, 8)
-        v[x] = (samples + y * run->pitch + run->columns[x])[n];
+        v[x] = (run->samples + y * run->pitch + run->columns[x])[n];
       to_frequencies (v);
       UNROLL (x, 8)
-        run->values[y][x][n] = v[x];
+        blocks->of[y][x][n] = v[x];
     }
   }
 }
 
 /* Transforms each column, leaves only the noise, and transforms it back. */
 INLINE void
-keep_noise (run_t *run)
+keep_noise (
+    const run_t *run, const float *inverse_squares, local blocks_t *blocks)
 {
-  FOR_EACH_LINE (x) {
+  FOR_EACH_LINE (x)
+  {
     FOR_EACH_BLOCK (n, run) {
-      float v[8];
+      float v[8], inverse_square = inverse_squares[SHAPE_STRIPS ? n : 0];
 
       UNROLL (y, 8)
-        v[y] = run->values[y][x][n];
+        v[y] = blocks->of[y][x][n];
       to_frequencies (v);
       UNROLL (y, 8)
-        v[y] = x + y > 0 ? find_noise (v[y], run->inverse_squares[n]) : 0.0f;
+        v[y] = x > 0 || y > 0 ? find_noise (v[y], inverse_square) : 0.0f;
       to_samples (v);
       UNROLL (y, 8)
-        run->values[y][x][n] = v[y];
+        blocks->of[y][x][n] = v[y];
     }
   }
 }
 
-/* A load cannot pass a store, so a GPU makes many before it stores any. */
-#define BATCH_ROWS (SHAPE_STRIPS ? 1 : 4)
-
 INLINE void
-add_rows (const run_t *run, global ushort *noise)
+add_rows (const run_t *run, local const blocks_t *blocks)
 {
-  FOR_EACH_LINE (top) {
-    if (top % BATCH_ROWS != 0)
-      continue;
+  FOR_EACH_LINE (y)
+  {
     FOR_EACH_BLOCK (n, run) {
-      ushort sums[BATCH_ROWS][8];
+      global ushort *row = run->noise + y * run->pitch;
+      ushort sums[8];
+      float v[8];
 
-      UNROLL (i, BATCH_ROWS * 8)
-        sums[i / 8][i % 8] =
-            (noise + (top + i / 8) * run->pitch + run->columns[i % 8])[n];
-      UNROLL (y, BATCH_ROWS) {
-        float v[8];
-
-        UNROLL (x, 8)
-          v[x] = run->values[top + y][x][n];
-        to_samples (v);
-        UNROLL (x, 8)
-          (noise + (top + y) * run->pitch + run->columns[x])[n] =
-              sums[y][x] + round_noise (v[x]);
+      /* A load cannot pass a store, so all come first. */
+      UNROLL (x, 8) {
+        sums[x] = (row + run->columns[x])[n];
+        v[x] = blocks->of[y][x][n];
       }
+      to_samples (v);
+      UNROLL (x, 8)
+        (row + run->columns[x])[n] = sums[x] + round_noise (v[x]);
     }
   }
 }
@@ -184,54 +191,90 @@ find_variance (const denoise_values_t *values, int component,
   return upper + down * (lower - upper);
 }
 
-#define COUNT_CELLS(v, c) ((v)->components[c].across * (v)->components[c].down)
-
-/* A GPU has work-items for each component's cells in turn. */
-INLINE void
-add_component (const denoise_values_t *v, int component, global ushort *work,
-    global const float *state, float inverse_square)
+INLINE int
+count_runs_across (const struct cells *cells)
 {
-  const struct cells c = v->components[component];
-  int first = (component > 0) * COUNT_CELLS (v, 0) +
-      (component > 1) * COUNT_CELLS (v, 1);
+  return (cells->across - 1 + RUN_LENGTH - 1) / RUN_LENGTH;
+}
+
+INLINE int
+count_runs (const struct cells *cells)
+{
+  return count_runs_across (cells) * GREATER (cells->down - 1, 0);
+}
+
+/* The runs of each component follow those of the one before. */
+INLINE void
+find_run (const denoise_values_t *v, global ushort *work, int index, run_t *run)
+{
+  int across = 0;
+
+  run->component = run->x = run->y = run->count = 0;
+  run->samples = run->noise = work;
+  UNROLL (c, 3) {
+    const struct cells *cells = &v->components[c];
+
+    if ((uint) index < count_runs (cells)) {
+      run->component = c;
+      run->y = (uint) index / count_runs_across (cells);
+      run->x = (index - run->y * count_runs_across (cells)) * RUN_LENGTH;
+      run->count = LESSER (cells->across - 1 - run->x, RUN_LENGTH);
+      run->samples += cells->samples;
+      run->noise += cells->noise;
+      across = cells->across;
+    }
+    index -= count_runs (cells);
+  }
+  run->pitch = 8 * across;
+  run->samples += (8 * run->y + v->shift_y) * run->pitch + run->x;
+  run->noise += (8 * run->y + v->shift_y) * run->pitch + run->x;
+  UNROLL (x, 8)
+    run->columns[x] = ((x + v->shift_x) & 7) * across + ((x + v->shift_x) >> 3);
+}
+
+INLINE void
+add_run (const denoise_values_t *v, global ushort *work, int index,
+    global const float *state, global const float *measured,
+    local blocks_t *blocks)
+{
+  float inverse_squares[SHAPE_STRIPS ? RUN_LENGTH : 1] = { 0 };
+  float deviation = v->noise +
+      (IS_ADAPTIVE && v->is_measured ? measured[GST_CL_MEASURED_NOISE] : 0.0f);
   run_t run;
 
-  run.pitch = 8 * c.across;
-  UNROLL (x, 8)
-    run.columns[x] = (x + v->shift_x) % 8 * c.across + (x + v->shift_x) / 8;
-  FOR_EACH_LATER_PIECE (piece, first, c.across - 1, GREATER (c.down - 1, 0)) {
-    global ushort *top = work + (8L * piece.y + v->shift_y) * run.pitch;
-
-    for (int x = piece.begin; x < piece.end; x += RUN_LENGTH) {
-      run.count = LESSER (piece.end - x, RUN_LENGTH);
-      FOR_EACH_BLOCK (n, &run)
-        run.inverse_squares[n] = IS_ADAPTIVE
-            ? inverse_square / find_variance (v, component, state, (long) x + n, piece.y)
-            : inverse_square;
-      load_rows (&run, top + c.samples + x);
-      keep_noise (&run);
-      add_rows (&run, top + c.noise + x);
-    }
+  find_run (v, work, index, &run);
+  UNROLL (c, IS_ADAPTIVE ? 3 : 1) {
+    if (IS_ADAPTIVE && c != run.component)
+      continue;
+    FOR_EACH_BLOCK (n, &run)
+      inverse_squares[SHAPE_STRIPS ? n : 0] = IS_ADAPTIVE
+          ? v->inverse_square / GREATER (deviation * deviation, 1e-12f) /
+              find_variance (v, c, state, (long) run.x + n, run.y)
+          : v->inverse_square;
   }
+  load_rows (&run, blocks);
+  MEET ();
+  keep_noise (&run, inverse_squares, blocks);
+  MEET ();
+  add_rows (&run, blocks);
 }
 
 /* Cuts the planes into 8x8 blocks at one shift, and adds each block's weak
- * frequencies to the noise of all shifts. */
+ * frequencies to the noise of all shifts. A GPU's work-group takes one run. */
 INLINE void
 add_shift (const denoise_values_t *v, global float *work,
-    global const uchar *history, global const float *measured)
+    global const uchar *history, global const float *measured,
+    local blocks_t *blocks)
 {
-  float inverse_square = v->inverse_square;
+#if SHAPE_STRIPS
+  int n_runs = count_runs (&v->components[0]) + count_runs (&v->components[1]) +
+      count_runs (&v->components[2]);
 
-  if (v->components[0].down == 0)
-    return;
-  if (IS_ADAPTIVE) {
-    float deviation =
-        v->noise + (v->is_measured ? measured[GST_CL_MEASURED_NOISE] : 0.0f);
-
-    inverse_square /= GREATER (deviation * deviation, 1e-12f);
-  }
-  LOOP (component, 3)
-    add_component (v, component, (global ushort *) work,
-        (global const float *) history, inverse_square);
+  FOR_EACH_PIECE (piece, 1, n_runs)
+    add_run (v, (global ushort *) work, piece.y, (global const float *) history,
+        measured, blocks);
+#else
+  add_run (v, (global ushort *) work, get_group_id (0),
+      (global const float *) history, measured, blocks);
+#endif
 }

@@ -40,12 +40,13 @@ unpack_layer (
     }
   }
 #else
-  FOR_EACH_QUAD_COLUMN (piece, p, layer) {
-    quad_t quads[COLUMN_ROWS];
-    int top = piece.y * COLUMN_ROWS;
+  FOR_EACH_QUAD_COLUMN (piece, p, layer)
+  {
+    quad_t quads[GST_CL_TILE_ROWS];
+    int top = piece.y * GST_CL_TILE_ROWS;
 
-    read_quads (p, source, layer, piece.begin, top, COLUMN_ROWS, quads);
-    UNROLL (i, 3 * COLUMN_ROWS) {
+    read_quads (p, source, layer, piece.begin, top, GST_CL_TILE_ROWS, quads);
+    UNROLL (i, 3 * GST_CL_TILE_ROWS) {
       int c = i % 3, count = quad_units (layer) * per_unit (layer, c);
       uint words[MAX_WORDS] = { 0 };
 
@@ -55,9 +56,11 @@ unpack_layer (
         int x = lane_column (layer, lane, 0);
 
         if (lane_component (layer, lane) == c)
-          words[x / 2] |= (uint) (quads[i / 3].lanes[lane] * PLANE_SCALE) << x % 2 * 16;
+          words[x / 2] |= (uint) (quads[i / 3].lanes[lane] * PLANE_SCALE)
+              << x % 2 * 16;
       }
-      store_words ((global uchar *) (planes + find_sample (p, c, 0, top + i / 3)),
+      store_words (
+          (global uchar *) (planes + find_sample (p, c, 0, top + i / 3)),
           piece.begin, 2 * count, true, words);
     }
   }
