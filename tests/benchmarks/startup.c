@@ -8,8 +8,16 @@
 
 #include "peers.h"
 
-#define N_WARM_RUNS 9
+#define N_WARM_RUNS 5
 #define N_COLD_RUNS 3
+
+static gchar *const steps[] = { "clfilter exposure=1", "clfilter blur=2",
+  "clfilter sharpen=1", "clfilter convolution=1", "clfilter edges=sobel",
+  "clfilter denoise=5", "clfilter denoise=5 denoise-method=dct",
+  "clfilter denoise=5 denoise-temporal=1", "clfilter deband=2",
+  "clfilter pixelate=8", "clfilter fill-color=0x80ff0000",
+  "clfilter auto-exposure=true", "clfilter auto-denoise=true",
+  "clconvertscale crop-left=2" };
 
 static gdouble
 time_own_start (const gchar *what, const gchar *device)
@@ -56,13 +64,17 @@ time_starts (gchar **command, gboolean is_cold)
   return 1000 * get_quantile (times, count, 0.5);
 }
 
-static void
-print_start (gchar *program, const gchar *name, gchar *what, gchar *device)
+/* Returns the time with empty caches, which balance is too, or else 0. */
+static gdouble
+print_start (gchar *program, const gchar *name, gchar *what, gchar *device,
+    gdouble balance)
 {
   gchar *command[] = { program, device, what, NULL };
+  gdouble cold = time_starts (command, TRUE);
 
-  g_print ("| %s | %.0f | %.0f |\n", name, time_starts (command, FALSE),
-      time_starts (command, TRUE));
+  g_print ("| %s | %.0f | %.0f | %.2f |\n", name, time_starts (command, FALSE),
+      cold, balance > 0 ? cold / balance : 1);
+  return cold;
 }
 
 static void
@@ -95,11 +107,20 @@ main (int argc, char **argv)
   g_autofree gchar *grade = g_strdup_printf (
       "clfilter exposure=0.5 contrast=1.2 lut=\"%s\" sharpen=1", lut);
 
-  g_print (
-      "%s\n\n| start | ms, warm | ms, empty caches |\n|---|--:|--:|\n", name);
-  print_start (argv[0], "a bare context", "context", name);
-  print_start (argv[0], "balance", "clfilter contrast=1.2", name);
-  print_start (argv[0], "the full grade", grade, name);
+  g_autofree gchar *look = g_strdup_printf ("clfilter lut=\"%s\"", lut);
+
+  g_print ("%s\n\n| start | ms, warm | ms, empty caches | times balance's |\n"
+           "|---|--:|--:|--:|\n",
+      name);
+
+  gdouble balance =
+      print_start (argv[0], "balance", "clfilter contrast=1.2", name, 0);
+
+  print_start (argv[0], "a bare context", "context", name, balance);
+  print_start (argv[0], "the full grade", grade, name, balance);
+  print_start (argv[0], "a LUT", look, name, balance);
+  for (guint i = 0; i < G_N_ELEMENTS (steps); i++)
+    print_start (argv[0], steps[i], steps[i], name, balance);
   g_remove (lut);
 
   g_autoptr (GstElement) filter = gst_object_ref_sink (

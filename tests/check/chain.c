@@ -40,6 +40,7 @@ GST_START_TEST (test_one_upload_and_one_download)
     FILTER "! " IDLE_KERNEL "! " BUSY,
     BUSY "! queue ! " FILTER "! queue ! " BUSY,
     BUSY "queue-depth=1 ! tee ! " FILTER "queue-depth=8",
+    BUSY "queue-depth=3 ! " BUSY "queue-depth=2 ! " FILTER "queue-depth=5",
     "clupload ! " FILTER "! cldownload",
     "clupload ! clupload ! " FILTER "! cldownload ! cldownload",
     "clfilter ! " FILTER "! clfilter",
@@ -86,6 +87,24 @@ GST_START_TEST (test_the_host_does_not_wait_between)
   driver_release ();
   pipeline_expect_all (pipeline, N_FRAMES);
   assert_transfers (pipeline, 1, 0);
+}
+GST_END_TEST;
+
+/* No frame is finished meanwhile, so each element finds its input in flight. */
+GST_START_TEST (test_a_chain_runs_in_one_queue)
+{
+  g_autoptr (Pipeline) pipeline = pipeline_new (
+      FRAMES BUSY "! " FILTER "! " BUSY "! " ON_DEVICE " ! " SINK);
+  g_autoptr (GstSample) sample = NULL;
+
+  driver_hold ("clWaitForEvents");
+  gst_element_set_state (pipeline->top, GST_STATE_PAUSED);
+  g_signal_emit_by_name (pipeline->sink, "pull-preroll", &sample);
+  fail_unless (sample);
+  fail_unless_equals_int (
+      driver.n_queue_changes, driver_has_transfer ("copy") ? 1 : 3);
+  driver_release ();
+  pipeline_expect_all (pipeline, N_FRAMES);
 }
 GST_END_TEST;
 
@@ -259,9 +278,10 @@ chain_suite (void)
   Suite *suite = suite_create ("chain");
   TCase *tcase = add_case (suite, "general");
 
-  tcase_add_loop_test (tcase, test_one_upload_and_one_download, 0, 8);
+  tcase_add_loop_test (tcase, test_one_upload_and_one_download, 0, 9);
   tcase_add_test (tcase, test_branches_share_the_upload);
   tcase_add_test (tcase, test_the_host_does_not_wait_between);
+  tcase_add_test (tcase, test_a_chain_runs_in_one_queue);
   tcase_add_test (tcase, test_passthrough_anywhere_in_a_chain);
   tcase_add_test (tcase, test_moves_keep_every_bit);
   tcase_add_test (tcase, test_a_frame_outlives_its_pipeline);

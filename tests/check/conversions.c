@@ -93,7 +93,8 @@ check_methods_and_ratios (Rig *rig, gint __i__)
 {
   static const gchar *const sizes[][2] = { { "64x48", "32x24" },
     { "65x49", "97x31" }, { "400x200", "4x2" }, { "3x2", "300x200" },
-    { "500x3", "5x300" }, { "33x140", "34x139" } };
+    { "500x3", "5x300" }, { "33x140", "34x139" }, { "4000x6", "9x5" },
+    { "181x101", "133x74" } };
 
   for (gint method = 0; method < N_METHODS; method++) {
     g_object_set (rig->filter, "method", method, NULL);
@@ -185,6 +186,55 @@ GST_START_TEST (test_geometry)
   check_directions_and_crops (rig, __i__);
   check_borders (rig, __i__);
   check_fields (rig, __i__);
+}
+GST_END_TEST;
+
+/* Each layout of chroma that doubles, to each place of alpha in a word; then
+ * pairs that a CPU takes the general way. */
+static const gchar *const unscaled_pairs[][2] = { { "NV12", "BGRA" },
+  { "I420", "xRGB" }, { "UYVY", "RGBx" }, { "P010_10LE", "RGB" },
+  { "Y41B", "YUY2" }, { "A420", "RGBA64_LE" } };
+
+/* A picture that keeps its size has shorter ways, if it is wide enough. Each
+ * setting here is just within their reach, or just beyond it. */
+GST_START_TEST (test_unscaled_pictures)
+{
+  static const gchar *const cases[][3] = {
+    { "", "136x38,chroma-site=mpeg2", "" },
+    { "", "64x4,chroma-site=jpeg,colorimetry=1:4:5:4", "" },
+    { "", "134x7,chroma-site=cosited,colorimetry=bt709", "" },
+    { "", "132x12,interlace-mode=interleaved", "" },
+    { "", "132x12,interlace-mode=alternate", ",interlace-mode=alternate" },
+    { "video-direction=vert", "132x10", "" },
+    { "video-direction=identity crop-right=2 crop-bottom=1", "132x10", "" },
+    { "crop-left=4 crop-top=3", "132x10", "" },
+    { "crop-left=3 crop-right=1", "132x10", "" },
+    { "crop-left=0 method=nearest-neighbour", "133x10", "" },
+  };
+  g_autoptr (Rig) rig = converter_new ("");
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    set_properties (rig->filter, cases[i][0]);
+    set_caps (rig, "%s,%s %s,%s", unscaled_pairs[__i__][0], cases[i][1],
+        unscaled_pairs[__i__][1], cases[i][2]);
+    for (guint layout = 0; layout < N_LAYOUTS; layout++)
+      converter_check (
+          rig, layout % 2 ? PATTERN_EXTREMES : PATTERN_NOISE, layout, NULL);
+  }
+}
+GST_END_TEST;
+
+/* The ways take turns in one work buffer, and with one program. */
+GST_START_TEST (test_a_zoom_through_the_original_size)
+{
+  g_autoptr (Rig) rig = converter_new ("add-borders=false");
+
+  set_caps (rig, "NV12,256x12 BGRA,128x12");
+  for (gint i = 0; i < 12; i++) {
+    g_object_set (rig->filter, "crop-right", i % 2 ? 20 * i : 128, NULL);
+    converter_check (rig, PATTERN_NOISE, N_LAYOUTS * i, NULL);
+  }
+  fail_unless (get_stat (rig->filter, "compiles") <= 1);
 }
 GST_END_TEST;
 
@@ -315,6 +365,9 @@ conversions_suite (void)
   add_shared_loop_test (
       tcase, test_a_pair_of_formats, N_FORMATS * (is_full_run () ? 2 : 1), 0);
   add_shared_loop_test (tcase, test_geometry, G_N_ELEMENTS (pairs), 0);
+  add_shared_loop_test (
+      tcase, test_unscaled_pictures, G_N_ELEMENTS (unscaled_pairs), 0);
+  tcase_add_test (tcase, test_a_zoom_through_the_original_size);
   add_shared_loop_test (tcase, test_light, G_N_ELEMENTS (lights), 0);
   add_shared_loop_test (tcase, test_where_the_peak_comes_from, 1, 0);
   add_shared_loop_test (tcase, test_flipped_fields_stay_sharp, 1, 0);

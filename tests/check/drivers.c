@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Drivers that cannot run here, as support/quirks.c imitates them. */
 
+#include "support/converter.h"
 #include "support/pipeline.h"
 #include "support/pool.h"
 #include "support/quirks.h"
@@ -167,6 +168,23 @@ GST_START_TEST (test_a_kernel_needs_smaller_groups)
 }
 GST_END_TEST;
 
+/* A tile then takes many parts, and each part many chunks. */
+GST_START_TEST (test_a_conversion_on_a_tiny_device)
+{
+  g_setenv ("GST_OPENCL_SHAPE", "tiles", TRUE);
+  quirks.kernel_group_limit = 4;
+  quirks.local_memory = 5120;
+
+  g_autoptr (Rig) rig = converter_new ("");
+
+  converter_set_caps (
+      rig, "BGRx,600x40,interlace-mode=interleaved", "I420,70x28");
+  converter_check (rig, PATTERN_NOISE, 0, NULL);
+  converter_set_caps (rig, "BGRx,70x28", "I420");
+  converter_check (rig, PATTERN_NOISE, 1, NULL);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_small_memories)
 {
   static const gchar *const kinds[] = { "local memory, and the device has 8192",
@@ -236,6 +254,7 @@ drivers_suite (void)
   tcase_add_loop_test (tcase, test_a_failed_map_lets_no_frame_out, 0, 3);
   tcase_add_loop_test (tcase, test_no_unmap_follows_a_pending_map, 0, 2);
   tcase_add_test (tcase, test_a_kernel_needs_smaller_groups);
+  tcase_add_test (tcase, test_a_conversion_on_a_tiny_device);
   tcase_add_loop_test (tcase, test_small_memories, 0, 2);
   tcase_add_loop_test (
       tcase, test_only_a_devices_fault_retires_its_context, 0, 3);

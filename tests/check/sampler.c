@@ -65,6 +65,9 @@ GST_START_TEST (test_each_kind_of_conversion)
     { "video-direction=90r", "RGBA,37x11", "A420,5x9" },
     { "method=lanczos", "YUY2,37x12,interlace-mode=interleaved", "v210,23x20" },
     { "", "P010_10LE,37x11,colorimetry=bt2100-pq", "NV12,20x7" },
+    { "", "NV12,70x6", "BGRA" },
+    { "method=bilinear", "NV12,37x11", "BGRA,21x7" },
+    { "", "NV12,1200x4", "BGRA,3x2" },
   };
   g_autoptr (Rig) rig = converter_new (cases[__i__][0]);
 
@@ -256,7 +259,7 @@ sampler_suite (void)
       G_N_ELEMENTS (steps) *
           (is_full_run () ? G_N_ELEMENTS (sampled_formats) : 1));
   tcase_add_test (tcase, test_alpha_beside_subsampled_chroma);
-  tcase_add_loop_test (tcase, test_each_kind_of_conversion, 0, 4);
+  tcase_add_loop_test (tcase, test_each_kind_of_conversion, 0, 7);
   tcase_add_test (tcase, test_grade_of_fields);
   tcase_add_test (tcase, test_a_region_in_the_corner);
   tcase_add_loop_test (tcase, test_masks, 0, 3);

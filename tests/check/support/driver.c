@@ -15,7 +15,7 @@ static gint n_before_fault = -1, n_held;
 static gboolean stays_broken;
 static cl_context slow_context;
 static cl_device_id last_opened;
-static gpointer pending_map;
+static gpointer pending_map, last_queue;
 
 void
 driver_fail (const gchar *name, gint n_good, gboolean is_lost)
@@ -349,6 +349,8 @@ clEnqueueNDRangeKernel (cl_command_queue queue, cl_kernel kernel,
   if (quirks.kernel_group_limit && *group > quirks.kernel_group_limit)
     return CL_OUT_OF_RESOURCES;
   g_atomic_int_inc (&driver.n_launches);
+  if (event && g_atomic_pointer_exchange (&last_queue, queue) != queue)
+    g_atomic_int_inc (&driver.n_queue_changes);
   g_atomic_pointer_add (&driver.n_items, *items);
   return ENQUEUE (clEnqueueNDRangeKernel, kernel, n_axes, offset, items, group);
 }

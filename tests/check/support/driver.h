@@ -15,11 +15,13 @@ typedef struct {
   gint n_barriers; /* waits of one queue for another */
   gint n_faults;
   gint n_launches;
-  gint n_stalls;       /* commands that driver_stall() held up */
-  gint n_buffers;      /* ever created */
-  gint n_host_buffers; /* those that use the caller's memory */
-  gint n_writes;       /* commands that copy from the host */
-  gsize n_items;       /* work-items ever launched */
+  gint n_queue_changes; /* a frame's kernel went to another queue than the last
+                         */
+  gint n_stalls;        /* commands that driver_stall() held up */
+  gint n_buffers;       /* ever created */
+  gint n_host_buffers;  /* those that use the caller's memory */
+  gint n_writes;        /* commands that copy from the host */
+  gsize n_items;        /* work-items ever launched */
 
   gboolean refuses_binaries;
   gulong frame_microseconds; /* added to each wait for a frame */
