@@ -105,8 +105,8 @@ void gst_cl_pass_define (GstClPass *pass, const gchar *name, gint value);
 void gst_cl_pass_add_kernels (
     GstClPass *pass, const gchar *file, const GstClKernelInfo *kernels);
 
-/* The same for kernels that take gst_cl_params, and long to compile. They get a
- * second copy of that program. */
+/* The same for kernels that take long to compile, and so get a program apart.
+ */
 void gst_cl_pass_add_kernels_apart (
     GstClPass *pass, const gchar *file, const GstClKernelInfo *kernels);
 

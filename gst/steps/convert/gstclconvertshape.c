@@ -30,10 +30,15 @@ static const GstClBinding tile = { "tile", GST_CL_BINDING_LOCAL_ARRAY,
 #define PICTURES \
   &gst_cl_values, &gst_cl_convert_taps, &gst_cl_source, &gst_cl_target
 
-static const GstClKernelInfo kernels[][3] = {
-  [GST_CL_SHAPE_STRIPS] = { { "convert_strip", { PICTURES, &gst_cl_work } } },
-  [GST_CL_SHAPE_TILES] = { { "gather_tile", { PICTURES, &tile } },
-      { "share_tile", { PICTURES, &tile } } },
+static const GstClKernelInfo strip_kernels[] = {
+  { "convert_strip", { PICTURES, &gst_cl_work } },
+  { NULL },
+};
+
+/* For few taps, and for many. */
+static const GstClKernelInfo tile_kernels[][2] = {
+  { { "gather_tile", { PICTURES, &tile } } },
+  { { "share_tile", { PICTURES, &tile } } },
 };
 
 static gint
@@ -58,8 +63,12 @@ get_tile_pitch (const GstClPass *pass)
 void
 gst_cl_convert_add_kernel (GstClPass *pass)
 {
-  gst_cl_pass_add_kernels (
-      pass, "steps/convert.cl", kernels[pass->device->shape]);
+  if (pass->device->shape == GST_CL_SHAPE_STRIPS) {
+    gst_cl_pass_add_kernels (pass, "steps/convert.cl", strip_kernels);
+  } else {
+    gst_cl_pass_add_kernels (pass, "steps/convert.cl", tile_kernels[0]);
+    gst_cl_pass_add_kernels_apart (pass, "steps/convert.cl", tile_kernels[1]);
+  }
   gst_cl_pass_define (pass, "MAX_SAMPLES", get_batch_width (pass));
   gst_cl_pass_define (pass, "MAX_WORDS", 8);
   gst_cl_pass_define (pass, "RUN_MULTIPLE", RUN_MULTIPLE);
@@ -250,16 +259,17 @@ gst_cl_convert_dispatch_kernel (GstClPassStep *step)
 {
   GstClPass *pass = step->pass;
   const Values *values = step->values;
-  gsize n_groups = (gsize) values->sides[0].tiles * values->sides[1].tiles;
 
-  if (pass->device->shape == GST_CL_SHAPE_STRIPS) {
-    n_groups = gst_cl_pass_count_strips (pass);
-    gst_cl_pass_reserve_work (pass,
-        n_groups *
-            (values->short_floats +
-                (2 + values->ring_rows) * N_CHANNELS *
-                    (gsize) values->line_floats));
+  if (pass->device->shape == GST_CL_SHAPE_TILES) {
+    gst_cl_pass_dispatch (pass, tile_kernels[values->chunks[LUMA] > 0],
+        (gsize) values->sides[0].tiles * values->sides[1].tiles);
+    return;
   }
-  gst_cl_pass_dispatch (
-      pass, &kernels[pass->device->shape][values->chunks[LUMA] > 0], n_groups);
+
+  gsize n_strips = gst_cl_pass_count_strips (pass);
+  gsize n_lines = (gsize) (2 + values->ring_rows) * N_CHANNELS;
+
+  gst_cl_pass_reserve_work (
+      pass, n_strips * (values->short_floats + n_lines * values->line_floats));
+  gst_cl_pass_dispatch (pass, strip_kernels, n_strips);
 }

@@ -222,13 +222,15 @@ place_planes (GstClPass *pass, Values *values)
     gint rows = gst_cl_pass_count_rows (pass, c);
     gint across = (pass->params.components[c].width + 7) / 8 + 2;
     gint down = (rows + 7) / 8 + 2;
-    gsize n_cells = (gsize) across * down;
+    /* Aligned, but not to a power of 2, which crowds a cache's sets. */
+    gint pitch = GST_ROUND_UP_16 (across) | 16;
+    gsize n_cells = (gsize) pitch * down;
 
     values->components[c] = (struct cells){ 0 };
     if (rows == 0)
       continue;
     values->components[c] =
-        (struct cells){ across, down, ushorts, ushorts + 64 * n_cells };
+        (struct cells){ across, down, pitch, ushorts, ushorts + 64 * n_cells };
     ushorts += 2 * 64 * n_cells;
     n_runs += (gsize) ((across - 2) / get_run_length (pass) + 1) * (down - 1);
   }

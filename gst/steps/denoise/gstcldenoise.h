@@ -20,15 +20,15 @@
 
 /* inverse_square is 1 / t^2, where t is the least difference or coefficient
  * that is not noise. In an adaptive DCT, t is for a deviation of 1. components
- * are for the DCT: how many cells of 8x8 a component has, and where its two
- * planes start in the work buffer, in ushorts.
+ * are for the DCT: how many cells of 8x8 a component has, how many a row has
+ * room for, and where its two planes start in the work buffer, in ushorts.
  *
  * The rest is for kernels/steps/denoise/temporal.cl. history, start and spare
  * are offsets in ushorts, and the other unsigned members in floats. */
 GST_CL_DEFINE_VALUES (GstClDenoiseValues,
   float inverse_square, side_weight;
   int shift_x, shift_y;
-  struct cells { int across, down; unsigned samples, noise; } components[3];
+  struct cells { int across, down, pitch; unsigned samples, noise; } components[3];
   float noise, least_gain, ranges[2], side_weights[2];
   int is_measured, has_history, is_odd, blocks_across, blocks_down;
   unsigned history, spare, vectors, verdict;

@@ -27,31 +27,34 @@ static const GstClBinding previous = { "previous", GST_CL_BINDING_BUFFER,
 #define STATE CELLS, &gst_cl_temporal_next
 #define FRAME &gst_cl_params, &gst_cl_work, &gst_cl_source
 
-enum { FIND_MOTION, COMPARE, WEIGH, FIND_CUT, MERGE };
+enum { FIND_MOTION, COMPARE, WEIGH, MERGE };
 
 static const GstClKernelInfo kernels[] = {
   { "find_motion", { STATE, &previous, &gst_cl_measured, &team_sums } },
   { "compare_cells", { STATE, &previous, &gst_cl_measured } },
-  { "weigh_cells", { CELLS } },
-  { "find_cut", { CELLS, &n_changed } },
+  { "weigh_cells", { CELLS, &n_changed } },
   { "merge_cells", { STATE, &previous } },
   { NULL },
 };
 
-#define SMOOTH &gst_cl_params, &gst_cl_work, &gst_cl_temporal_next, &gst_cl_measured
-
 static const GstClKernelInfo smooth_kernels[] = {
-  { "smooth_near", { SMOOTH } },
-  { "smooth_far", { SMOOTH } },
+  { "smooth_near",
+      { &gst_cl_params, &gst_cl_work, &gst_cl_temporal_next,
+          &gst_cl_measured } },
+  { "smooth_far", { &gst_cl_params, &gst_cl_work } },
   { NULL },
 };
 
 enum { UNPACK, PACK };
 
-static const GstClKernelInfo plane_kernels[] = {
-  { "unpack_planes", { FRAME } },
-  { "pack_planes", { FRAME, &gst_cl_target, &gst_cl_temporal_next } },
-  { NULL },
+/* Without the bilateral filter, and with it. */
+static const GstClKernelInfo plane_kernels[][3] = {
+  { { "unpack_planes", { FRAME } },
+      { "pack_history",
+          { &gst_cl_params, &gst_cl_temporal_next, &gst_cl_source,
+              &gst_cl_target } } },
+  { { "unpack_planes", { FRAME } },
+      { "pack_planes", { FRAME, &gst_cl_target } } },
 };
 
 /* In floats. */
@@ -76,10 +79,10 @@ gst_cl_temporal_set_up (GstClPassStep *step, gboolean is_bilateral)
 
   gst_cl_pass_add_kernels (pass, "steps/denoise/temporal.cl", kernels);
   gst_cl_pass_add_kernels (
-      pass, "steps/denoise/temporalplanes.cl", plane_kernels);
+      pass, "steps/denoise/temporalplanes.cl", plane_kernels[is_bilateral]);
   if (is_bilateral)
-    gst_cl_pass_add_kernels (pass, "steps/denoise/temporalsmooth.cl", smooth_kernels);
-  gst_cl_pass_define (pass, "IS_BILATERAL", is_bilateral);
+    gst_cl_pass_add_kernels (
+        pass, "steps/denoise/temporalsmooth.cl", smooth_kernels);
   gst_cl_pass_define (pass, "BLOCK_CELLS", BLOCK_CELLS);
   gst_cl_pass_define (pass, "TEAM", count_team (pass));
   gst_cl_pass_define (pass, "MARGIN", MARGIN);
@@ -184,17 +187,16 @@ gst_cl_temporal_dispatch (GstClPassStep *step, gboolean is_bilateral)
   gst_cl_temporal_place_planes (step);
   for (guint c = 0; c < G_N_ELEMENTS (values->planes); c++)
     n_cells += (gsize) values->planes[c].across * values->planes[c].down;
-  gst_cl_pass_dispatch_samples (pass, &plane_kernels[UNPACK]);
+  gst_cl_pass_dispatch_samples (pass, &plane_kernels[is_bilateral][UNPACK]);
   if (values->has_history && n_cells > 0) {
     gst_cl_pass_dispatch_pieces (pass, &kernels[FIND_MOTION],
         (gsize) values->blocks_across * values->blocks_down *
             count_team (pass));
     gst_cl_pass_dispatch_pieces (pass, &kernels[COMPARE], n_cells);
     gst_cl_pass_dispatch_pieces (pass, &kernels[WEIGH], n_cells);
-    gst_cl_pass_dispatch (pass, &kernels[FIND_CUT], 1);
   }
   gst_cl_pass_dispatch_pieces (pass, &kernels[MERGE], n_cells);
   for (guint i = 0; is_bilateral && smooth_kernels[i].name; i++)
     gst_cl_pass_dispatch_pieces (pass, &smooth_kernels[i], n_cells);
-  gst_cl_pass_dispatch_samples (pass, &plane_kernels[PACK]);
+  gst_cl_pass_dispatch_samples (pass, &plane_kernels[is_bilateral][PACK]);
 }

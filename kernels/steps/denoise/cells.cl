@@ -8,9 +8,13 @@
 
 /* A GPU has work-items for each component's cells in turn. */
 #define COUNT_CELLS(v, c) ((v)->planes[c].across * (v)->planes[c].down)
+#define FOR_EACH_CELL_PIECE(v, c, piece)                               \
+  FOR_EACH_LATER_PIECE (piece,                                         \
+      ((c) > 0) * COUNT_CELLS (v, 0) + ((c) > 1) * COUNT_CELLS (v, 1), \
+      (v)->planes[c].across, (v)->planes[c].down)
 #define FOR_EACH_CELL(v, c, piece, cell) \
-  FOR_EACH_LATER_PIECE (piece, ((c) > 0) * COUNT_CELLS (v, 0) + ((c) > 1) * COUNT_CELLS (v, 1), (v)->planes[c].across, (v)->planes[c].down) \
-    for (int cell = piece.begin; cell < piece.end; cell++)
+  FOR_EACH_CELL_PIECE (v, c, piece)      \
+  for (int cell = piece.begin; cell < piece.end; cell++)
 
 typedef const denoise_values_t *values_t;
 typedef const struct plane *plane_t;
@@ -23,7 +27,8 @@ typedef ushort8 __attribute__ ((aligned (2))) moved_row_t;
 #endif
 
 #define LOAD_ROW(place) CONVERT (*(global const moved_row_t *) (place), float8)
-#define LOAD_ALIGNED_ROW(place) CONVERT (*(global const ushort8 *) (place), float8)
+#define LOAD_ALIGNED_ROW(place) \
+  CONVERT (*(global const ushort8 *) (place), float8)
 #define STORE_ROW(place, row)    \
   (*(global ushort8 *) (place) = \
           CONVERT (CONVERT ((row) + 0.5f, int8), ushort8))

@@ -207,7 +207,7 @@ count_runs (const struct cells *cells)
 INLINE void
 find_run (const denoise_values_t *v, global ushort *work, int index, run_t *run)
 {
-  int across = 0;
+  int pitch = 0;
 
   run->component = run->x = run->y = run->count = 0;
   run->samples = run->noise = work;
@@ -221,15 +221,15 @@ find_run (const denoise_values_t *v, global ushort *work, int index, run_t *run)
       run->count = LESSER (cells->across - 1 - run->x, RUN_LENGTH);
       run->samples += cells->samples;
       run->noise += cells->noise;
-      across = cells->across;
+      pitch = cells->pitch;
     }
     index -= count_runs (cells);
   }
-  run->pitch = 8 * across;
+  run->pitch = 8 * pitch;
   run->samples += (8 * run->y + v->shift_y) * run->pitch + run->x;
   run->noise += (8 * run->y + v->shift_y) * run->pitch + run->x;
   UNROLL (x, 8)
-    run->columns[x] = ((x + v->shift_x) & 7) * across + ((x + v->shift_x) >> 3);
+    run->columns[x] = ((x + v->shift_x) & 7) * pitch + ((x + v->shift_x) >> 3);
 }
 
 INLINE void
@@ -274,7 +274,11 @@ add_shift (const denoise_values_t *v, global float *work,
     add_run (v, (global ushort *) work, piece.y, (global const float *) history,
         measured, blocks);
 #else
-  add_run (v, (global ushort *) work, get_group_id (0),
-      (global const float *) history, measured, blocks);
+  /* Every other shift goes backward, and so finds its start in the cache. */
+  int index = v->shift_y % 2 ? get_num_groups (0) - 1 - get_group_id (0)
+                             : get_group_id (0);
+
+  add_run (v, (global ushort *) work, index, (global const float *) history,
+      measured, blocks);
 #endif
 }

@@ -18,11 +18,11 @@ spread_planes (params_t p, global float *work, const image_t *source)
 {
   UNROLL (i, 3) {
     const struct cells c = p->denoise.components[i];
-    int cells = c.across;
+    int cells = c.pitch;
 
     if (!is_filtered (i))
       continue;
-    FOR_EACH_PIECE (piece, cells, 8 * c.down) {
+    FOR_EACH_PIECE (piece, c.across, 8 * c.down) {
       int y = clamp_index (piece.y - 8, p->layers[layer_of (i)].rows);
       global ushort *row = (global ushort *) work + 8L * piece.y * cells;
 
@@ -32,7 +32,8 @@ spread_planes (params_t p, global float *work, const image_t *source)
 
           UNROLL (j, BATCH_COLUMNS)
             samples[j] = source_read (source, i,
-                clamp_index (8 * cell + first + j - 8, p->components[i].width), y);
+                clamp_index (8 * cell + first + j - 8, p->components[i].width),
+                y);
           UNROLL (j, BATCH_COLUMNS) {
             (row + c.samples + (first + j) * cells)[cell] =
                 (int) (samples[j] * PLANE_SCALE);
@@ -50,10 +51,11 @@ get_filtered (
 {
   const struct cells *cells = &p->denoise.components[c];
   global const short *row =
-      (global const short *) work + cells->noise + (y + 8L) * 8 * cells->across;
+      (global const short *) work + cells->noise + (y + 8L) * 8 * cells->pitch;
 
   return clamp_code (sample -
-      row[(x & 7) * cells->across + (x >> 3) + 1] * (DCT_NOISE_UNIT / PLANE_SCALE));
+      row[(x & 7) * cells->pitch + (x >> 3) + 1] *
+          (DCT_NOISE_UNIT / PLANE_SCALE));
 }
 
 /* Writes the source, less its noise, to the target. */

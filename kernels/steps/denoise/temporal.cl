@@ -327,65 +327,73 @@ compare_cells (values_t v, global float *work, global uchar *next,
   }
 }
 
-/* Gives each cell its ERROR. A cell is tested alone, and together with those
- * around it for a change that is too faint to show in one. */
-INLINE void
-weigh_cells (values_t v, global float *work)
+/* Returns the ERROR of the cell at an index. A cell is tested alone, and
+ * together with those around it for a change that is too faint to show in one.
+ */
+INLINE float
+find_error (plane_t plane, global float *work, long index)
 {
-  for (int c = 0; c < 3; c++) {
-    plane_t plane = &v->planes[c];
+  global const float *fine = get_tests (plane, work, FINE) + index;
+  global const float *offset = get_tests (plane, work, OFFSET) + index;
+  float wide_fine = 0.0f, wide_offset = 0.0f;
 
-    FOR_EACH_PIECE (piece, plane->across, plane->down) {
-      int row = cell_index (plane, 0, piece.y);
-      global const float *fine = get_tests (plane, work, FINE) + row;
-      global const float *coarse = get_tests (plane, work, COARSE) + row;
-      global const float *offset = get_tests (plane, work, OFFSET) + row;
-      global float *error = get_tests (plane, work, ERROR) + row;
+  UNROLL (i, 9) {
+    long place = (i / 3 - 1) * plane->cell_pitch + i % 3 - 1;
 
-      FOR_EACH_X (x, piece.begin, piece.end) {
-        float wide_fine = 0.0f, wide_offset = 0.0f;
-
-        UNROLL (i, 9) {
-          long place = (long) x + (i / 3 - 1) * plane->cell_pitch + i % 3 - 1;
-
-          wide_fine += fine[place] * (1.0f / 9);
-          wide_offset += offset[place] * (1.0f / 3);
-        }
-
-        float detail =
-            GREATER (fine[x] - FINE_LIMIT, wide_fine - WIDE_FINE_LIMIT);
-        float level = GREATER (coarse[x] - COARSE_LIMIT,
-            (wide_offset * wide_offset - WIDE_OFFSET_LIMIT) * 0.25f);
-
-        error[x] = GREATER (GREATER (ERROR_WEIGHT * detail, level), 0.0f);
-      }
-    }
+    wide_fine += fine[place] * (1.0f / 9);
+    wide_offset += offset[place] * (1.0f / 3);
   }
+
+  float detail = GREATER (*fine - FINE_LIMIT, wide_fine - WIDE_FINE_LIMIT);
+  float level = GREATER (get_tests (plane, work, COARSE)[index] - COARSE_LIMIT,
+      (wide_offset * wide_offset - WIDE_OFFSET_LIMIT) * 0.25f);
+
+  return GREATER (GREATER (ERROR_WEIGHT * detail, level), 0.0f);
 }
 
-/* One work-group gives the verdict on whether the scene is new, since some
- * cells of a new scene match the old one by chance. */
+/* The first work-group gives the verdict on whether the scene is new, since
+ * some cells of a new scene match the old one by chance. */
 INLINE void
 find_cut (values_t v, global float *work, local int *n_changed)
 {
   plane_t luma = &v->planes[0];
   int item = get_local_id (0), own = 0;
+  bool is_first = get_group_id (0) == 0 && luma->down > 0;
 
   if (item == 0)
     *n_changed = 0;
   barrier (CLK_LOCAL_MEM_FENCE);
-  for (int i = item; i < CUT_PROBES * CUT_PROBES && luma->down > 0;
-       i += GROUP_SIZE) {
+  for (int i = item; i < CUT_PROBES * CUT_PROBES && is_first; i += GROUP_SIZE) {
     int x = (2 * (i % CUT_PROBES) + 1) * luma->across / (2 * CUT_PROBES);
     int y = (2 * (i / CUT_PROBES) + 1) * luma->down / (2 * CUT_PROBES);
 
-    own += get_tests (luma, work, ERROR)[cell_index (luma, x, y)] > 1.0f;
+    own += find_error (luma, work, cell_index (luma, x, y)) > 1.0f;
   }
-  atomic_add (n_changed, own);
+  if (own > 0)
+    atomic_add (n_changed, own);
   barrier (CLK_LOCAL_MEM_FENCE);
-  if (item == 0 && luma->down > 0)
+  if (item == 0 && is_first)
     work[v->verdict] =
         *n_changed > CUT_SHARE * CUT_PROBES * CUT_PROBES ? 1.0f : 0.0f;
+}
+
+/* Gives each cell its ERROR, and the frame its verdict. */
+INLINE void
+weigh_cells (values_t v, global float *work, local int *n_changed)
+{
+  find_cut (v, work, n_changed);
+  for (int c = 0; c < 3; c++) {
+    plane_t plane = &v->planes[c];
+
+    FOR_EACH_CELL_PIECE (v, c, piece)
+    {
+      long row = cell_index (plane, 0, piece.y);
+
+      FOR_EACH_X (x, piece.begin, piece.end)
+        get_tests (plane, work, ERROR)[row + x] =
+            find_error (plane, work, row + x);
+    }
+  }
 }
 
 /* Beside a cell that has changed, others have too, but too faintly to tell. */

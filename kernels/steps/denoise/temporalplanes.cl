@@ -84,12 +84,19 @@ get_filtered (
       (1.0f / PLANE_SCALE);
 }
 
-/* Writes the bilateral filter's result to the target, or else the history. */
+/* Writes the bilateral filter's result to the target. */
 INLINE void
 pack_planes (params_t p, global float *work, const image_t *source,
-    const image_t *target, global uchar *next)
+    const image_t *target)
 {
-  write_samples (p, source, target,
-      IS_BILATERAL ? (global ushort *) work
-                   : (global ushort *) next + p->denoise.history);
+  write_samples (p, source, target, work);
+}
+
+/* Writes the history to the target, for a later pass to filter. */
+INLINE void
+pack_history (params_t p, global uchar *next, const image_t *source,
+    const image_t *target)
+{
+  write_samples (
+      p, source, target, (global ushort *) next + p->denoise.history);
 }

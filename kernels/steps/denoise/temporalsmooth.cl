@@ -6,10 +6,11 @@
 typedef float8 samples_t;
 #include "steps/denoise/bilateral.cl"
 
-/* Loads a row of a cell, between its copies from so many samples to the left and
- * to the right. A GPU loads what is not aligned a sample at a time. */
+/* Loads a row of a cell, between its copies from so many samples to the left
+ * and to the right. A GPU loads what is not aligned a sample at a time. */
 INLINE void
-load_around (global const ushort *samples, int spacing, float scale, float8 *rows)
+load_around (
+    global const ushort *samples, int spacing, float scale, float8 *rows)
 {
   rows[1] = LOAD_ALIGNED_ROW (samples) * scale;
   if (IS_VECTORISED) {
@@ -29,10 +30,12 @@ load_around (global const ushort *samples, int spacing, float scale, float8 *row
                          : (float8) (rows[1].s23, rows[1].hi, after);
 }
 
-/* Each cell has the strength for its own noise. */
+/* Each cell has the strength for its own noise. Round 0 keeps that in place of
+ * the cell's first test, so that the next frame can have the state sooner. */
 INLINE void
 smooth_cells (values_t v, int round, global const ushort *from,
-    global ushort *to, global const float *state, global const float *measured)
+    global ushort *to, global const float *state, global float *work,
+    global const float *measured)
 {
   int spacing = round + 1;
 
@@ -40,10 +43,13 @@ smooth_cells (values_t v, int round, global const ushort *from,
     plane_t plane = &v->planes[c];
 
     FOR_EACH_CELL (v, c, piece, x) {
-      float noise = get_noise (v, measured) *
-          square_root (
-              state[plane->variances + cell_index (plane, x, piece.y)]);
-      float range = 256.0f * noise * v->ranges[round], scale = divide (1.0f, range);
+      int index = cell_index (plane, x, piece.y);
+      global float *kept = work + plane->tests + index;
+      float noise = round > 0 ? *kept
+                              : get_noise (v, measured) *
+              square_root (state[plane->variances + index]);
+      float range = 256.0f * noise * v->ranges[round],
+            scale = divide (1.0f, range);
       float side =
           LESSER (v->side_weights[round] * square_root (0.1f * noise), 1.0f);
       global const ushort *column = from + cell_start (plane, x, 0);
@@ -67,8 +73,10 @@ smooth_cells (values_t v, int round, global const ushort *from,
                   bilateral_mean (
                       rows[row], rows[row + spacing], rows[i], 1.0f, side));
       }
-      if (round == 0)
+      if (round == 0) {
         repeat_edges (plane, result, x);
+        *kept = noise;
+      }
     }
   }
 }
@@ -81,16 +89,15 @@ smooth_near (params_t p, global float *work, global uchar *next,
   values_t v = &p->denoise;
 
   smooth_cells (v, 0, (global ushort *) next + v->history,
-      (global ushort *) work + v->spare, (global float *) next, measured);
+      (global ushort *) work + v->spare, (global float *) next, work, measured);
 }
 
 /* From the spare planes back to the frame's own. */
 INLINE void
-smooth_far (params_t p, global float *work, global uchar *next,
-    global const float *measured)
+smooth_far (params_t p, global float *work)
 {
   values_t v = &p->denoise;
 
   smooth_cells (v, 1, (global ushort *) work + v->spare, (global ushort *) work,
-      (global float *) next, measured);
+      0, work, 0);
 }
