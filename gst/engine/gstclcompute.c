@@ -235,7 +235,8 @@ launch (GstClJob *job, guint number)
       return FALSE;
   }
 
-  cl_int status = gst_cl_program_launch (dispatch, job->commands.handle, &event);
+  cl_int status =
+      gst_cl_program_launch (dispatch, job->commands.handle, &event);
 
   if (!gst_cl_commands_record (
           &job->commands, status, &event, "run a kernel", &job->error))
@@ -284,7 +285,8 @@ borrow_queue (GstClJob *job, gboolean has_copies)
   GstMemory *input = gst_cl_job_get_input (job, 0)->memory;
   gboolean had_borrowed = queue->has_borrowed;
 
-  job->borrowed = input && !has_copies ? gst_cl_memory_borrow_queue (input) : NULL;
+  job->borrowed =
+      input && !has_copies ? gst_cl_memory_borrow_queue (input) : NULL;
   queue->has_borrowed = job->borrowed != NULL;
   if (job->borrowed)
     job->commands.handle = job->borrowed;
@@ -302,8 +304,8 @@ return_to_own_queue (GstClJob *job)
     return TRUE;
   job->commands.handle = job->queue->handle;
   return gst_cl_check (clFlush (job->borrowed), "start a frame", &job->error) &&
-      gst_cl_commands_wait_for_event (
-          &job->commands, gst_cl_commands_get_last (&job->commands), &job->error);
+      gst_cl_commands_wait_for_event (&job->commands,
+          gst_cl_commands_get_last (&job->commands), &job->error);
 }
 
 static gboolean

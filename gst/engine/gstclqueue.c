@@ -105,14 +105,16 @@ gst_cl_queue_submit (GstClQueue *queue, GstClJob *job)
   job->commands.handle = queue->handle;
   lend_stores (queue, job);
   if (!job->enqueue (job) ||
-      !gst_cl_check (clFlush (job->commands.handle), "start a frame", &job->error)) {
+      !gst_cl_check (
+          clFlush (job->commands.handle), "start a frame", &job->error)) {
     if (queue->early)
       clFinish (queue->early);
     end_job (job);
     return FALSE;
   }
 
-  if (job->dispatches->len > 0 && job->device->transfer == GST_CL_TRANSFER_COPY) {
+  if (job->dispatches->len > 0 &&
+      job->device->transfer == GST_CL_TRANSFER_COPY) {
     gst_cl_commands_keep_last (&job->commands, &queue->last);
     if (job->output.memory)
       gst_cl_memory_offer_queue (job->output.memory, job->commands.handle);

@@ -21,10 +21,10 @@ typedef struct {
   GstMemory parent;
 
   GMutex lock;
-  cl_mem buffer;      /* NULL until it is used */
-  GPtrArray *pending; /* of cl_event: what its next use must wait for */
+  cl_mem buffer;            /* NULL until it is used */
+  GPtrArray *pending;       /* of cl_event: what its next use must wait for */
   cl_command_queue offered; /* or NULL; whoever offers it keeps it alive */
-  GstMemory *copy;    /* NULL until it is mapped */
+  GstMemory *copy;          /* NULL until it is mapped */
   GstMapInfo copy_map;
   Location location; /* of the latest contents */
 

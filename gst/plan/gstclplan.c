@@ -321,7 +321,8 @@ explain_error (const GstClPlan *self, gconstpointer build, GError *error)
 {
   for (guint i = 0; i < GST_CL_N_PASS_PROGRAMS * self->passes->len; i++) {
     const GstClPass *pass = get_pass (self, i / GST_CL_N_PASS_PROGRAMS);
-    const GstClPassProgram *program = &pass->programs[i % GST_CL_N_PASS_PROGRAMS];
+    const GstClPassProgram *program =
+        &pass->programs[i % GST_CL_N_PASS_PROGRAMS];
 
     if (program->built == build)
       gst_cl_code_explain_error (pass->code, program->source->str, error);

@@ -101,7 +101,8 @@ encode_light (const GstClCurve *curve, int kind, float light)
 /* The gain that takes the light scale * rgb to the target's range, from 0 to 1.
  */
 INLINE float
-fit_light (const GstClToneMap *map, int target_kind, const float *rgb, float scale)
+fit_light (
+    const GstClToneMap *map, int target_kind, const float *rgb, float scale)
 {
   float gain = 1.0f / map->target.full_scale;
 
@@ -109,10 +110,12 @@ fit_light (const GstClToneMap *map, int target_kind, const float *rgb, float sca
     return gain;
   if (target_kind == GST_CL_CURVE_HLG)
     return gain *
-        power (greater (weigh (map->target.luminance, rgb) * scale * gain, DARKEST),
+        power (greater (
+                   weigh (map->target.luminance, rgb) * scale * gain, DARKEST),
             1.0f / 1.2f - 1.0f);
 
-  float most = greater (scale * greater (greater (rgb[0], rgb[1]), rgb[2]), DARKEST);
+  float most =
+      greater (scale * greater (greater (rgb[0], rgb[1]), rgb[2]), DARKEST);
   float x = lesser (most, map->top);
 
   return divide (x * (1.0f + x * map->inverse_top_squared), (1.0f + x) * most);

@@ -70,15 +70,16 @@ INLINE void
 finish_chroma (params_t p, const run_t *run, blocks_t *blocks)
 {
   const GstClColour *c = &p->colour;
-  float scale = divide (0.5f * c->chroma_span, (float) (run->width * BLOCK_HEIGHT));
+  float scale =
+      divide (0.5f * c->chroma_span, (float) (run->width * BLOCK_HEIGHT));
 
   if (IS_RGB || !has_component (CB))
     return;
   FOR_EACH_BLOCK (n, run) {
     blocks->cb[n] = clamp_code (
         c->chroma_zero + blocks->blue[n] * divide (scale, 1.0f - c->kb));
-    blocks->cr[n] =
-        clamp_code (c->chroma_zero + blocks->red[n] * divide (scale, 1.0f - c->kr));
+    blocks->cr[n] = clamp_code (
+        c->chroma_zero + blocks->red[n] * divide (scale, 1.0f - c->kr));
     blocks->blue[n] = blocks->red[n] = 0.0f;
   }
 }

@@ -160,8 +160,8 @@ write_quads (params_t p, const image_t *source, const image_t *target,
               target_encode (c, quads[row].lanes[lane], 0.5f);
       }
       if (row < count)
-      target_write_units (
-          target, layer, x, top + row, quad_units (layer), true, stored);
+        target_write_units (
+            target, layer, x, top + row, quad_units (layer), true, stored);
     }
     return;
   }

@@ -59,18 +59,19 @@ strip_start (int rows, int strip)
   FOR_EACH_LATER_PIECE (piece, 0, width, rows)
 
 /* Leaves out the first work-items, which have the pieces of other planes. */
-#define FOR_EACH_LATER_PIECE(piece, first, width, rows) \
+#define FOR_EACH_LATER_PIECE(piece, first, width, rows)                       \
   for (piece_t piece = { item_row (first, width), item_column (first, width), \
-           item_column (first, width) + 1 }; \
+           item_column (first, width) + 1 };                                  \
        (uint) piece.y < (uint) (rows) && (width) > 0; piece.y = (rows))
 
 /* Gives a work-item several rows of its column, for where one sample takes less
  * work than finding it does. */
-#define FOR_EACH_TALL_PIECE(piece, width, rows)                              \
-  for (piece_t piece = { item_row (0, width) * GST_CL_TILE_ROWS,                \
-           item_column (0, width), item_column (0, width) + 1 };                   \
-       piece.y < LESSER (rows, (item_row (0, width) + 1) * GST_CL_TILE_ROWS) && \
-       (width) > 0;                                                          \
+#define FOR_EACH_TALL_PIECE(piece, width, rows)                           \
+  for (piece_t piece = { item_row (0, width) * GST_CL_TILE_ROWS,          \
+           item_column (0, width), item_column (0, width) + 1 };          \
+       piece.y <                                                          \
+           LESSER (rows, (item_row (0, width) + 1) * GST_CL_TILE_ROWS) && \
+       (width) > 0;                                                       \
        piece.y++)
 
 INLINE int

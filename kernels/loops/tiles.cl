@@ -243,7 +243,8 @@ run_layer (params_t p, int layer, const image_t *source, const image_t *target,
   if (item.is_inside) {
     /* The loads vanish where the result does not depend on them. */
     read_quads (p, source, layer, x, item.top, TILE_ROWS, quads);
-    write_quads (p, source, target, layer, x, item.top, TILE_ROWS, quads, filtered);
+    write_quads (
+        p, source, target, layer, x, item.top, TILE_ROWS, quads, filtered);
   }
 }
 

@@ -185,7 +185,10 @@ make_pixel (values_t p, float *v)
   divide_by_weight (LUMA_CHANNELS, v);
   divide_by_weight (PIXEL_CHANNELS & CHROMA_CHANNELS, v);
   apply_matrix (p->first_matrix,
- !CONVERTS ? DIAGONAL : CHROMA_CHANNELS && (MAPS_LIGHT || IS_RGB) ? YUV_TO_RGB : FULL, v);
+      !CONVERTS                                       ? DIAGONAL
+          : CHROMA_CHANNELS && (MAPS_LIGHT || IS_RGB) ? YUV_TO_RGB
+                                                      : FULL,
+      v);
   if (MAPS_LIGHT) {
     map_light (&p->tone_map, SOURCE_CURVE, TARGET_CURVE, v);
     apply_matrix (p->last_matrix, FULL, v);

@@ -258,7 +258,8 @@ fill_pool (Feeder *self, GstCaps *caps)
     g_autoptr (GstBuffer) buffer = NULL;
 
     gst_buffer_pool_acquire_buffer (self->pool, &buffer, NULL);
-    gst_buffer_fill (buffer, 0, drawing + (gsize) i * self->info.stride[0], self->info.size);
+    gst_buffer_fill (
+        buffer, 0, drawing + (gsize) i * self->info.stride[0], self->info.size);
   }
   self->seconds_drawing = get_seconds () - start;
 }

@@ -224,17 +224,21 @@ GST_START_TEST (test_unscaled_pictures)
 }
 GST_END_TEST;
 
-/* The ways take turns in one work buffer, and with one program. */
+/* The ways take turns in one work buffer, and need no build. */
 GST_START_TEST (test_a_zoom_through_the_original_size)
 {
   g_autoptr (Rig) rig = converter_new ("add-borders=false");
 
   set_caps (rig, "NV12,256x12 BGRA,128x12");
+  converter_check (rig, PATTERN_NOISE, 0, NULL);
+
+  guint64 compiles = get_stat (rig->filter, "compiles");
+
   for (gint i = 0; i < 12; i++) {
     g_object_set (rig->filter, "crop-right", i % 2 ? 20 * i : 128, NULL);
     converter_check (rig, PATTERN_NOISE, N_LAYOUTS * i, NULL);
   }
-  fail_unless (get_stat (rig->filter, "compiles") <= 1);
+  fail_unless_equals_uint64 (get_stat (rig->filter, "compiles"), compiles);
 }
 GST_END_TEST;
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A blur whose cost does not grow with sigma: shrink each component with a quadratic spline, blur
- * the small image, and enlarge it with the same spline. The outermost nodes lie
- * wholly outside the image, so repeating them repeats its edge.
+/* A blur whose cost does not grow with sigma: shrink each component with a
+ * quadratic spline, blur the small image, and enlarge it with the same spline.
+ * The outermost nodes lie wholly outside the image, so repeating them repeats
+ * its edge.
  *
  * Each component has three float planes in the work buffer:
  *   FLAT    full width, one row per node

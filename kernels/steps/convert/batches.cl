@@ -123,16 +123,18 @@ add_taps (const inputs_t *in, int group, int how, int n, long x, int y,
     if (i < n)
       read_sample (in, group, how, x + i, y, v[i]);
   FOR_EACH_CHANNEL (c, CHANNELS_OF (group))
-    sums[c] += share * (n == 1 ? first * v[0][c] : first * v[0][c] + second * v[1][c]);
+    sums[c] +=
+        share * (n == 1 ? first * v[0][c] : first * v[0][c] + second * v[1][c]);
 }
 
 /* An axis has exactly 2 taps if its n is 2, so that all their loads are in
  * flight together. With 1, it may have any number. */
 INLINE void
-gather_taps (const inputs_t *in, int group, int how, int n, int n_down, const part_t *part,
-    batch_t *batch)
+gather_taps (const inputs_t *in, int group, int how, int n, int n_down,
+    const part_t *part, batch_t *batch)
 {
-  const struct axis *across = &in->p->across[group], *down = &in->p->down[group];
+  const struct axis *across = &in->p->across[group],
+                    *down = &in->p->down[group];
   int entry = find_entry (across, part->x, WIDTH_OF (group)), tap = 0;
   int entry_down = find_entry (down, part->y, ROWS_OF (group));
   uint starts[MAX_WORDS], tops[MAX_WORDS];
@@ -146,16 +148,20 @@ gather_taps (const inputs_t *in, int group, int how, int n, int n_down, const pa
 
     UNROLL (j, 2)
       if (j < n)
-        read_entries (get_weights (in, across, tap + j) + entry, WIDTH_OF (group), weights[j]);
+        read_entries (get_weights (in, across, tap + j) + entry,
+            WIDTH_OF (group), weights[j]);
 #pragma nounroll
     do {
       UNROLL (k, 2) {
         if (k >= n_down)
           continue;
-        read_entries (get_weights (in, down, tap_down + k) + entry_down, ROWS_OF (group), shares);
+        read_entries (get_weights (in, down, tap_down + k) + entry_down,
+            ROWS_OF (group), shares);
         FOR_EACH_SAMPLE (row, i, group, WIDTH_OF (group))
-          add_taps (in, group, how, n, starts[i] + tap, place_tap (down, tops[row], tap_down + k),
-              as_float (weights[0][i]), as_float (weights[n - 1][i]), as_float (shares[row]), batch->of[row][i]);
+          add_taps (in, group, how, n, starts[i] + tap,
+              place_tap (down, tops[row], tap_down + k),
+              as_float (weights[0][i]), as_float (weights[n - 1][i]),
+              as_float (shares[row]), batch->of[row][i]);
       }
     } while (n_down == 1 && ++tap_down < down->taps);
   } while (n == 1 && ++tap < across->taps);
@@ -229,7 +235,8 @@ read_unscaled_chroma (const inputs_t *in, const part_t *part, batch_t *batch)
         v[i][c] = double_sample (middle[i][c], v[i][c], in->p->phases[1], row);
       UNROLL (i, WIDTH_OF (CHROMA_GROUP))
         batch->of[row][i][c] = DOUBLES_ACROSS
-            ? double_sample (v[1 + i / 2][c], v[i / 2 + 2 * (i % 2)][c], in->p->phases[0], i % 2)
+            ? double_sample (v[1 + i / 2][c], v[i / 2 + 2 * (i % 2)][c],
+                  in->p->phases[0], i % 2)
             : v[i][c];
     }
   }
@@ -297,9 +304,11 @@ load_column (int group, local const float2 *column, int i, batch_t *sums)
   }
 }
 
-/* Sums down a quad of columns from left on, for the rows of the batches at y. */
+/* Sums down a quad of columns from left on, for the rows of the batches at y.
+ */
 INLINE void
-sum_down (const inputs_t *in, int group, int how, int left, int y, batch_t *sums)
+sum_down (
+    const inputs_t *in, int group, int how, int left, int y, batch_t *sums)
 {
   const struct axis *down = &in->p->down[group];
   int entry = find_entry (down, y, ROWS_OF (group)), tap = 0;
@@ -311,12 +320,15 @@ sum_down (const inputs_t *in, int group, int how, int left, int y, batch_t *sums
   do {
     batch_t samples;
 
-    read_entries (get_weights (in, down, tap) + entry, ROWS_OF (group), weights);
+    read_entries (
+        get_weights (in, down, tap) + entry, ROWS_OF (group), weights);
     FOR_EACH_SAMPLE (row, i, group, QUAD) {
       int line = place_tap (down, starts[row], tap);
 
       if (how == ANYHOW)
-        read_sample (in, group, ANYHOW, LESSER (left + i, in->p->across[group].last), line, samples.of[row][i]);
+        read_sample (in, group, ANYHOW,
+            LESSER (left + i, in->p->across[group].last), line,
+            samples.of[row][i]);
       else if (i == 0)
         read_run (in, group, (uint) left / QUAD, line, QUAD, samples.of[row]);
       FOR_EACH_CHANNEL (c, CHANNELS_OF (group))
@@ -341,7 +353,8 @@ fill_chunk (
     int x = QUAD * (turns ? item >> shift : item - y * n_quads);
     batch_t sums;
 
-    if (is_source_aligned (in, group, QUAD) && chunk->left + x + QUAD - 1 <= last)
+    if (is_source_aligned (in, group, QUAD) &&
+        chunk->left + x + QUAD - 1 <= last)
       sum_down (in, group, IN_WORDS, chunk->left + x, part->top + y, &sums);
     else
       sum_down (in, group, ANYHOW, chunk->left + x, part->top + y, &sums);
@@ -384,7 +397,8 @@ add_chunk (const inputs_t *in, int group, const part_t *part,
                 part->y - part->top),
             i, &sums);
     }
-    read_entries (get_weights (in, across, tap) + entry, WIDTH_OF (group), weights);
+    read_entries (
+        get_weights (in, across, tap) + entry, WIDTH_OF (group), weights);
     FOR_EACH_SAMPLE (row, i, group, WIDTH_OF (group)) {
       FOR_EACH_CHANNEL (c, CHANNELS_OF (group))
         batch->of[row][i][c] += as_float (weights[i]) * sums.of[row][i][c];

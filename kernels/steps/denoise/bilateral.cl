@@ -30,5 +30,6 @@ bilateral_mean (const samples_t *above, const samples_t *own,
     }
   }
   return own[1] +
-      divide (sums[1] + side * sums[0], 1.0f / side + totals[1] + side * totals[0]);
+      divide (
+          sums[1] + side * sums[0], 1.0f / side + totals[1] + side * totals[0]);
 }

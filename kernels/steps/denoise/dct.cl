@@ -152,8 +152,9 @@ keep_noise (
   }
 }
 
+/* The first shift covers the picture, and so starts the sums. */
 INLINE void
-add_rows (const run_t *run, local const blocks_t *blocks)
+add_rows (const run_t *run, bool is_first, local const blocks_t *blocks)
 {
   FOR_EACH_LINE (y)
   {
@@ -164,12 +165,13 @@ add_rows (const run_t *run, local const blocks_t *blocks)
 
       /* A load cannot pass a store, so all come first. */
       UNROLL (x, 8) {
-        sums[x] = (row + run->columns[x])[n];
+        sums[x] = SHAPE_STRIPS || !is_first ? (row + run->columns[x])[n] : 0;
         v[x] = blocks->of[y][x][n];
       }
       to_samples (v);
       UNROLL (x, 8)
-        (row + run->columns[x])[n] = sums[x] + round_noise (v[x]);
+        (row + run->columns[x])[n] =
+            (is_first ? 0 : sums[x]) + round_noise (v[x]);
     }
   }
 }
@@ -256,7 +258,7 @@ add_run (const denoise_values_t *v, global ushort *work, int index,
   MEET ();
   keep_noise (&run, inverse_squares, blocks);
   MEET ();
-  add_rows (&run, blocks);
+  add_rows (&run, v->shift_y == 0, blocks);
 }
 
 /* Cuts the planes into 8x8 blocks at one shift, and adds each block's weak

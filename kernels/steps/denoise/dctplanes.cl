@@ -12,7 +12,7 @@
 /* A load cannot pass a store, so a GPU makes them all first. */
 #define BATCH_COLUMNS (SHAPE_STRIPS ? 1 : 8)
 
-/* Reads the source into the planes of samples, and clears those of noise. */
+/* Reads the source into the planes of samples. */
 INLINE void
 spread_planes (params_t p, global float *work, const image_t *source)
 {
@@ -34,11 +34,9 @@ spread_planes (params_t p, global float *work, const image_t *source)
             samples[j] = source_read (source, i,
                 clamp_index (8 * cell + first + j - 8, p->components[i].width),
                 y);
-          UNROLL (j, BATCH_COLUMNS) {
+          UNROLL (j, BATCH_COLUMNS)
             (row + c.samples + (first + j) * cells)[cell] =
                 (int) (samples[j] * PLANE_SCALE);
-            (row + c.noise + (first + j) * cells)[cell] = 0;
-          }
         }
       }
     }
