@@ -222,8 +222,11 @@ place_planes (GstClPass *pass, Values *values)
     gint rows = gst_cl_pass_count_rows (pass, c);
     gint across = (pass->params.components[c].width + 7) / 8 + 2;
     gint down = (rows + 7) / 8 + 2;
-    /* Aligned, but not to a power of 2, which crowds a cache's sets. */
-    gint pitch = GST_ROUND_UP_16 (across) | 16;
+    /* A GPU moves aligned rows faster. On a CPU, they crowd the cache's sets.
+     */
+    gint pitch = pass->device->shape == GST_CL_SHAPE_TILES
+        ? GST_ROUND_UP_16 (across)
+        : across;
     gsize n_cells = (gsize) pitch * down;
 
     values->components[c] = (struct cells){ 0 };
