@@ -277,16 +277,17 @@ download_report (GstClJob *job)
 
 /* On NVIDIA's driver, a kernel that waits for one of another queue also waits
  * for any download that has been started. So the kernels of a chain of elements
- * all go in the first element's queue. */
+ * all go in the first element's queue. Branches after a tee keep their own,
+ * so that a slow one holds up no other. */
 static gboolean
 borrow_queue (GstClJob *job, gboolean has_copies)
 {
   GstClQueue *queue = job->queue;
-  GstMemory *input = gst_cl_job_get_input (job, 0)->memory;
+  const GstClFrame *input = gst_cl_job_get_input (job, 0);
   gboolean had_borrowed = queue->has_borrowed;
 
-  job->borrowed =
-      input && !has_copies ? gst_cl_memory_borrow_queue (input) : NULL;
+  if (input->memory && !has_copies && gst_buffer_is_writable (input->buffer))
+    job->borrowed = gst_cl_memory_borrow_queue (input->memory);
   queue->has_borrowed = job->borrowed != NULL;
   if (job->borrowed)
     job->commands.handle = job->borrowed;

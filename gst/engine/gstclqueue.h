@@ -23,7 +23,7 @@ struct _GstClQueue {
   cl_command_queue handle;
   cl_command_queue early; /* for a waiting job's upload; NULL until needed */
   cl_event inputs_read;   /* by the kernels of the last job uploaded, or NULL */
-  cl_event last;          /* of the last job, or NULL */
+  cl_event last;          /* of the last job with kernels, across a bus */
   gboolean has_borrowed;  /* that job ran in another element's queue */
   GArray *frames, *others; /* of GstClStore: the inputs come after the output */
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclpass.h"
 
-/* More strips than cores evens out the load; each one repeats its halo,
- * which pieces do not have. */
+/* More strips than cores evens out the load. A strip of the unit loop repeats
+ * the rows around it, so that loop takes fewer than a loop over pieces. */
 #define STRIPS_PER_CORE 2
 #define PIECE_STRIPS_PER_CORE 4
 #define MIN_STRIP_ROWS 16
@@ -210,6 +210,9 @@ gst_cl_pass_dispatch_tall_pieces (
       (gsize) layer->units *
           ((layer->rows + GST_CL_TILE_ROWS - 1) / GST_CL_TILE_ROWS));
 }
+
+/* Columns of quads end where the cells of 8x8 samples do. */
+G_STATIC_ASSERT (8 % GST_CL_TILE_ROWS == 0);
 
 void
 gst_cl_pass_dispatch_samples (GstClPass *pass, const GstClKernelInfo *kernel)

@@ -77,7 +77,7 @@ greater (float a, float b)
   return SHAPE_STRIPS ? GREATER (a, b) : fmax (a, b);
 }
 
-/* NaN becomes low. A GPU does this for nothing from 0 to 1. */
+/* NaN becomes low. A GPU does this at no cost from 0 to 1. */
 INLINE float
 limit (float value, float low, float high)
 {

@@ -2,15 +2,15 @@
 /* Writes an image of any format. Like reader.cl, this file is copied for each
  * type of image: it gives target_write_unit(), for instance. */
 
-/* From a value that is in range to stored bits. A value of 1 is unit codes.
+/* From a value that is in range to stored bits. A value of 1 is so many codes.
  * threshold is 0.5 to round. */
 INLINE uint
-NAME_encode_scaled (int c, float value, float unit, float threshold)
+NAME_encode_scaled (int c, float value, float codes, float threshold)
 {
   float scale = NAME_n_bits (c) < NAME_depth
       ? (float) NAME_max_bits (c) / NAME_max_code
       : 1 << NAME_fraction;
-  int bits = (int) (value * (unit * scale) + threshold) << NAME_shift;
+  int bits = (int) (value * (codes * scale) + threshold) << NAME_shift;
 
   return NAME_is_big_endian ? swap_bytes (bits) : bits;
 }

@@ -71,7 +71,7 @@ place_tap (const struct axis *axis, int start, int tap)
  * before, and an odd one toward the one after. Returns that other one's weight.
  */
 INLINE float
-find_share (float phase, bool is_odd)
+weigh_neighbour (float phase, bool is_odd)
 {
   return is_odd ? phase + 0.5f : -phase;
 }
@@ -79,7 +79,7 @@ find_share (float phase, bool is_odd)
 INLINE float
 double_sample (float own, float beside, float phase, bool is_odd)
 {
-  float share = find_share (phase, is_odd);
+  float share = weigh_neighbour (phase, is_odd);
 
   return (1.0f - share) * own + share * beside;
 }
@@ -159,16 +159,16 @@ apply_matrix (const float matrix[3][4], int pattern, float *v)
 
 /* The codes that a result of 1 stands for. */
 INLINE float
-get_unit (int c)
+get_scale (int c)
 {
-  return c == ALPHA ? MAX_CODE : RESULT_UNIT;
+  return c == ALPHA ? MAX_CODE : RESULT_SCALE;
 }
 
 INLINE void
 clamp_results (int channels, float *v)
 {
   FOR_EACH_CHANNEL (c, channels)
-    v[c] = limit (v[c], 0.0f, MAX_CODE / get_unit (c));
+    v[c] = limit (v[c], 0.0f, MAX_CODE / get_scale (c));
 }
 
 /* The channels that a pixel is made from. */
@@ -240,7 +240,7 @@ encode_sample (bool is_chroma, const float *v, float threshold, int i,
     if (is_subsampled (c) == is_chroma)
       stored[c][i] =
           target_encode_scaled (c, c == ALPHA ? limit (v[c], 0.0f, 1.0f) : v[c],
-              get_unit (c), c == ALPHA ? 0.5f : threshold);
+              get_scale (c), c == ALPHA ? 0.5f : threshold);
   }
 }
 

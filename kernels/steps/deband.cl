@@ -118,10 +118,10 @@ smooth_layer (params_t p, int layer, const image_t *source,
 #else
 
 /* Reads the quad that lies so many samples to the right of quad x, or below it.
- * With is_plain, it is within the row, and aligned. */
+ * With has_words, it is within the row, and aligned. */
 INLINE void
 read_tap (params_t p, int layer, const image_t *source, int x, int y, int far,
-    bool is_plain, float *lanes)
+    bool has_words, float *lanes)
 {
   uint stored[4][MAX_SAMPLES];
 
@@ -130,7 +130,7 @@ read_tap (params_t p, int layer, const image_t *source, int x, int y, int far,
   FOR_EACH_STORED (c, layer) {
     int count = quad_units (layer) * per_unit (layer, c);
 
-    if (is_plain)
+    if (has_words)
       source_read_several (source, c, (long) x + (IS_DOWN ? 0 : far / count), y,
           count, true, stored[c]);
   }
@@ -138,7 +138,7 @@ read_tap (params_t p, int layer, const image_t *source, int x, int y, int far,
     int c = lane_component (layer, lane) % 4;
     int column = lane_column (layer, lane, x) + (IS_DOWN ? 0 : far);
 
-    lanes[lane] = is_plain
+    lanes[lane] = has_words
         ? source_decode (source, c, stored[c][lane_column (layer, lane, 0)])
         : source_read (
               source, c, clamp_index (column, p->components[c].width), y);
@@ -147,13 +147,13 @@ read_tap (params_t p, int layer, const image_t *source, int x, int y, int far,
 
 INLINE void
 add_taps (params_t p, int layer, const image_t *source, int x, int y, int pair,
-    bool is_plain, const quad_t *centre, mean_t *means)
+    bool has_words, const quad_t *centre, mean_t *means)
 {
   float before[4], after[4];
 
   read_tap (
-      p, layer, source, x, y, -(pair + 1) * TAP_SPACING, is_plain, before);
-  read_tap (p, layer, source, x, y, (pair + 1) * TAP_SPACING, is_plain, after);
+      p, layer, source, x, y, -(pair + 1) * TAP_SPACING, has_words, before);
+  read_tap (p, layer, source, x, y, (pair + 1) * TAP_SPACING, has_words, after);
   FOR_EACH_LANE (lane, layer) {
     if (is_filtered (lane_component (layer, lane)))
       add_pair (
@@ -177,7 +177,7 @@ smooth_layer (params_t p, int layer, const image_t *source,
   FOR_EACH_QUAD_COLUMN (piece, p, layer)
   {
     int x = piece.begin;
-    bool is_plain = is_inside (p, layer, x - reach) &&
+    bool has_words = is_inside (p, layer, x - reach) &&
         is_inside (p, layer, x + reach) &&
         source_is_aligned (source, layer, quad_units (layer));
 
@@ -189,7 +189,7 @@ smooth_layer (params_t p, int layer, const image_t *source,
       if (y >= p->layers[layer].rows)
         break;
       read_quads (p, source, layer, x, y, 1, &quad);
-      if (is_plain) {
+      if (has_words) {
         /* Written out, since NVIDIA's compiler does not unroll a loop so large.
          */
         EACH_PAIR (ADD_PLAIN_TAPS)

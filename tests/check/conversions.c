@@ -80,13 +80,15 @@ GST_START_TEST (test_a_pair_of_formats)
 }
 GST_END_TEST;
 
-/* Straight, mixed, and mixed with chroma reduced; then the same with alpha. */
+/* Straight, mixed, and mixed with chroma reduced; then the same with alpha;
+ * then the widest units and blocks. */
 static const gchar *const pairs[][2] = { { "NV12", "NV12" }, { "NV12", "BGRA" },
   { "BGRx", "I420" }, { "A420", "A420" }, { "RGBA", "A420" },
   { "YUY2", "v210" } };
 
-#define FROM pairs[__i__][0]
-#define TO pairs[__i__][1]
+/* The shapes have little code in common, so two shares each get every pair. */
+#define FROM pairs[__i__ / 2][0]
+#define TO pairs[__i__ / 2][1]
 
 static void
 check_methods_and_ratios (Rig *rig, gint __i__)
@@ -215,8 +217,8 @@ GST_START_TEST (test_unscaled_pictures)
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     set_properties (rig->filter, cases[i][0]);
-    set_caps (rig, "%s,%s %s,%s", unscaled_pairs[__i__][0], cases[i][1],
-        unscaled_pairs[__i__][1], cases[i][2]);
+    set_caps (rig, "%s,%s %s,%s", unscaled_pairs[__i__ / 2][0], cases[i][1],
+        unscaled_pairs[__i__ / 2][1], cases[i][2]);
     for (guint layout = 0; layout < N_LAYOUTS; layout++)
       converter_check (
           rig, layout % 2 ? PATTERN_EXTREMES : PATTERN_NOISE, layout, NULL);
@@ -320,6 +322,35 @@ GST_START_TEST (test_flipped_fields_stay_sharp)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_chroma_of_four_pixels_is_reduced_at_its_site)
+{
+  g_autoptr (Rig) rig = converter_new ("");
+
+  for (guint i = 0; i < 4; i++) {
+    set_caps (
+        rig, "RGB,%ux5 Y41B,,chroma-site=%s", 69 + i, i % 2 ? "jpeg" : "mpeg2");
+    converter_check (rig, PATTERN_NOISE, i, NULL);
+  }
+}
+GST_END_TEST;
+
+/* A code of 0 is reserved in SDI. */
+GST_START_TEST (test_a_row_of_v210_ends_in_black)
+{
+  g_autoptr (Rig) rig = converter_new ("");
+  guint32 words[2];
+
+  converter_set_caps (rig, "YUY2,8x2", "v210");
+
+  g_autoptr (GstBuffer) output =
+      gst_harness_push_and_pull (rig->harness, make_numbered (&rig->info, 0));
+
+  gst_buffer_extract (output, 24, words, sizeof (words));
+  fail_unless_equals_int (words[0], 512 | 64 << 10 | 512 << 20);
+  fail_unless_equals_int (words[1], 64 | 512 << 10 | 64 << 20);
+}
+GST_END_TEST;
+
 /* Returns the worst error of any 8x8 mean, on a slow ramp. */
 static gdouble
 measure_banding (Rig *rig)
@@ -368,13 +399,15 @@ conversions_suite (void)
   tcase_add_test (tcase, test_the_tests_store_samples_as_gstreamer_does);
   add_shared_loop_test (
       tcase, test_a_pair_of_formats, N_FORMATS * (is_full_run () ? 2 : 1), 0);
-  add_shared_loop_test (tcase, test_geometry, G_N_ELEMENTS (pairs), 0);
+  add_shared_loop_test (tcase, test_geometry, 2 * G_N_ELEMENTS (pairs), 0);
   add_shared_loop_test (
-      tcase, test_unscaled_pictures, G_N_ELEMENTS (unscaled_pairs), 0);
+      tcase, test_unscaled_pictures, 2 * G_N_ELEMENTS (unscaled_pairs), 0);
   tcase_add_test (tcase, test_a_zoom_through_the_original_size);
   add_shared_loop_test (tcase, test_light, G_N_ELEMENTS (lights), 0);
   add_shared_loop_test (tcase, test_where_the_peak_comes_from, 1, 0);
   add_shared_loop_test (tcase, test_flipped_fields_stay_sharp, 1, 0);
+  tcase_add_test (tcase, test_chroma_of_four_pixels_is_reduced_at_its_site);
+  tcase_add_test (tcase, test_a_row_of_v210_ends_in_black);
   add_shared_loop_test (tcase, test_dither_keeps_the_local_mean, 1, 1);
   return suite;
 }

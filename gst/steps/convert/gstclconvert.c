@@ -99,10 +99,10 @@ gst_cl_convert_get_channels (const GstClPass *pass, guint group)
       : 0;
 }
 
-/* The codes that a result of 1 stands for. A GPU clamps to 0..1 for nothing,
+/* The codes that a result of 1 stands for. A GPU clamps to 0..1 at no cost,
  * but deep codes would not come back exactly from that range. */
 static gint
-get_result_unit (const GstClPass *pass)
+get_result_scale (const GstClPass *pass)
 {
   gint depth = pass->target->format.depth;
 
@@ -121,7 +121,7 @@ set_up (GstClPassStep *self)
       pass, "LUMA_CHANNELS", (gint) gst_cl_convert_get_channels (pass, LUMA));
   gst_cl_pass_define (pass, "CHROMA_CHANNELS",
       (gint) gst_cl_convert_get_channels (pass, CHROMA));
-  gst_cl_pass_define (pass, "RESULT_UNIT", get_result_unit (pass));
+  gst_cl_pass_define (pass, "RESULT_SCALE", get_result_scale (pass));
   gst_cl_pass_define (pass, "CONVERTS", gst_cl_convert_mixes (pass));
   gst_cl_pass_define (pass, "MAPS_LIGHT", maps_light (pass));
   gst_cl_pass_define (
@@ -133,10 +133,10 @@ set_up (GstClPassStep *self)
 }
 
 static void
-store_affine (gfloat target[3][4], GstClAffine affine, gint unit)
+store_affine (gfloat target[3][4], GstClAffine affine, gint scale)
 {
   for (gint i = 0; i < 3 * 4; i++)
-    target[i / 4][i % 4] = (gfloat) (affine.rows[i / 4][i % 4] / unit);
+    target[i / 4][i % 4] = (gfloat) (affine.rows[i / 4][i % 4] / scale);
 }
 
 /* The code nearest to a value that the component's bits can hold. */
@@ -175,8 +175,8 @@ set_colour (GstClPassStep *self, Values *values)
     store_affine (values->first_matrix, decoding, 1);
   else
     store_affine (values->first_matrix,
-        gst_cl_affine_chain (decoding, encoding), get_result_unit (pass));
-  store_affine (values->last_matrix, encoding, get_result_unit (pass));
+        gst_cl_affine_chain (decoding, encoding), get_result_scale (pass));
+  store_affine (values->last_matrix, encoding, get_result_scale (pass));
   for (gint c = 0; c < 3; c++) {
     const gdouble *row = encoding.rows[c];
 

@@ -17,25 +17,29 @@
 #define OVERSHOOT 64
 /* A run of weights is a multiple of so many. */
 #define RUN_MULTIPLE 8
-/* An axis has at least so many rows of weights. */
-#define LEAST_TAPS 4
+/* The most taps that reduce chroma down. Kernels read them all, so every axis
+ * has at least so many rows of weights. */
+#define REDUCING_TAPS 4
 
 /* field is the one that the taps are for, where a buffer has only one. picture,
- * across, down and chunks have an element for each group of channels.
+ * across, down and chunks have an element for each group of channels. doubles,
+ * phases and tilings have one for the target's x and one for its y.
  *
  * An axis gives count results, ratio source samples apart. It copies if they
  * are the samples from first to last. From starts on, the table of taps has
  * rows of length entries for it, whose first is for the target's sample origin:
  * each result's first source sample, and then the weights of each tap. For a
- * CPU, the weights across follow again, as a run for each result.
+ * CPU, the weights across follow again, as a run for each result. For a GPU,
+ * reduce_across is as invert_axis() leaves it.
  *
- * Where chroma doubles, across or down, its results 2i and 2i + 1 lie at phases
- * and at phases + 0.5 from sample first + i. A picture is_unscaled if it fills
- * the target, and its other samples all stay in their places.
+ * Where chroma doubles, its results 2i and 2i + 1 lie at phases and at phases +
+ * 0.5 from sample first + i. A picture is_unscaled if it fills the target, and
+ * its other samples all stay in their places.
  *
- * short_floats, line_floats and ring_rows lay out a CPU's work buffer. chunks
- * and the rest up to the matrices lay out a GPU's tiles; see
- * kernels/steps/convert/tiles.cl. */
+ * short_floats, line_floats and ring_rows lay out a CPU's work buffer. A GPU's
+ * local memory starts with sums_floats, for chunks of so many columns, or 0 if
+ * no sums are shared. A tiling counts batches: the target's, a tile's, those of
+ * the halo before its inner ones, those, and 1 << part_shift in a part. */
 GST_CL_DEFINE_VALUES (GstClConvertValues,
   int is_transposed, field;
   struct area { int x, y, width, height; } picture[2];
@@ -47,9 +51,9 @@ GST_CL_DEFINE_VALUES (GstClConvertValues,
   float phases[2];
   int short_floats, line_floats, ring_rows;
   int chunks[2], sums_floats;
-  struct side {
+  struct tiling {
     int batches, tiles, tile, before, inner, part_shift;
-  } sides[2];
+  } tilings[2];
   float first_matrix[3][4], last_matrix[3][4], border[4];
   float dither;
   GstClToneMap tone_map;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Shares a conversion out: in strips for kernels/steps/convert/strips.cl, or in
- * tiles for tiles.cl, which explains their words. */
+ * tiles for tiles.cl. batches.cl explains batches, parts and chunks. */
 
 #include "gstclconvertprivate.h"
 
@@ -72,7 +72,7 @@ gst_cl_convert_add_kernel (GstClPass *pass)
   gst_cl_pass_define (pass, "MAX_SAMPLES", get_batch_width (pass));
   gst_cl_pass_define (pass, "MAX_WORDS", 8);
   gst_cl_pass_define (pass, "RUN_MULTIPLE", RUN_MULTIPLE);
-  gst_cl_pass_define (pass, "LEAST_TAPS", LEAST_TAPS);
+  gst_cl_pass_define (pass, "REDUCING_TAPS", REDUCING_TAPS);
   gst_cl_pass_define (pass, "TILE_PITCH", get_tile_pitch (pass));
   gst_cl_pass_define (pass, "TILE_BATCH_ROWS", SQUARE_TILE_ROWS);
   gst_cl_pass_define (pass, "TILE_BATCHES", 1 << SQUARE_TILE_SHIFT);
@@ -113,12 +113,12 @@ find_halo_across (const GstClPass *pass, const Values *values,
 {
   const struct axis *axis = &values->reduce_across;
   gint width = get_batch_width (pass);
-  gint half = (1 << pass->target->format.x_shift) / 2;
+  gint size = 1 << pass->target->format.x_shift;
 
   for (gint i = 0; i < axis->length; i++) {
-    *after |= i % width < half && *gst_cl_axis_find_weight (table, axis, 0, i);
-    *before |= i % width >= width - half &&
-        *gst_cl_axis_find_weight (table, axis, 1, i);
+    *after |= i % width < size && *gst_cl_axis_find_weight (table, axis, 0, i);
+    *before |= i % width >= width - size &&
+        *gst_cl_axis_find_weight (table, axis, 2, i);
   }
 }
 
@@ -155,16 +155,16 @@ shape_reducing_tile (
     MIN (SQUARE_TILE_ROWS, room * 3 / 4 / batch_row) };
 
   for (guint direction = 0; direction < 2; direction++) {
-    struct side *side = &values->sides[direction];
+    struct tiling *tiling = &values->tilings[direction];
     gint after = 0;
 
     (direction ? find_halo_down : find_halo_across) (
-        pass, values, table, &side->before, &after);
-    side->inner =
-        CLAMP (most[direction] - side->before - after, 1, side->batches);
-    side->tile = side->before + side->inner + after;
+        pass, values, table, &tiling->before, &after);
+    tiling->inner =
+        CLAMP (most[direction] - tiling->before - after, 1, tiling->batches);
+    tiling->tile = tiling->before + tiling->inner + after;
   }
-  return values->sides[1].tile * batch_row;
+  return values->tilings[1].tile * batch_row;
 }
 
 /* Whether the work-items share their sums down the source's columns. That costs
@@ -186,13 +186,13 @@ fit_chunk (const GstClPass *pass, Values *values, guint group, gint room)
   const struct axis *across = &values->across[group];
   guint grid = gst_cl_convert_mixes (pass) ? LUMA : group;
   const GstClFormat *target = &pass->target->format;
-  gint results = get_batch_width (pass) << values->sides[0].part_shift >>
+  gint results = get_batch_width (pass) << values->tilings[0].part_shift >>
       gst_cl_format_get_shift (target, grid, 0);
   gint rows = BATCH_ROWS >> gst_cl_format_get_shift (target, grid, 1);
   gint column_floats =
       GST_ROUND_UP_2 (
           rows * count_channels (gst_cl_convert_get_channels (pass, group)))
-      << values->sides[1].part_shift;
+      << values->tilings[1].part_shift;
   gint64 wanted = DIVIDE_UP ((gint64) results * count_source_samples (across),
                       across->count) +
       across->taps + QUAD;
@@ -206,10 +206,23 @@ fit_chunk (const GstClPass *pass, Values *values, guint group, gint room)
   return wanted <= most;
 }
 
+static gboolean
+fit_chunks (const GstClPass *pass, Values *values, gint room)
+{
+  gboolean fits = TRUE;
+
+  values->sums_floats = 0;
+  for (guint group = LUMA; group <= CHROMA; group++) {
+    if (gst_cl_convert_get_channels (pass, group))
+      fits &= fit_chunk (pass, values, group, room);
+  }
+  return fits;
+}
+
 static void
 lay_out_tiles (GstClPass *pass, Values *values, const GArray *table)
 {
-  struct side *sides = values->sides;
+  struct tiling *tilings = values->tilings;
   gboolean reduces = gst_cl_convert_reduces (pass);
   gboolean shares = shares_sums (values, LUMA) || shares_sums (values, CHROMA);
   gint group_shift = (gint) g_bit_storage (pass->group_size) - 1;
@@ -217,29 +230,23 @@ lay_out_tiles (GstClPass *pass, Values *values, const GArray *table)
                           G_MAXINT / 4) /
       sizeof (gfloat));
 
-  sides[0].batches = DIVIDE_UP (pass->target->width, get_batch_width (pass));
-  sides[1].batches = DIVIDE_UP (pass->target->rows, BATCH_ROWS);
-  sides[0].part_shift = MIN (group_shift,
+  tilings[0].batches = DIVIDE_UP (pass->target->width, get_batch_width (pass));
+  tilings[1].batches = DIVIDE_UP (pass->target->rows, BATCH_ROWS);
+  tilings[0].part_shift = MIN (group_shift,
       reduces || values->is_transposed ? SQUARE_TILE_SHIFT : WIDE_TILE_SHIFT);
-  sides[1].part_shift = group_shift - sides[0].part_shift;
+  tilings[1].part_shift = group_shift - tilings[0].part_shift;
 
   gint pixels = reduces ? shape_reducing_tile (pass, values, table, room) : 0;
 
-  /* Parts get lower until their sums fit, or else come in several chunks. */
-  for (gboolean fits = !shares; !fits; sides[1].part_shift -= !fits) {
-    fits = TRUE;
-    values->sums_floats = 0;
-    for (guint group = LUMA; group <= CHROMA; group++) {
-      if (gst_cl_convert_get_channels (pass, group))
-        fits &= fit_chunk (
-            pass, values, group, MIN (room - pixels, MAX_SUMS_FLOATS));
-    }
-    fits |= sides[1].part_shift == 0;
-  }
-  for (struct side *side = sides; side < sides + 2; side++) {
+  /* Parts get lower until their sums fit, or else take several chunks. */
+  while (shares &&
+      !fit_chunks (pass, values, MIN (room - pixels, MAX_SUMS_FLOATS)) &&
+      tilings[1].part_shift > 0)
+    tilings[1].part_shift--;
+  for (struct tiling *tiling = tilings; tiling < tilings + 2; tiling++) {
     if (!reduces)
-      side->tile = side->inner = 1 << side->part_shift;
-    side->tiles = DIVIDE_UP (side->batches, side->inner);
+      tiling->tile = tiling->inner = 1 << tiling->part_shift;
+    tiling->tiles = DIVIDE_UP (tiling->batches, tiling->inner);
   }
   gst_cl_bind_value (&pass->scope, &tile, NULL,
       (values->sums_floats + pixels) * sizeof (gfloat));
@@ -262,7 +269,7 @@ gst_cl_convert_dispatch_kernel (GstClPassStep *step)
 
   if (pass->device->shape == GST_CL_SHAPE_TILES) {
     gst_cl_pass_dispatch (pass, tile_kernels[values->chunks[LUMA] > 0],
-        (gsize) values->sides[0].tiles * values->sides[1].tiles);
+        (gsize) values->tilings[0].tiles * values->tilings[1].tiles);
     return;
   }
 

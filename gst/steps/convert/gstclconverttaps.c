@@ -119,7 +119,7 @@ add_axis (const GstClPass *pass, GArray *table, const GstClResampler *resampler,
   if (!is_cpu && direction == 0)
     keep_taps_inside (&axis, starts, runs, pitch);
   g_array_set_size (
-      table, table->len + (1 + MAX (taps, LEAST_TAPS)) * axis.length);
+      table, table->len + (1 + MAX (taps, REDUCING_TAPS)) * axis.length);
 
   gint32 *entries = &g_array_index (table, gint32, axis.starts);
 
@@ -179,8 +179,9 @@ add_group (GstClPassStep *self, Values *values, GArray *table, guint group)
 }
 
 /* A GPU's pixels add themselves to chroma. So this turns an axis that reduces
- * across into one with an entry for each pixel: its weights in the two samples
- * around it. Batches beside the picture find only zeros. */
+ * across into one with an entry for each pixel: its weights in the sample
+ * before its own, in that, and in the one after. Batches beside the picture
+ * find only zeros. */
 static struct axis
 invert_axis (GArray *table, const struct axis *axis, gint size,
     const struct area *picture)
@@ -188,7 +189,7 @@ invert_axis (GArray *table, const struct axis *axis, gint size,
   gint skipped = BATCH_MULTIPLE + picture->x % BATCH_MULTIPLE;
   struct axis inverse = { picture->width, picture->x - skipped,
     ((skipped + picture->width) / BATCH_MULTIPLE + 2) * BATCH_MULTIPLE,
-    (gint) table->len, .taps = 2 };
+    (gint) table->len, .taps = 3 };
 
   g_array_set_size (table, table->len + (1 + inverse.taps) * inverse.length);
   for (gint i = 0; i < axis->count; i++) {
@@ -200,7 +201,7 @@ invert_axis (GArray *table, const struct axis *axis, gint size,
 
       if (weight != 0)
         *gst_cl_axis_find_weight (
-            table, &inverse, (x + size / 2) / size == i, skipped + x) = weight;
+            table, &inverse, i - x / size + 1, skipped + x) = weight;
     }
   }
   return inverse;

@@ -75,7 +75,7 @@ is_source_aligned (const inputs_t *in, int group, int count)
 
 /* Reads the channels of count samples, from sample index * count on. */
 INLINE void
-read_run (const inputs_t *in, int group, long index, int y, int count,
+read_adjacent (const inputs_t *in, int group, long index, int y, int count,
     float v[][N_CHANNELS])
 {
   FOR_EACH_SOURCE_COMPONENT (c, group)
@@ -98,7 +98,7 @@ read_sample (const inputs_t *in, int group, int how, long x, int y, float *v)
   bool turns = in->p->is_transposed;
 
   if (how == IN_WORDS)
-    read_run (in, group, x, y, 1, (float (*)[N_CHANNELS]) v);
+    read_adjacent (in, group, x, y, 1, (float (*)[N_CHANNELS]) v);
   else
     read_channels (in, group, turns ? y : x, turns ? x : y, v);
 }
@@ -112,10 +112,10 @@ clear_batch (int group, batch_t *batch)
   }
 }
 
-/* Adds n samples of a row, from x on. share is the row's weight. */
+/* Adds n samples of a row, from x on. */
 INLINE void
 add_taps (const inputs_t *in, int group, int how, int n, long x, int y,
-    float first, float second, float share, float *sums)
+    float first, float second, float row_weight, float *sums)
 {
   float v[2][N_CHANNELS];
 
@@ -123,8 +123,8 @@ add_taps (const inputs_t *in, int group, int how, int n, long x, int y,
     if (i < n)
       read_sample (in, group, how, x + i, y, v[i]);
   FOR_EACH_CHANNEL (c, CHANNELS_OF (group))
-    sums[c] +=
-        share * (n == 1 ? first * v[0][c] : first * v[0][c] + second * v[1][c]);
+    sums[c] += row_weight *
+        (n == 1 ? first * v[0][c] : first * v[0][c] + second * v[1][c]);
 }
 
 /* An axis has exactly 2 taps if its n is 2, so that all their loads are in
@@ -143,7 +143,7 @@ gather_taps (const inputs_t *in, int group, int how, int n, int n_down,
   read_entries (get_starts (in, down) + entry_down, ROWS_OF (group), tops);
 #pragma nounroll
   do {
-    uint weights[2][MAX_WORDS], shares[MAX_WORDS];
+    uint weights[2][MAX_WORDS], row_weights[MAX_WORDS];
     int tap_down = 0;
 
     UNROLL (j, 2)
@@ -156,12 +156,12 @@ gather_taps (const inputs_t *in, int group, int how, int n, int n_down,
         if (k >= n_down)
           continue;
         read_entries (get_weights (in, down, tap_down + k) + entry_down,
-            ROWS_OF (group), shares);
+            ROWS_OF (group), row_weights);
         FOR_EACH_SAMPLE (row, i, group, WIDTH_OF (group))
           add_taps (in, group, how, n, starts[i] + tap,
               place_tap (down, tops[row], tap_down + k),
               as_float (weights[0][i]), as_float (weights[n - 1][i]),
-              as_float (shares[row]), batch->of[row][i]);
+              as_float (row_weights[row]), batch->of[row][i]);
       }
     } while (n_down == 1 && ++tap_down < down->taps);
   } while (n == 1 && ++tap < across->taps);
@@ -199,7 +199,7 @@ INLINE void
 read_unscaled_luma (const inputs_t *in, const part_t *part, batch_t *batch)
 {
   UNROLL (row, BATCH_ROWS)
-    read_run (in, LUMA_GROUP, part->x, part->y * BATCH_ROWS + row, QUAD,
+    read_adjacent (in, LUMA_GROUP, part->x, part->y * BATCH_ROWS + row, QUAD,
         batch->of[row]);
 }
 
@@ -207,11 +207,11 @@ read_unscaled_luma (const inputs_t *in, const part_t *part, batch_t *batch)
 INLINE void
 read_chroma_row (const inputs_t *in, int x, int y, float v[][N_CHANNELS])
 {
-  read_run (in, CHROMA_GROUP, x, y, CHROMA_RUN, v + DOUBLES_ACROSS);
+  read_adjacent (in, CHROMA_GROUP, x, y, CHROMA_RUN, v + DOUBLES_ACROSS);
   if (!DOUBLES_ACROSS)
     return;
-  read_run (in, CHROMA_GROUP, GREATER (x * CHROMA_RUN - 1, 0), y, 1, v);
-  read_run (in, CHROMA_GROUP,
+  read_adjacent (in, CHROMA_GROUP, GREATER (x * CHROMA_RUN - 1, 0), y, 1, v);
+  read_adjacent (in, CHROMA_GROUP,
       LESSER ((x + 1) * CHROMA_RUN, in->p->across[CHROMA_GROUP].last), y, 1,
       v + 1 + CHROMA_RUN);
 }
@@ -330,7 +330,8 @@ sum_down (
             LESSER (left + i, in->p->across[group].last), line,
             samples.of[row][i]);
       else if (i == 0)
-        read_run (in, group, (uint) left / QUAD, line, QUAD, samples.of[row]);
+        read_adjacent (
+            in, group, (uint) left / QUAD, line, QUAD, samples.of[row]);
       FOR_EACH_CHANNEL (c, CHANNELS_OF (group))
         sums->of[row][i][c] += as_float (weights[row]) * samples.of[row][i][c];
     }
@@ -342,7 +343,7 @@ INLINE void
 fill_chunk (
     const inputs_t *in, int group, const part_t *part, const chunk_t *chunk)
 {
-  int last = in->p->across[group].last, shift = in->p->sides[1].part_shift;
+  int last = in->p->across[group].last, shift = in->p->tilings[1].part_shift;
   int n_quads = chunk->width / QUAD;
   float inverse = divide (1.0f, (float) GREATER (n_quads, 1));
 
@@ -412,12 +413,12 @@ add_chunks (const inputs_t *in, int group, const part_t *part,
     local float2 *sums, batch_t *batch)
 {
   const struct axis *across = &in->p->across[group];
-  const struct side *sides = in->p->sides;
-  int most = in->p->chunks[group], width = 1 << sides[0].part_shift;
+  const struct tiling *tilings = in->p->tilings;
+  int most = in->p->chunks[group], width = 1 << tilings[0].part_shift;
   int left = 0, end = 0;
 
   if (shows_picture (
-          in->p, part->left, part->top, width, 1 << sides[1].part_shift)) {
+          in->p, part->left, part->top, width, 1 << tilings[1].part_shift)) {
     global const int *starts = get_starts (in, across);
     int one = starts[find_entry (across, part->left, WIDTH_OF (group))];
     int other =

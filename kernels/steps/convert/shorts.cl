@@ -71,7 +71,7 @@ weigh_lanes (values_t p, int to, int from, shorts_t lanes)
 {
   return multiply_shorts (lanes,
       to_fraction (
-          p->first_matrix[to][from] * (RESULT_UNIT << RESULT_BITS) / 256));
+          p->first_matrix[to][from] * (RESULT_SCALE << RESULT_BITS) / 256));
 }
 
 /* Gives the two halves of the pixels' words. Red does not depend on Cb, nor
@@ -80,7 +80,7 @@ INLINE void
 make_words (values_t p, shorts_t luma, const shorts_t *chroma, shorts_t *halves)
 {
   const float *row = p->first_matrix[0];
-  float middle = (row[3] + 128.0f * (row[0] + row[1] + row[2])) * RESULT_UNIT;
+  float middle = (row[3] + 128.0f * (row[0] + row[1] + row[2])) * RESULT_SCALE;
   shorts_t grey = weigh_lanes (p, 0, LUMA, luma) +
       (short) ((middle + 0.5f) * (1 << RESULT_BITS));
   const short most = (256 << RESULT_BITS) - 1;
@@ -114,7 +114,7 @@ write_words (const inputs_t *in, int y, global short *const *lines)
     shorts_t halves[2][2];
 
     UNROLL (is_odd, 2) {
-      float share = find_share (p->phases[0], is_odd);
+      float share = weigh_neighbour (p->phases[0], is_odd);
       shorts_t chroma[2];
 
       UNROLL (i, 2)

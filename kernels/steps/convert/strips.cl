@@ -68,8 +68,8 @@ add_two_rows (const inputs_t *in, int group, bool turns, bool is_first,
   }
 }
 
-/* Fetches the source's rows that are new to the result after the next one after
- * y. A CPU does not foresee them among so many. */
+/* Fetches the source's rows that result y + 2 is the first to need. A CPU does
+ * not foresee them among so many. */
 INLINE void
 fetch_rows (const inputs_t *in, int group, int y)
 {
@@ -129,7 +129,7 @@ sum_eight (const inputs_t *in, const struct axis *axis,
 {
   long pitch = round_up (axis->taps, RUN_MULTIPLE);
   global const float *weights =
-      get_weights (in, axis, GREATER (axis->taps, LEAST_TAPS)) + x * pitch;
+      get_weights (in, axis, GREATER (axis->taps, REDUCING_TAPS)) + x * pitch;
   global const float *samples[8];
   float8 sums[8];
 
@@ -319,10 +319,10 @@ reduce_row (const inputs_t *in, const lines_t *lines, int y)
 {
   values_t p = in->p;
   int start = get_starts (in, &p->reduce_down)[y];
-  global const float *rows[4];
-  float weights[4];
+  global const float *rows[REDUCING_TAPS];
+  float weights[REDUCING_TAPS];
 
-  UNROLL (i, 4) {
+  UNROLL (i, REDUCING_TAPS) {
     rows[i] = p->picture[LUMA_GROUP].x +
         get_ring_row (in, lines, place_tap (&p->reduce_down, start, i));
     weights[i] = get_weights (in, &p->reduce_down, i)[y];
@@ -330,7 +330,7 @@ reduce_row (const inputs_t *in, const lines_t *lines, int y)
   FOR_EACH_X (x, 0, p->picture[LUMA_GROUP].width) {
     float sums[N_CHANNELS] = { 0 }, v[N_CHANNELS];
 
-    UNROLL (i, 4) {
+    UNROLL (i, REDUCING_TAPS) {
       read_lines (in, rows[i], REDUCED_CHANNELS, x, v);
       FOR_EACH_CHANNEL (c, REDUCED_CHANNELS)
         sums[c] += weights[i] * v[c];

@@ -12,9 +12,10 @@
 #define CHROMA_ROWS (BATCH_ROWS >> target_y_shift)
 
 /* Gives each row of a batch's pixels, or of its subsampled chroma, their bits.
+ * The batch has their channels, or the pixels themselves if they are reduced.
  */
 INLINE void
-encode_batch (values_t p, bool is_chroma, int x, int y, const batch_t *batch,
+encode_batch (values_t p, bool is_chroma, int x, int y, batch_t *batch,
     uint stored[BATCH_ROWS][4][MAX_SAMPLES])
 {
   const struct area *picture = &p->picture[is_chroma];
@@ -30,10 +31,17 @@ encode_batch (values_t p, bool is_chroma, int x, int y, const batch_t *batch,
     FOR_EACH_SAMPLE (row, i, LUMA_GROUP, width)
       thresholds[row][i] += dither (x + i, y + row, 1.0f);
   }
-  FOR_EACH_SAMPLE (row, i, LUMA_GROUP, width)
+  FOR_EACH_SAMPLE (row, i, LUMA_GROUP, width) {
+    /* After the branch, so that a GPU clamps as it multiplies. */
+    if (is_chroma)
+      make_chroma (p, batch->of[row][i]);
+    else if (!REDUCES)
+      make_pixel (p, batch->of[row][i]);
     encode_sample (
         is_chroma, batch->of[row][i], thresholds[row][i], i, stored[row]);
-  if (p->has_borders &&
+  }
+  /* The last unit of a row may end beyond the picture. */
+  if ((p->has_borders || LEAST_PIXELS > 1) &&
       !(is_inside (picture, x, y) &
           is_inside (picture, x + width - 1, y + rows - 1))) {
     FOR_EACH_SAMPLE (row, i, LUMA_GROUP, width)
@@ -90,31 +98,13 @@ write_batch (const inputs_t *in, int x, int y, batch_t *pixels, batch_t *chroma)
 INLINE void
 place_item (values_t p, int left, int top, part_t *part)
 {
-  int item = get_local_id (0), shift = p->sides[0].part_shift;
+  int item = get_local_id (0), shift = p->tilings[0].part_shift;
 
   part->left = left;
   part->top = top;
   part->x = left + (item & ((1 << shift) - 1));
   part->y = top + (item >> shift);
-  part->has_batch = item >> shift >> p->sides[1].part_shift == 0;
-}
-
-/* Gives the batch's pixels, and its chroma if that is scaled apart. */
-INLINE void
-make_batch (const inputs_t *in, bool shares, const part_t *part,
-    local float2 *sums, batch_t *pixels, batch_t *chroma)
-{
-  scale_batch (in, shares, part, sums, pixels,
-      PIXEL_CHANNELS & CHROMA_CHANNELS ? pixels : chroma);
-  FOR_EACH_SAMPLE (row, i, LUMA_GROUP, BATCH_WIDTH)
-    make_pixel (in->p, pixels->of[row][i]);
-}
-
-INLINE void
-finish_chroma (values_t p, batch_t *chroma)
-{
-  FOR_EACH_SAMPLE (row, i, LUMA_GROUP, CHROMA_WIDTH)
-    make_chroma (p, chroma->of[row][i]);
+  part->has_batch = item >> shift >> p->tilings[1].part_shift == 0;
 }
 
 #if REDUCES
@@ -132,32 +122,36 @@ finish_chroma (values_t p, batch_t *chroma)
 #define SLOT(tile, x, row, slot) \
   (tile)[(row) *TILE_PITCH + (slot) *TILE_BATCHES + (x)]
 
-/* Each pixel counts for two samples of chroma. x and y are in the tile. */
+/* A pixel counts for its own sample of chroma, and may for those beside that.
+ * x and y are in the tile. */
 INLINE void
 keep_batch (const inputs_t *in, const part_t *part, batch_t *pixels, int x,
     int y, local float *tile)
 {
   const struct axis *across = &in->p->reduce_across;
   int size = 1 << target_x_shift;
-  uint weights[2][MAX_WORDS];
+  uint weights[3][MAX_WORDS];
 
-  UNROLL (side, 2)
-    read_entries (get_weights (in, across, side) +
+  UNROLL (tap, 3)
+    read_entries (get_weights (in, across, tap) +
             find_entry (across, part->x, BATCH_WIDTH),
-        BATCH_WIDTH, weights[side]);
+        BATCH_WIDTH, weights[tap]);
   UNROLL (row, BATCH_ROWS) {
     float sums[SUMS_ACROSS][N_CHANNELS] = { 0 };
 
     UNROLL (i, BATCH_WIDTH) {
       float *v = pixels->of[row][i];
 
+      make_pixel (in->p, v);
       FOR_EACH_CHANNEL (c, PIXEL_SLOT_CHANNELS)
         SLOT (tile, x, y * BATCH_ROWS + row, PIXEL_SLOT (i, c)) = v[c];
       weigh_chroma (v);
-      UNROLL (side, 2) {
-        FOR_EACH_CHANNEL (c, REDUCED_CHANNELS)
-          sums[(i + size / 2) / size + side][c] +=
-              as_float (weights[side][i]) * v[c];
+      UNROLL (tap, 3) {
+        bool may_count =
+            tap == 0 ? i % size < size / 2 : tap == 1 || i % size > 0;
+
+        FOR_EACH_CHANNEL (c, may_count ? REDUCED_CHANNELS : 0)
+          sums[i / size + tap][c] += as_float (weights[tap][i]) * v[c];
       }
     }
     UNROLL (i, SUMS_ACROSS) {
@@ -175,17 +169,17 @@ reduce_batch (const inputs_t *in, local const float *tile, int top, int x,
 {
   values_t p = in->p;
   const struct axis *down = &p->reduce_down;
-  int left = GREATER (x - 1, 0), right = LESSER (x + 1, p->sides[0].tile - 1);
+  int left = GREATER (x - 1, 0), right = LESSER (x + 1, p->tilings[0].tile - 1);
 
   UNROLL (row, CHROMA_ROWS) {
     int entry = find_entry (down, top + y, CHROMA_ROWS) + row;
     int start = get_starts (in, down)[entry] + p->picture[LUMA_GROUP].y -
         top * BATCH_ROWS;
 
-    UNROLL (tap, target_y_shift ? LEAST_TAPS : 1) {
+    UNROLL (tap, target_y_shift ? REDUCING_TAPS : 1) {
       float weight = get_weights (in, down, tap)[entry];
-      int line =
-          clamp_index (start + tap * down->step, p->sides[1].tile * BATCH_ROWS);
+      int line = clamp_index (
+          start + tap * down->step, p->tilings[1].tile * BATCH_ROWS);
 
       UNROLL (i, CHROMA_WIDTH) {
         FOR_EACH_CHANNEL (c, REDUCED_CHANNELS) {
@@ -206,7 +200,7 @@ INLINE void
 fill_tile (const inputs_t *in, bool shares, int left, int top,
     local float2 *sums, local float *tile)
 {
-  const struct side *sides = in->p->sides;
+  const struct tiling *tilings = in->p->tilings;
   int part_left = 0, part_top = 0;
 
   do {
@@ -214,36 +208,36 @@ fill_tile (const inputs_t *in, bool shares, int left, int top,
     part_t part;
 
     place_item (in->p, left + part_left, top + part_top, &part);
-    make_batch (in, shares, &part, sums, &pixels, &pixels);
-    if (part.has_batch && part.x - left < sides[0].tile &&
-        part.y - top < sides[1].tile)
+    scale_batch (in, shares, &part, sums, &pixels, &pixels);
+    if (part.has_batch && part.x - left < tilings[0].tile &&
+        part.y - top < tilings[1].tile)
       keep_batch (in, &part, &pixels, part.x - left, part.y - top, tile);
-    part_left += 1 << sides[0].part_shift;
-    if (part_left >= sides[0].tile) {
+    part_left += 1 << tilings[0].part_shift;
+    if (part_left >= tilings[0].tile) {
       part_left = 0;
-      part_top += 1 << sides[1].part_shift;
+      part_top += 1 << tilings[1].part_shift;
     }
-  } while ((shares || GROUP_SIZE < MOST_BATCHES) && part_top < sides[1].tile);
+  } while ((shares || GROUP_SIZE < MOST_BATCHES) && part_top < tilings[1].tile);
 }
 
 INLINE void
 write_tile (
     const inputs_t *in, bool shares, int left, int top, local float2 *sums)
 {
-  const struct side *sides = in->p->sides;
+  const struct tiling *tilings = in->p->tilings;
   local float *tile = (local float *) sums + in->p->sums_floats;
 
   fill_tile (in, shares, left, top, sums, tile);
   barrier (CLK_LOCAL_MEM_FENCE);
   LOOP (round, (MOST_BATCHES + GROUP_SIZE - 1) / GROUP_SIZE) {
     uint item = round * GROUP_SIZE + get_local_id (0);
-    int x = sides[0].before + item % TILE_BATCHES;
-    int y = sides[1].before + item / TILE_BATCHES;
+    int x = tilings[0].before + item % TILE_BATCHES;
+    int y = tilings[1].before + item / TILE_BATCHES;
     batch_t pixels = { 0 }, chroma = { 0 };
 
-    if ((item % TILE_BATCHES >= sides[0].inner) |
-        (item / TILE_BATCHES >= sides[1].inner) |
-        (left + x >= sides[0].batches) | (top + y >= sides[1].batches))
+    if ((item % TILE_BATCHES >= tilings[0].inner) |
+        (item / TILE_BATCHES >= tilings[1].inner) |
+        (left + x >= tilings[0].batches) | (top + y >= tilings[1].batches))
       continue;
     FOR_EACH_SAMPLE (row, i, LUMA_GROUP, BATCH_WIDTH) {
       pixels.of[row][i][ALPHA] = 1.0f;
@@ -252,7 +246,6 @@ write_tile (
             SLOT (tile, x, y * BATCH_ROWS + row, PIXEL_SLOT (i, c));
     }
     reduce_batch (in, tile, top, x, y, &chroma);
-    finish_chroma (in->p, &chroma);
     write_batch (in, left + x, top + y, &pixels, &chroma);
   }
 }
@@ -267,9 +260,9 @@ write_tile (
   part_t part;
 
   place_item (in->p, left, top, &part);
-  make_batch (in, shares, &part, sums, &pixels, &chroma);
-  finish_chroma (in->p, &chroma);
-  if ((part.has_batch || !shares) && part.x < in->p->sides[0].batches)
+  scale_batch (in, shares, &part, sums, &pixels,
+      PIXEL_CHANNELS & CHROMA_CHANNELS ? &pixels : &chroma);
+  if ((part.has_batch || !shares) && part.x < in->p->tilings[0].batches)
     write_batch (in, part.x, part.y, &pixels, &chroma);
 }
 
@@ -278,11 +271,11 @@ write_tile (
 INLINE void
 convert_tile (const inputs_t *in, bool shares, local float2 *sums)
 {
-  const struct side *sides = in->p->sides;
-  uint index = get_group_id (0), across = GREATER (sides[0].tiles, 1);
+  const struct tiling *tilings = in->p->tilings;
+  uint index = get_group_id (0), across = GREATER (tilings[0].tiles, 1);
 
-  write_tile (in, shares, index % across * sides[0].inner - sides[0].before,
-      index / across * sides[1].inner - sides[1].before, sums);
+  write_tile (in, shares, index % across * tilings[0].inner - tilings[0].before,
+      index / across * tilings[1].inner - tilings[1].before, sums);
 }
 
 /* Both read the source, and write one tile of the target. */

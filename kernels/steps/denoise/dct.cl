@@ -65,11 +65,8 @@ to_samples (float *v)
 INLINE float
 find_noise (float coefficient, float inverse_square)
 {
-  float ratio = coefficient * coefficient * inverse_square;
+  float ratio = limit (coefficient * coefficient * inverse_square, 1e-3f, 1e3f);
 
-  /* A CPU is slow with what is nearly 0. */
-  if (SHAPE_STRIPS)
-    ratio = limit (ratio, 1e-3f, 1e3f);
   UNROLL (i, 3)
     ratio *= ratio;
   return divide (coefficient, ratio + 1.0f);

@@ -10,7 +10,7 @@
 #include "steps/denoise.cl"
 
 /* A load cannot pass a store, so a GPU makes them all first. */
-#define BATCH_COLUMNS (SHAPE_STRIPS ? 1 : 8)
+#define COLUMNS_AT_ONCE (SHAPE_STRIPS ? 1 : 8)
 
 /* Reads the source into the planes of samples. */
 INLINE void
@@ -26,15 +26,15 @@ spread_planes (params_t p, global float *work, const image_t *source)
       int y = clamp_index (piece.y - 8, p->layers[layer_of (i)].rows);
       global ushort *row = (global ushort *) work + 8L * piece.y * cells;
 
-      LOOP (first, 8 / BATCH_COLUMNS) {
+      LOOP (first, 8 / COLUMNS_AT_ONCE) {
         FOR_EACH_X (cell, piece.begin, piece.end) {
-          float samples[BATCH_COLUMNS];
+          float samples[COLUMNS_AT_ONCE];
 
-          UNROLL (j, BATCH_COLUMNS)
+          UNROLL (j, COLUMNS_AT_ONCE)
             samples[j] = source_read (source, i,
                 clamp_index (8 * cell + first + j - 8, p->components[i].width),
                 y);
-          UNROLL (j, BATCH_COLUMNS)
+          UNROLL (j, COLUMNS_AT_ONCE)
             (row + c.samples + (first + j) * cells)[cell] =
                 (int) (samples[j] * PLANE_SCALE);
         }
