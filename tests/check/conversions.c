@@ -80,8 +80,7 @@ GST_START_TEST (test_a_pair_of_formats)
 }
 GST_END_TEST;
 
-/* Straight, mixed, and mixed with chroma reduced; then the same with alpha;
- * then the widest units and blocks. */
+/* Straight, mixed, and mixed with chroma reduced; then the same with alpha. */
 static const gchar *const pairs[][2] = { { "NV12", "NV12" }, { "NV12", "BGRA" },
   { "BGRx", "I420" }, { "A420", "A420" }, { "RGBA", "A420" },
   { "YUY2", "v210" } };

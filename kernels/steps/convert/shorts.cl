@@ -13,7 +13,7 @@
 
 #define RESULT_BITS 5
 /* In bytes of the target, whose stores would otherwise wait for memory. */
-#define FETCH_AHEAD 1024
+#define FETCH_AHEAD 4096
 
 INLINE shorts_t
 to_fraction (float factor)
