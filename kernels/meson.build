@@ -26,6 +26,7 @@ kernel_files = [
   'loops/units.cl',
   'steps/blur/wide.cl',
   'steps/convert/batches.cl',
+  'steps/convert/chunks.cl',
   'steps/convert/shorts.cl',
   'steps/convert/strips.cl',
   'steps/convert/tiles.cl',

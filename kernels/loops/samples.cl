@@ -56,8 +56,7 @@ write_layer_samples (params_t p, int layer, const image_t *source,
     }
   }
 #else
-  FOR_EACH_QUAD_COLUMN (piece, p, layer)
-  {
+  FOR_EACH_QUAD_COLUMN (piece, p, layer) {
     quad_t quads[GST_CL_TILE_ROWS], filtered[GST_CL_TILE_ROWS] = { 0 };
     int top = piece.y * GST_CL_TILE_ROWS;
 

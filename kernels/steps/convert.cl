@@ -121,7 +121,7 @@ INLINE void
 read_channels (const inputs_t *in, int group, int x, int y, float *v)
 {
   FOR_EACH_SOURCE_COMPONENT (c, group)
-  v[c] = source_read (in->source, c, x, y);
+    v[c] = source_read (in->source, c, x, y);
   weigh_channels (in, group, x, y, v);
 }
 

@@ -174,8 +174,7 @@ smooth_layer (params_t p, int layer, const image_t *source,
 {
   int reach = IS_DOWN ? 0 : REACH / quad_units (layer);
 
-  FOR_EACH_QUAD_COLUMN (piece, p, layer)
-  {
+  FOR_EACH_QUAD_COLUMN (piece, p, layer) {
     int x = piece.begin;
     bool has_words = is_inside (p, layer, x - reach) &&
         is_inside (p, layer, x + reach) &&

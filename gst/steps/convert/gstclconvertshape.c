@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Shares a conversion out: in strips for kernels/steps/convert/strips.cl, or in
- * tiles for tiles.cl. batches.cl explains batches, parts and chunks. */
+ * tiles for tiles.cl. batches.cl and chunks.cl explain the words. */
 
 #include "gstclconvertprivate.h"
 

@@ -47,8 +47,7 @@ sum_chroma (const inputs_t *in, int y, global short *const *lines)
   shorts_t upper = to_fraction (get_weights (in, down, 0)[y]);
   shorts_t lower = to_fraction (get_weights (in, down, 1)[y]);
 
-  FOR_EACH_LANES (x, count)
-  {
+  FOR_EACH_LANES (x, count) {
     shorts_t sums[2];
 
     UNROLL (i, 2)
@@ -109,8 +108,7 @@ write_words (const inputs_t *in, int y, global short *const *lines)
   long first = p->across[CHROMA_GROUP].first;
   global uchar *words = row_of (in->target, 0, y);
 
-  FOR_EACH_LANES (x, in->target->width / 2)
-  {
+  FOR_EACH_LANES (x, in->target->width / 2) {
     shorts_t halves[2][2];
 
     UNROLL (is_odd, 2) {

@@ -80,8 +80,7 @@ fetch_rows (const inputs_t *in, int group, int y)
 
   for (int row = GREATER (starts[1] + down->taps * down->step, starts[2]);
        row <= bottom && !in->p->is_transposed; row += down->step) {
-    FOR_EACH_SOURCE_COMPONENT (c, group)
-    {
+    FOR_EACH_SOURCE_COMPONENT (c, group) {
       if (source_leads_plane (c))
         fetch_bytes (row_of (in->source, c, row),
             across->first * source_step (c) / 8,

@@ -7,6 +7,7 @@
  * inner batches are written from there. */
 
 #include "steps/convert/batches.cl"
+#include "steps/convert/chunks.cl"
 
 #define CHROMA_WIDTH (BATCH_WIDTH >> target_x_shift)
 #define CHROMA_ROWS (BATCH_ROWS >> target_y_shift)
@@ -91,6 +92,25 @@ write_batch (const inputs_t *in, int x, int y, batch_t *pixels, batch_t *chroma)
     if (N_LAYERS > 1 && row < CHROMA_ROWS &&
         y * CHROMA_ROWS + row < in->target->chroma_rows)
       write_layer (in->target, CHROMA, x, y * CHROMA_ROWS + row, stored[row]);
+  }
+}
+
+/* Gives the batches their groups' channels. They may be the same batch. */
+INLINE void
+scale_batch (const inputs_t *in, bool shares, const part_t *part,
+    local float2 *sums, batch_t *luma, batch_t *chroma)
+{
+  if (shares) {
+    add_chunks (in, LUMA_GROUP, part, sums, luma);
+    if (CHROMA_CHANNELS)
+      add_chunks (in, CHROMA_GROUP, part, sums, chroma);
+  } else if (can_read_unscaled (in, part)) {
+    read_unscaled_luma (in, part, luma);
+    read_unscaled_chroma (in, part, chroma);
+  } else {
+    gather_batch (in, LUMA_GROUP, part, luma);
+    if (CHROMA_CHANNELS)
+      gather_batch (in, CHROMA_GROUP, part, chroma);
   }
 }
 

@@ -14,7 +14,7 @@
       (v)->planes[c].across, (v)->planes[c].down)
 #define FOR_EACH_CELL(v, c, piece, cell) \
   FOR_EACH_CELL_PIECE (v, c, piece)      \
-  for (int cell = piece.begin; cell < piece.end; cell++)
+    for (int cell = piece.begin; cell < piece.end; cell++)
 
 typedef const denoise_values_t *values_t;
 typedef const struct plane *plane_t;

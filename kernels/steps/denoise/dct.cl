@@ -113,8 +113,7 @@ typedef struct {
 INLINE void
 load_rows (const run_t *run, local blocks_t *blocks)
 {
-  FOR_EACH_LINE (y)
-  {
+  FOR_EACH_LINE (y) {
     FOR_EACH_BLOCK (n, run) {
       float v[8];
 
@@ -132,8 +131,7 @@ INLINE void
 keep_noise (
     const run_t *run, const float *inverse_squares, local blocks_t *blocks)
 {
-  FOR_EACH_LINE (x)
-  {
+  FOR_EACH_LINE (x) {
     FOR_EACH_BLOCK (n, run) {
       float v[8], inverse_square = inverse_squares[SHAPE_STRIPS ? n : 0];
 
@@ -153,8 +151,7 @@ keep_noise (
 INLINE void
 add_rows (const run_t *run, bool is_first, local const blocks_t *blocks)
 {
-  FOR_EACH_LINE (y)
-  {
+  FOR_EACH_LINE (y) {
     FOR_EACH_BLOCK (n, run) {
       global ushort *row = run->noise + y * run->pitch;
       ushort sums[8];

@@ -385,8 +385,7 @@ weigh_cells (values_t v, global float *work, local int *n_changed)
   for (int c = 0; c < 3; c++) {
     plane_t plane = &v->planes[c];
 
-    FOR_EACH_CELL_PIECE (v, c, piece)
-    {
+    FOR_EACH_CELL_PIECE (v, c, piece) {
       long row = cell_index (plane, 0, piece.y);
 
       FOR_EACH_X (x, piece.begin, piece.end)

@@ -40,8 +40,7 @@ unpack_layer (
     }
   }
 #else
-  FOR_EACH_QUAD_COLUMN (piece, p, layer)
-  {
+  FOR_EACH_QUAD_COLUMN (piece, p, layer) {
     quad_t quads[GST_CL_TILE_ROWS];
     int top = piece.y * GST_CL_TILE_ROWS;
 
