@@ -133,23 +133,20 @@ gather_taps (const inputs_t *in, int group, int how, int n, int n_down,
 {
   const struct axis *across = &in->p->across[group],
                     *down = &in->p->down[group];
-  int entry = find_entry (across, part->x, WIDTH_OF (group)), tap = 0;
+  int entry = find_entry (across, part->x, WIDTH_OF (group));
   int entry_down = find_entry (down, part->y, ROWS_OF (group));
   uint starts[MAX_WORDS], tops[MAX_WORDS];
 
   read_entries (get_starts (in, across) + entry, WIDTH_OF (group), starts);
   read_entries (get_starts (in, down) + entry_down, ROWS_OF (group), tops);
-#pragma nounroll
-  do {
+  LOOP (tap, n == 1 ? across->taps : 1) {
     uint weights[2][MAX_WORDS], row_weights[MAX_WORDS];
-    int tap_down = 0;
 
     UNROLL (j, 2)
       if (j < n)
         read_entries (get_weights (in, across, tap + j) + entry,
             WIDTH_OF (group), weights[j]);
-#pragma nounroll
-    do {
+    LOOP (tap_down, n_down == 1 ? down->taps : 1) {
       UNROLL (k, 2) {
         if (k >= n_down)
           continue;
@@ -161,8 +158,8 @@ gather_taps (const inputs_t *in, int group, int how, int n, int n_down,
               as_float (weights[0][i]), as_float (weights[n - 1][i]),
               as_float (row_weights[row]), batch->of[row][i]);
       }
-    } while (n_down == 1 && ++tap_down < down->taps);
-  } while (n == 1 && ++tap < across->taps);
+    }
+  }
 }
 
 INLINE void

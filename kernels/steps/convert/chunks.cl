@@ -71,13 +71,12 @@ sum_down (
     const inputs_t *in, int group, int how, int left, int y, batch_t *sums)
 {
   const struct axis *down = &in->p->down[group];
-  int entry = find_entry (down, y, ROWS_OF (group)), tap = 0;
+  int entry = find_entry (down, y, ROWS_OF (group));
   uint starts[MAX_WORDS], weights[MAX_WORDS];
 
   read_entries (get_starts (in, down) + entry, ROWS_OF (group), starts);
   clear_batch (group, sums);
-#pragma nounroll
-  do {
+  LOOP (tap, down->taps) {
     batch_t samples;
 
     read_entries (
@@ -95,7 +94,7 @@ sum_down (
       FOR_EACH_CHANNEL (c, CHANNELS_OF (group))
         sums->of[row][i][c] += as_float (weights[row]) * samples.of[row][i][c];
     }
-  } while (++tap < down->taps);
+  }
 }
 
 /* Work-items beside each other read the source beside each other. */
