@@ -18,7 +18,6 @@
 /* A work-group that takes more leaves too little for others to run beside it.
  */
 #define MAX_SUMS_FLOATS (4 * 1024)
-#define MAX_COLUMN_FLOATS (4 * BATCH_ROWS)
 
 typedef GstClConvertValues Values;
 
@@ -249,9 +248,8 @@ lay_out_tiles (GstClPass *pass, Values *values, const GArray *table)
       tiling->tile = tiling->inner = 1 << tiling->part_shift;
     tiling->tiles = DIVIDE_UP (tiling->batches, tiling->inner);
   }
-  /* Even a run on zeros clears one column of sums. */
   gst_cl_bind_value (&pass->scope, &tile, NULL,
-      MAX (values->sums_floats + pixels, MAX_COLUMN_FLOATS) * sizeof (gfloat));
+      (values->sums_floats + pixels) * sizeof (gfloat));
 }
 
 void

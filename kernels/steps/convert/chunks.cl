@@ -123,7 +123,7 @@ fill_chunk (
           find_column (in, group, chunk, x, y) +
               i * ((FLOATS_OF (group) + 1) / 2));
   }
-  if (get_local_id (0) < 1 << shift) {
+  if (n_quads > 0 && get_local_id (0) < 1 << shift) {
     FOR_EACH_PAIR (pair, group)
       find_column (in, group, chunk, chunk->width, get_local_id (0))[pair] =
           0.0f;
