@@ -82,6 +82,7 @@ plugin_sources = files(
   'steps/convert/gstclconvertshape.c',
   'steps/convert/gstclconverttaps.c',
   'steps/convolve/gstclmatrix.c',
+  'steps/denoise/gstcldct.c',
   'steps/denoise/gstcltemporal.c',
   'steps/look/gstclcube.c',
   'steps/regions/gstclbitmap.c',

@@ -34,6 +34,8 @@ kernel_files = [
   'steps/denoise/cells.cl',
   'steps/denoise/dct.cl',
   'steps/denoise/dctplanes.cl',
+  'steps/denoise/dctstrips.cl',
+  'steps/denoise/dcttiles.cl',
   'steps/denoise/temporal.cl',
   'steps/denoise/temporalplanes.cl',
   'steps/denoise/temporalsmooth.cl',

@@ -11,6 +11,8 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cl_debug);
 /* Kernels read words, masks and tables as the host wrote them. */
 G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
+#define GST_CL_DIVIDE_UP(a, b) (((a) + (b) -1) / (b))
+
 #define GST_CL_LOCK_FOR_SCOPE(mutex) \
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (mutex)
 

@@ -3,8 +3,6 @@
 
 #include "gstclsignature.h"
 
-#define DIVIDE_UP(a, b) (((a) + (b) -1) / (b))
-
 /* What fits a core's nearest cache beside the rows of the picture. */
 #define RING_FLOATS (6 * 1024)
 #define MIN_STRIP_TILE_UNITS 128
@@ -148,7 +146,7 @@ find_halo (GstClPass *pass, guint index, gint units)
       continue;
     n_filtered += gst_cl_pass_filters (pass, c);
     params->halo_x =
-        MAX (params->halo_x, DIVIDE_UP (component->x.radius, samples));
+        MAX (params->halo_x, GST_CL_DIVIDE_UP (component->x.radius, samples));
     params->halo_y = MAX (params->halo_y, component->y.radius);
   }
   return n_filtered;
@@ -183,11 +181,11 @@ shape_strip (GstClPass *pass, guint index)
       layer->band_rows = GST_CL_STRIP_BAND;
   }
 
-  gint n_tiles = DIVIDE_UP (layer->units, widest);
+  gint n_tiles = GST_CL_DIVIDE_UP (layer->units, widest);
 
   layer->halo_x = GST_ROUND_UP_N (layer->halo_x, VECTOR_FLOATS);
-  layer->tile_width =
-      GST_ROUND_UP_N (DIVIDE_UP (layer->units, n_tiles), GST_CL_STRIP_CHUNK);
+  layer->tile_width = GST_ROUND_UP_N (
+      GST_CL_DIVIDE_UP (layer->units, n_tiles), GST_CL_STRIP_CHUNK);
   return count_strip_lines (layer) * n_slots *
       (layer->tile_width + 2 * layer->halo_x + GST_CL_STRIP_CHUNK);
 }
@@ -247,9 +245,9 @@ dispatch_tiles (GstClPass *pass)
         find_halo (pass, i, quad_units) > 0 ? shape_tile (pass, layer) : 0;
 
     layer->tiles_across =
-        DIVIDE_UP (layer->units, quad_units * layer->tile_width);
+        GST_CL_DIVIDE_UP (layer->units, quad_units * layer->tile_width);
     layer->n_tiles =
-        layer->tiles_across * DIVIDE_UP (layer->rows, GST_CL_TILE_ROWS);
+        layer->tiles_across * GST_CL_DIVIDE_UP (layer->rows, GST_CL_TILE_ROWS);
     n_tiles += layer->n_tiles;
     gst_cl_bind_value (&pass->scope, &tile, NULL, bytes);
     if (pass->filter != GST_CL_FILTER_NONE)

@@ -101,26 +101,28 @@ get_program (GstClPass *pass, const GstClKernelInfo *kernel)
           : GST_CL_PROGRAM_WITHOUT_PARAMS];
 }
 
+static void
+add_kernel (
+    GstClPassProgram *program, const gchar *file, const GstClKernelInfo *kernel)
+{
+  g_ptr_array_add (program->kernels, (gpointer) kernel);
+  g_ptr_array_add (program->files, (gpointer) file);
+}
+
 void
 gst_cl_pass_add_kernels (
     GstClPass *pass, const gchar *file, const GstClKernelInfo *kernels)
 {
-  for (const GstClKernelInfo *kernel = kernels; kernel->name; kernel++) {
-    g_ptr_array_add (get_program (pass, kernel)->kernels, (gpointer) kernel);
-    g_ptr_array_add (get_program (pass, kernel)->files, (gpointer) file);
-  }
+  for (const GstClKernelInfo *kernel = kernels; kernel->name; kernel++)
+    add_kernel (get_program (pass, kernel), file, kernel);
 }
 
 void
 gst_cl_pass_add_kernels_apart (
     GstClPass *pass, const gchar *file, const GstClKernelInfo *kernels)
 {
-  GstClPassProgram *program = &pass->programs[GST_CL_PROGRAM_APART];
-
-  for (const GstClKernelInfo *kernel = kernels; kernel->name; kernel++) {
-    g_ptr_array_add (program->kernels, (gpointer) kernel);
-    g_ptr_array_add (program->files, (gpointer) file);
-  }
+  for (const GstClKernelInfo *kernel = kernels; kernel->name; kernel++)
+    add_kernel (&pass->programs[GST_CL_PROGRAM_APART], file, kernel);
 }
 
 static void
@@ -197,7 +199,7 @@ gst_cl_pass_dispatch_pieces (
   gst_cl_pass_dispatch (pass, kernel,
       pass->device->shape == GST_CL_SHAPE_STRIPS
           ? gst_cl_pass_count_piece_strips (pass)
-          : (n_items + pass->group_size - 1) / pass->group_size);
+          : GST_CL_DIVIDE_UP (n_items, pass->group_size));
 }
 
 void
@@ -207,8 +209,7 @@ gst_cl_pass_dispatch_tall_pieces (
   const GstClLayerParams *layer = pass->params.layers;
 
   gst_cl_pass_dispatch_pieces (pass, kernel,
-      (gsize) layer->units *
-          ((layer->rows + GST_CL_TILE_ROWS - 1) / GST_CL_TILE_ROWS));
+      (gsize) layer->units * GST_CL_DIVIDE_UP (layer->rows, GST_CL_TILE_ROWS));
 }
 
 /* Columns of quads end where the cells of 8x8 samples do. */

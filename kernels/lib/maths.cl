@@ -22,9 +22,9 @@
 /* OpenCL leaves the accuracy of native_ functions open, so only compilers whose
  * functions are found to keep the manual's bounds use them. */
 #ifdef __NV_CL_C_VERSION
-#define HAS_EXACT_NATIVES 1
+#define USES_NATIVES 1
 #else
-#define HAS_EXACT_NATIVES 0
+#define USES_NATIVES 0
 #endif
 
 #define CACHE_LINE 64
@@ -96,12 +96,12 @@ square_root (float x)
 #if HAS_CPU_BUILTINS
   return __builtin_sqrtf (x);
 #else
-  return HAS_EXACT_NATIVES ? native_sqrt (x) : sqrt (x);
+  return USES_NATIVES ? native_sqrt (x) : sqrt (x);
 #endif
 }
 
 /* For floats or their vectors, and a divisor between 1e-30 and 1e30 in size. */
-#if HAS_EXACT_NATIVES
+#if USES_NATIVES
 #define divide native_divide
 #else
 #define divide(a, b) ((a) / (b))
@@ -117,7 +117,7 @@ vector_length (float x, float y)
 INLINE float
 binary_log (float x)
 {
-  if (HAS_EXACT_NATIVES)
+  if (USES_NATIVES)
     return native_log2 (x);
 
   int exponent = (as_int (x) - as_int (M_SQRT1_2_F)) >> 23;
@@ -134,7 +134,7 @@ INLINE float
 binary_exp (float x)
 {
   x = limit (x, -120.0f, 120.0f);
-  if (HAS_EXACT_NATIVES)
+  if (USES_NATIVES)
     return native_exp2 (x);
 
   int biased = (int) (x + 127.5f);

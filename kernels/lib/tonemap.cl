@@ -52,7 +52,7 @@ decode_light (const GstClCurve *curve, int kind, float v)
 INLINE float
 rough_power (float base, float exponent)
 {
-  if (HAS_EXACT_NATIVES)
+  if (USES_NATIVES)
     return native_exp2 (exponent * native_log2 (base));
 
   float m = as_float ((as_int (base) & 0x7fffff) | as_int (1.0f));

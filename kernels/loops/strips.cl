@@ -191,11 +191,8 @@ INLINE void
 fetch_ahead (
     const image_t *image, int c, int unit_bytes, int y, const tile_t *tile)
 {
-  global uchar *row = row_of (image, c, y);
-
-  for (long i = (long) tile->begin * unit_bytes;
-       i < (long) tile->end * unit_bytes + CACHE_LINE; i += CACHE_LINE)
-    FETCH (row + i);
+  fetch_bytes (row_of (image, c, y), (long) tile->begin * unit_bytes,
+      (long) tile->end * unit_bytes);
 }
 
 /* Drops the ring's top row, and makes row y of the source its bottom one. */

@@ -165,7 +165,7 @@ add_taps (params_t p, int layer, const image_t *source, int x, int y, int pair,
 #error "EACH_PAIR must list the pairs"
 #endif
 #define EACH_PAIR(DO) DO (0) DO (1) DO (2) DO (3) DO (4) DO (5) DO (6) DO (7)
-#define ADD_PLAIN_TAPS(pair) \
+#define ADD_TAPS_IN_WORDS(pair) \
   add_taps (p, layer, source, x, y, pair, true, &quad, means);
 
 INLINE void
@@ -191,7 +191,7 @@ smooth_layer (params_t p, int layer, const image_t *source,
       if (has_words) {
         /* Written out, since NVIDIA's compiler does not unroll a loop so large.
          */
-        EACH_PAIR (ADD_PLAIN_TAPS)
+        EACH_PAIR (ADD_TAPS_IN_WORDS)
       } else {
         LOOP (pair, N_PAIRS)
           add_taps (p, layer, source, x, y, pair, false, &quad, means);

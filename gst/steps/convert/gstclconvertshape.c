@@ -4,8 +4,6 @@
 
 #include "gstclconvertprivate.h"
 
-#define DIVIDE_UP(a, b) (((a) + (b) -1) / (b))
-
 #define LARGEST_UNIT 6
 
 #define BATCH_ROWS 2
@@ -193,8 +191,9 @@ fit_chunk (const GstClPass *pass, Values *values, guint group, gint room)
       GST_ROUND_UP_2 (
           rows * count_channels (gst_cl_convert_get_channels (pass, group)))
       << values->tilings[1].part_shift;
-  gint64 wanted = DIVIDE_UP ((gint64) results * count_source_samples (across),
-                      across->count) +
+  gint64 wanted =
+      GST_CL_DIVIDE_UP (
+          (gint64) results * count_source_samples (across), across->count) +
       across->taps + QUAD;
   /* A column more for each 16, and a column of zeros. */
   gint most = MAX ((room / column_floats - 1) * 16 / 17 / QUAD, 1) * QUAD;
@@ -230,8 +229,9 @@ lay_out_tiles (GstClPass *pass, Values *values, const GArray *table)
                           G_MAXINT / 4) /
       sizeof (gfloat));
 
-  tilings[0].batches = DIVIDE_UP (pass->target->width, get_batch_width (pass));
-  tilings[1].batches = DIVIDE_UP (pass->target->rows, BATCH_ROWS);
+  tilings[0].batches =
+      GST_CL_DIVIDE_UP (pass->target->width, get_batch_width (pass));
+  tilings[1].batches = GST_CL_DIVIDE_UP (pass->target->rows, BATCH_ROWS);
   tilings[0].part_shift = MIN (group_shift,
       reduces || values->is_transposed ? SQUARE_TILE_SHIFT : WIDE_TILE_SHIFT);
   tilings[1].part_shift = group_shift - tilings[0].part_shift;
@@ -246,7 +246,7 @@ lay_out_tiles (GstClPass *pass, Values *values, const GArray *table)
   for (struct tiling *tiling = tilings; tiling < tilings + 2; tiling++) {
     if (!reduces)
       tiling->tile = tiling->inner = 1 << tiling->part_shift;
-    tiling->tiles = DIVIDE_UP (tiling->batches, tiling->inner);
+    tiling->tiles = GST_CL_DIVIDE_UP (tiling->batches, tiling->inner);
   }
   gst_cl_bind_value (&pass->scope, &tile, NULL,
       (values->sums_floats + pixels) * sizeof (gfloat));

@@ -11,12 +11,6 @@
 /* Keeps the inverse square within a float. */
 #define LEAST_THRESHOLD 1e-6
 
-/* How many grids of blocks the DCT averages. */
-#define DCT_SHIFTS 8
-#define DCT_RUN_LENGTH 32
-/* In 16-bit codes. A short then holds the most that a block can lose. */
-#define DCT_NOISE_UNIT 8
-
 /* Frames that are dropped for being late do not end the history. */
 #define MAX_UNUSED_FRAMES 4
 
@@ -45,25 +39,6 @@ static const GstClProperty properties[] = {
 };
 
 typedef GstClDenoiseValues Values;
-
-enum { SPREAD, GATHER };
-
-static const GstClKernelInfo plane_kernels[] = {
-  { "spread_planes", { &gst_cl_params, &gst_cl_work, &gst_cl_source } },
-  { "gather_planes",
-      { &gst_cl_params, &gst_cl_work, &gst_cl_source, &gst_cl_target } },
-  { NULL },
-};
-
-static const GstClBinding blocks = { "blocks", GST_CL_BINDING_LOCAL,
-  "blocks_t" };
-
-static const GstClKernelInfo dct_kernels[] = {
-  { "add_shift",
-      { &gst_cl_values, &gst_cl_work, &gst_cl_temporal_next, &gst_cl_measured,
-          &blocks } },
-  { NULL },
-};
 
 static gboolean
 is_measured (const GstClStepSettings *settings)
@@ -104,15 +79,6 @@ count_passes (const GstClStepSettings *settings)
       ((settings->numbers[METHOD] == BILATERAL) != is_adaptive (settings));
 }
 
-/* The blocks that a work-group takes at once. */
-static gint
-get_run_length (const GstClPass *pass)
-{
-  return pass->device->shape == GST_CL_SHAPE_STRIPS
-      ? DCT_RUN_LENGTH
-      : MIN ((gint) pass->group_size, DCT_RUN_LENGTH);
-}
-
 static void
 set_up_spatial (GstClPassStep *self)
 {
@@ -130,14 +96,8 @@ set_up_spatial (GstClPassStep *self)
   gst_cl_pass_set_taps (pass, taps, taps);
   gst_cl_pass_define (
       pass, "IS_MEDIAN", self->planned->numbers[METHOD] == MEDIAN);
-  if (is_dct) {
-    gst_cl_pass_define (pass, "DCT_SHIFTS", DCT_SHIFTS);
-    gst_cl_pass_define (pass, "DCT_NOISE_UNIT", DCT_NOISE_UNIT);
-    gst_cl_pass_define (pass, "RUN_LENGTH", get_run_length (pass));
-    gst_cl_pass_define (pass, "IS_ADAPTIVE", adapts);
-    gst_cl_pass_add_kernels (pass, "steps/denoise/dctplanes.cl", plane_kernels);
-    gst_cl_pass_add_kernels (pass, "steps/denoise/dct.cl", dct_kernels);
-  }
+  if (is_dct)
+    gst_cl_dct_set_up (pass, adapts);
 }
 
 static void
@@ -212,40 +172,10 @@ begin_job (GstClPassStep *self)
     gst_cl_temporal_begin_job (self, self->settings->numbers[TEMPORAL]);
 }
 
-/* Returns the runs of blocks in all planes. */
-static gsize
-place_planes (GstClPass *pass, Values *values)
-{
-  gsize ushorts = 0, n_runs = 0;
-
-  for (guint c = 0; gst_cl_pass_filters (pass, c); c++) {
-    gint rows = gst_cl_pass_count_rows (pass, c);
-    gint across = (pass->params.components[c].width + 7) / 8 + 2;
-    gint down = (rows + 7) / 8 + 2;
-    /* A GPU moves aligned rows faster. On a CPU, they crowd the cache's sets.
-     */
-    gint pitch = pass->device->shape == GST_CL_SHAPE_TILES
-        ? GST_ROUND_UP_16 (across)
-        : across;
-    gsize n_cells = (gsize) pitch * down;
-
-    values->components[c] = (struct cells){ 0 };
-    if (rows == 0)
-      continue;
-    values->components[c] =
-        (struct cells){ across, down, pitch, ushorts, ushorts + 64 * n_cells };
-    ushorts += 2 * 64 * n_cells;
-    n_runs += (gsize) ((across - 2) / get_run_length (pass) + 1) * (down - 1);
-  }
-  gst_cl_pass_reserve_work (pass, ushorts / 2);
-  return n_runs;
-}
-
 static void
 dispatch (GstClPassStep *self)
 {
   GstClPass *pass = self->pass;
-  Values *values = self->values;
 
   if (is_temporal_pass (self)) {
     gst_cl_temporal_dispatch (
@@ -258,18 +188,7 @@ dispatch (GstClPassStep *self)
   }
   if (is_adaptive (self->planned))
     gst_cl_temporal_place_planes (self);
-
-  gsize n_runs = place_planes (pass, values);
-
-  gst_cl_pass_dispatch_pieces (pass, &plane_kernels[SPREAD],
-      (gsize) 8 * values->components[0].across * values->components[0].down);
-  /* Every row and every column starts one of the grids, evenly spread. */
-  for (gint i = 0; i < DCT_SHIFTS; i++) {
-    values->shift_y = i;
-    values->shift_x = 3 * i % 8;
-    gst_cl_pass_dispatch_pieces (pass, dct_kernels, n_runs * pass->group_size);
-  }
-  gst_cl_pass_dispatch_samples (pass, &plane_kernels[GATHER]);
+  gst_cl_dct_dispatch (self);
 }
 
 const GstClStep gst_cl_denoise_step = {

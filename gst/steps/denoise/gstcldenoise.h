@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What the denoise step and its temporal pass both use. The constants gave the
+/* What the denoise step and its passes use. The constants gave the
  * best PSNR on footage with noise of a known deviation;
  * tests/benchmarks/quality.py measures that. */
 
@@ -20,15 +20,15 @@
 
 /* inverse_square is 1 / t^2, where t is the least difference or coefficient
  * that is not noise. In an adaptive DCT, t is for a deviation of 1. components
- * are for the DCT: how many cells of 8x8 a component has, how many a row has
- * room for, and where its two planes start in the work buffer, in ushorts.
+ * are for the DCT: how many cells of 8x8 a component has with its margin, and
+ * where its two planes start in the work buffer, in ushorts.
  *
  * The rest is for kernels/steps/denoise/temporal.cl. history, start and spare
  * are offsets in ushorts, and the other unsigned members in floats. */
 GST_CL_DEFINE_VALUES (GstClDenoiseValues,
   float inverse_square, side_weight;
-  int shift_x, shift_y;
-  struct cells { int across, down, pitch; unsigned samples, noise; } components[3];
+  int shift_y;
+  struct cells { int across, down; unsigned samples, noise; } components[3];
   float noise, least_gain, ranges[2], side_weights[2];
   int is_measured, has_history, is_odd, blocks_across, blocks_down;
   unsigned history, spare, vectors, verdict;
@@ -57,3 +57,7 @@ void gst_cl_temporal_dispatch (GstClPassStep *step, gboolean is_bilateral);
 
 /* Places the planes of the field at hand in the temporal pass's new state. */
 void gst_cl_temporal_place_planes (GstClPassStep *step);
+
+/* The pass of the DCT. If it is adaptive, it follows the temporal pass. */
+void gst_cl_dct_set_up (GstClPass *pass, gboolean is_adaptive);
+void gst_cl_dct_dispatch (GstClPassStep *step);

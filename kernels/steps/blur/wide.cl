@@ -113,11 +113,9 @@ flat_pitch (const GstClComponentParams *component)
 INLINE void
 fetch_mask (params_t p, const image_t *mask, int layer, int y)
 {
-#if MASK_GRIDS > 0 && HAS_CPU_BUILTINS
-  global uchar *row = row_of (mask, layer == MAIN ? LUMA : CB, y);
-
-  for (int i = 0; i < p->components[layer].width * 2; i += CACHE_LINE)
-    FETCH (row + i);
+#if MASK_GRIDS > 0
+  fetch_bytes (row_of (mask, layer == MAIN ? LUMA : CB, y), 0,
+      p->components[layer].width * 2);
 #endif
 }
 
