@@ -6,6 +6,8 @@
 #define STRIPS_PER_CORE 2
 #define PIECE_STRIPS_PER_CORE 4
 #define MIN_STRIP_ROWS 16
+/* A GPU's compute unit takes about so many work-items to stay busy. */
+#define ITEMS_PER_UNIT 1536
 
 GstClPass *
 gst_cl_pass_new (GstClDevice *device, gsize group_size,
@@ -200,6 +202,14 @@ gst_cl_pass_dispatch_pieces (
       pass->device->shape == GST_CL_SHAPE_STRIPS
           ? gst_cl_pass_count_piece_strips (pass)
           : GST_CL_DIVIDE_UP (n_items, pass->group_size));
+}
+
+gint
+gst_cl_pass_choose_item_rows (const GstClPass *pass, gsize n_items)
+{
+  gsize rows = n_items / ITEMS_PER_UNIT / MAX (pass->device->compute_units, 1);
+
+  return (gint) CLAMP (rows, 1, GST_CL_TILE_ROWS);
 }
 
 void

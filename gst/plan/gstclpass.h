@@ -134,13 +134,17 @@ void gst_cl_pass_dispatch (
 void gst_cl_pass_dispatch_pieces (
     GstClPass *pass, const GstClKernelInfo *kernel, gsize n_items);
 
-/* The same for a FOR_EACH_TALL_PIECE over the selection. */
+/* The same for a FOR_EACH_TALL_PIECE of GST_CL_TILE_ROWS over the selection. */
 void gst_cl_pass_dispatch_tall_pieces (
     GstClPass *pass, const GstClKernelInfo *kernel);
 
 /* The same for a loop of kernels/loops/samples.cl. */
 void gst_cl_pass_dispatch_samples (
     GstClPass *pass, const GstClKernelInfo *kernel);
+
+/* Of so many work-items, how many in a column a GPU can join into one, and
+ * still have enough. */
+gint gst_cl_pass_choose_item_rows (const GstClPass *pass, gsize n_items);
 
 /* How many strips a CPU cuts the selection into, and how many for pieces. */
 gsize gst_cl_pass_count_strips (const GstClPass *pass);

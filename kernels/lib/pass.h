@@ -46,7 +46,9 @@ typedef struct {
   int halo_x, halo_y;
   int tile_width;
   int tiles_across, n_tiles; /* tile shape only */
-  int band_rows; /* filter rows in local memory, or a strip's band */
+  /* Filter rows in local memory, a strip's band, or a work-item's rows of
+   * blocks. */
+  int band_rows;
 } GstClLayerParams;
 
 /* The values of the pass's steps follow each other at the end. In a program,

@@ -38,7 +38,8 @@ typedef struct {
 
 #define FOR_EACH_LATER_PIECE(piece, first, width, rows) \
   FOR_EACH_PIECE (piece, width, rows)
-#define FOR_EACH_TALL_PIECE FOR_EACH_PIECE
+#define FOR_EACH_TALL_PIECE(piece, height, width, rows) \
+  FOR_EACH_PIECE (piece, width, rows)
 
 INLINE int
 strip_start (int rows, int strip)
@@ -64,14 +65,13 @@ strip_start (int rows, int strip)
            item_column (first, width) + 1 };                                  \
        (uint) piece.y < (uint) (rows) && (width) > 0; piece.y = (rows))
 
-/* Gives a work-item several rows of its column, for where one sample takes less
- * work than finding it does. */
-#define FOR_EACH_TALL_PIECE(piece, width, rows)                           \
-  for (piece_t piece = { item_row (0, width) * GST_CL_TILE_ROWS,          \
-           item_column (0, width), item_column (0, width) + 1 };          \
-       piece.y <                                                          \
-           LESSER (rows, (item_row (0, width) + 1) * GST_CL_TILE_ROWS) && \
-       (width) > 0;                                                       \
+/* Gives a work-item so many rows of its column, which share the work of finding
+ * it. */
+#define FOR_EACH_TALL_PIECE(piece, height, width, rows)                 \
+  for (piece_t piece = { item_row (0, width) * (height),                \
+           item_column (0, width), item_column (0, width) + 1 };        \
+       piece.y < LESSER (rows, (item_row (0, width) + 1) * (height)) && \
+       (width) > 0;                                                     \
        piece.y++)
 
 INLINE int

@@ -161,12 +161,21 @@ add_taps (params_t p, int layer, const image_t *source, int x, int y, int pair,
   }
 }
 
+/* Going down, two rows that lie a tap apart share nearly all their taps. */
+#define ROWS_AT_ONCE (IS_DOWN ? 2 : 1)
+#define FOR_EACH_AT_ONCE(i) UNROLL (i, ROWS_AT_ONCE)
+
+#if GST_CL_TILE_ROWS != 2 * TAP_SPACING
+#error "A tile must be two taps high"
+#endif
 #if N_PAIRS != 8
 #error "EACH_PAIR must list the pairs"
 #endif
 #define EACH_PAIR(DO) DO (0) DO (1) DO (2) DO (3) DO (4) DO (5) DO (6) DO (7)
-#define ADD_TAPS_IN_WORDS(pair) \
-  add_taps (p, layer, source, x, y, pair, true, &quad, means);
+#define ADD_TAPS_IN_WORDS(pair)                                              \
+  FOR_EACH_AT_ONCE (i)                                                       \
+  add_taps (p, layer, source, x, y + i * TAP_SPACING, pair, true, &quads[i], \
+      means[i]);
 
 INLINE void
 smooth_layer (params_t p, int layer, const image_t *source,
@@ -180,27 +189,36 @@ smooth_layer (params_t p, int layer, const image_t *source,
         is_inside (p, layer, x + reach) &&
         source_is_aligned (source, layer, quad_units (layer));
 
-    LOOP (row, GST_CL_TILE_ROWS) {
+    LOOP (row, GST_CL_TILE_ROWS / ROWS_AT_ONCE) {
       int y = piece.y * GST_CL_TILE_ROWS + row;
-      mean_t means[4] = { 0 };
-      quad_t quad, filtered;
+      mean_t means[ROWS_AT_ONCE][4] = { 0 };
+      quad_t quads[ROWS_AT_ONCE], filtered;
 
       if (y >= p->layers[layer].rows)
         break;
-      read_quads (p, source, layer, x, y, 1, &quad);
+      FOR_EACH_AT_ONCE (i)
+      read_quads (p, source, layer, x, y + i * TAP_SPACING, 1, &quads[i]);
       if (has_words) {
         /* Written out, since NVIDIA's compiler does not unroll a loop so large.
          */
         EACH_PAIR (ADD_TAPS_IN_WORDS)
       } else {
-        LOOP (pair, N_PAIRS)
-          add_taps (p, layer, source, x, y, pair, false, &quad, means);
+        LOOP (pair, N_PAIRS) {
+          FOR_EACH_AT_ONCE (i)
+          add_taps (p, layer, source, x, y + i * TAP_SPACING, pair, false,
+              &quads[i], means[i]);
+        }
       }
-      FOR_EACH_LANE (lane, layer)
-        filtered.lanes[lane] = finish_mean (p, layer,
-            lane_component (layer, lane), lane_column (layer, lane, x), y,
-            quad.lanes[lane], &means[lane]);
-      write_quads (p, source, target, layer, x, y, 1, &quad, &filtered);
+      FOR_EACH_AT_ONCE (i)
+      {
+        int own = y + i * TAP_SPACING;
+
+        FOR_EACH_LANE (lane, layer)
+          filtered.lanes[lane] = finish_mean (p, layer,
+              lane_component (layer, lane), lane_column (layer, lane, x), own,
+              quads[i].lanes[lane], &means[i][lane]);
+        write_quads (p, source, target, layer, x, own, 1, &quads[i], &filtered);
+      }
     }
   }
 }

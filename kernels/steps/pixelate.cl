@@ -128,7 +128,8 @@ paint_layer (params_t p, int layer, const image_t *source,
   const struct squares *down =
       &p->pixelate.components[layer == MAIN ? LUMA : CB].y;
 
-  FOR_EACH_TALL_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
+  FOR_EACH_TALL_PIECE (
+      piece, GST_CL_TILE_ROWS, p->layers[layer].units, p->layers[layer].rows) {
     /* A GPU has no quick division of integers. */
     int row = (int) ((piece.y + down->phase + 0.5f) * (1.0f / down->side));
 

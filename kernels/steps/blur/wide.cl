@@ -396,7 +396,8 @@ enlarge_layer (params_t p, int layer, const image_t *source,
 {
   struct grid grid = p->blur.components[layer == MAIN ? LUMA : CB].y;
 
-  FOR_EACH_TALL_PIECE (piece, p->layers[layer].units, p->layers[layer].rows) {
+  FOR_EACH_TALL_PIECE (
+      piece, GST_CL_TILE_ROWS, p->layers[layer].units, p->layers[layer].rows) {
     float part;
     int node = find_node (grid, piece.y, &part);
 

@@ -14,10 +14,10 @@ bilateral_mean (const samples_t *above, const samples_t *own,
   samples_t sums[2] = { 0.0f, 0.0f }, totals[2] = { 0.0f, 0.0f };
 
   UNROLL (i, 9) {
-    samples_t difference = (i < 3          ? above
-                                   : i < 6 ? own
-                                           : below)[i % 3] -
-        own[1];
+    samples_t other = (i < 3 ? above : i < 6 ? own : below)[i % 3];
+    /* The later sample comes first, so that the compiler finds the same weight
+     * in the other sample's mean. */
+    samples_t difference = i < 4 ? own[1] - other : other - own[1];
     samples_t likeness = 1.0f - difference * (difference * inverse_square);
     /* It is at most 1 anyway; see limit(). */
     samples_t clamped = SHAPE_STRIPS ? likeness > 0.0f ? likeness : 0.0f
@@ -25,7 +25,7 @@ bilateral_mean (const samples_t *above, const samples_t *own,
     samples_t weight = clamped * clamped;
 
     if (i != 4) {
-      sums[i % 2] += weight * difference;
+      sums[i % 2] += weight * (i < 4 ? -difference : difference);
       totals[i % 2] += weight;
     }
   }

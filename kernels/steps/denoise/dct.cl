@@ -17,17 +17,27 @@
 #define C6 0.19134172f
 #define C7 0.09754516f
 
+/* The transforms leave out a factor of each frequency, which saves a
+ * multiplication. This is its square. */
+INLINE float
+get_gain (int frequency)
+{
+  return frequency & 1 ? C1 * C1 : frequency & 2 ? C2 * C2 : C4 * C4;
+}
+
 /* The odd half of the transform, which is its own inverse. */
 INLINE void
 transform_odd (const float *from, float *to)
 {
-  to[0] = C1 * from[0] + C3 * from[1] + C5 * from[2] + C7 * from[3];
-  to[1] = C3 * from[0] - C7 * from[1] - C1 * from[2] - C5 * from[3];
-  to[2] = C5 * from[0] - C1 * from[1] + C7 * from[2] + C3 * from[3];
-  to[3] = C7 * from[0] - C5 * from[1] + C3 * from[2] - C1 * from[3];
+  const float a = C3 / C1, b = C5 / C1, c = C7 / C1;
+
+  to[0] = from[0] + a * from[1] + b * from[2] + c * from[3];
+  to[1] = -from[2] + a * from[0] - c * from[1] - b * from[3];
+  to[2] = -from[1] + b * from[0] + c * from[2] + a * from[3];
+  to[3] = -from[3] + c * from[0] - b * from[1] + a * from[2];
 }
 
-/* An orthonormal DCT-II of eight values. */
+/* A DCT-II of eight values. */
 INLINE void
 to_frequencies (float *v)
 {
@@ -41,18 +51,19 @@ to_frequencies (float *v)
   UNROLL (i, 4)
     v[2 * i + 1] = odd[i];
 
-  v[0] = C4 * ((sums[0] + sums[3]) + (sums[1] + sums[2]));
-  v[4] = C4 * ((sums[0] + sums[3]) - (sums[1] + sums[2]));
-  v[2] = C2 * (sums[0] - sums[3]) + C6 * (sums[1] - sums[2]);
-  v[6] = C6 * (sums[0] - sums[3]) - C2 * (sums[1] - sums[2]);
+  v[0] = (sums[0] + sums[3]) + (sums[1] + sums[2]);
+  v[4] = (sums[0] + sums[3]) - (sums[1] + sums[2]);
+  v[2] = (sums[0] - sums[3]) + C6 / C2 * (sums[1] - sums[2]);
+  v[6] = C6 / C2 * (sums[0] - sums[3]) - (sums[1] - sums[2]);
 }
 
+/* The inverse, of frequencies that have been multiplied by their gains. */
 INLINE void
 to_samples (float *v)
 {
-  float ends = C4 * (v[0] + v[4]), middle = C4 * (v[0] - v[4]);
-  float ends_tilt = C2 * v[2] + C6 * v[6];
-  float middle_tilt = C6 * v[2] - C2 * v[6];
+  float ends = v[0] + v[4], middle = v[0] - v[4];
+  float ends_tilt = v[2] + C6 / C2 * v[6];
+  float middle_tilt = C6 / C2 * v[2] - v[6];
   float even[4] = { ends + ends_tilt, middle + middle_tilt,
     middle - middle_tilt, ends - ends_tilt };
   float frequencies[4] = { v[1], v[3], v[5], v[7] };
@@ -65,19 +76,20 @@ to_samples (float *v)
   }
 }
 
-/* The part of a coefficient that is noise: nearly all under a threshold and
- * none above it, but continuous, so that devices agree. */
+/* The part of a coefficient that is noise, times its gain: nearly all under a
+ * threshold and none above it, but continuous, so that devices agree. */
 INLINE float
-find_noise (float coefficient, float inverse_square)
+find_noise (float coefficient, float gain, float inverse_square)
 {
-  float ratio = lesser (coefficient * coefficient * inverse_square, 1e3f);
+  float gained = coefficient * gain;
+  float ratio = lesser (gained * coefficient * inverse_square, 1e3f);
 
   /* A CPU is slow with the tiniest numbers. */
   if (SHAPE_STRIPS)
     ratio = greater (ratio, 1e-3f);
   UNROLL (i, 3)
     ratio *= ratio;
-  return divide (coefficient, ratio + 1.0f);
+  return divide (gained, ratio + 1.0f);
 }
 
 /* The low bits of a float this large are the nearest whole number. */
@@ -87,15 +99,16 @@ round_noise (float noise)
   return as_int (noise * (1.0f / (DCT_SHIFTS * DCT_NOISE_UNIT)) + 0x1.8p23f);
 }
 
-/* Takes a line of a block, which has been transformed along the other axis, and
- * leaves only its noise. The first line holds the block's mean. */
+/* Takes a line of a block, at one frequency of the other axis, and leaves only
+ * its noise. The block's mean has none. */
 INLINE void
-keep_noise (float *v, bool is_first, float inverse_square)
+keep_noise (float *v, int frequency, float inverse_square)
 {
   to_frequencies (v);
-  v[0] = is_first ? 0.0f : v[0];
   UNROLL (i, 8)
-    v[i] = find_noise (v[i], inverse_square);
+    v[i] = find_noise (v[i],
+        i > 0 || frequency > 0 ? get_gain (i) * get_gain (frequency) : 0.0f,
+        inverse_square);
   to_samples (v);
 }
 

@@ -47,7 +47,7 @@ filter_columns (
 
       UNROLL (y, 8)
         v[y] = blocks->of[y][x][n];
-      keep_noise (v, x == 0, inverse_squares[n]);
+      keep_noise (v, x, inverse_squares[n]);
       UNROLL (y, 8)
         blocks->of[y][x][n] = v[y];
     }

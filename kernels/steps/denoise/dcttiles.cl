@@ -72,7 +72,8 @@ INLINE void
 slide_samples (
     const image_t *source, const tile_t *tile, int y, column_t *columns)
 {
-  FOR_EACH_OWN (i) {
+  FOR_EACH_OWN (i)
+  {
     column_t *column = &columns[i];
 
     UNROLL (row, 7)
@@ -87,9 +88,9 @@ slide_samples (
     if (!is_filtered (c) || c != tile->component)
       continue;
     FOR_EACH_OWN (i)
-      columns[i].below = source_read_bits (source, c,
-          clamp_index (tile->left - 8 + own_column (i), tile->width),
-          clamp_index (y, tile->rows));
+    columns[i].below = source_read_bits (source, c,
+        clamp_index (tile->left - 8 + own_column (i), tile->width),
+        clamp_index (y, tile->rows));
   }
 }
 
@@ -130,7 +131,7 @@ filter_rows (params_t p, const tile_t *tile, global const uchar *history,
     }
     UNROLL (x, 8)
       v[x] = line[x];
-    keep_noise (v, row == 0, inverse_square);
+    keep_noise (v, row, inverse_square);
     UNROLL (x, 8)
       line[x] = v[x];
   }

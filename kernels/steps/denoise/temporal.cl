@@ -108,9 +108,12 @@ typedef struct {
   global const ushort *now, *old;
   int pitch, across, down; /* no cells for a team beyond the last block */
   local float *sums;       /* one for each member */
+  int column[BLOCK_CELLS][CELL / 2]; /* the member's samples of this frame */
 } block_t;
 
 #if TEAM == 1
+
+#define load_column(block)
 
 INLINE float
 add_squares (const block_t *block, int offset, bool is_wanted)
@@ -137,17 +140,34 @@ add_squares (const block_t *block, int offset, bool is_wanted)
 
 #else
 
+/* Goes over every other row of the work-item's column. */
+#define FOR_EACH_MATCHED(cell, i, block)                  \
+  UNROLL (cell, BLOCK_CELLS)                              \
+    if (cell < (block)->down &&                           \
+        get_local_id (0) % TEAM < (block)->across * CELL) \
+      UNROLL (i, CELL / 2)
+
+INLINE void
+load_column (block_t *block)
+{
+  global const ushort *now = block->now + get_local_id (0) % TEAM;
+
+  FOR_EACH_MATCHED (cell, i, block)
+  block->column[cell][i] = now[(cell * CELL + 2 * i) * block->pitch];
+}
+
 INLINE float
 add_squares (const block_t *block, int offset, bool is_wanted)
 {
   int x = get_local_id (0) % TEAM;
-  int rows = is_wanted && x < block->across * CELL ? block->down * CELL : 0;
+  global const ushort *old = block->old + (offset + x);
   float own = 0.0f, sum = 0.0f;
 
-  for (int y = 0; y < rows; y += CELL) {
-    UNROLL (i, CELL / 2) {
-      int place = (y + 2 * i) * block->pitch + x;
-      float difference = block->now[place] - block->old[offset + place];
+  if (is_wanted) {
+    FOR_EACH_MATCHED (cell, i, block)
+    {
+      float difference =
+          block->column[cell][i] - old[(cell * CELL + 2 * i) * block->pitch];
 
       own += difference * difference;
     }
@@ -233,11 +253,14 @@ follow_block (values_t v, global const ushort *planes, global uchar *previous,
   left = LESSER (left, right - 1);
   top = LESSER (top, bottom - 1);
 
-  const block_t block = { planes + cell_start (luma, left, top),
+  block_t block = { planes + cell_start (luma, left, top),
     old_cell (v, luma, previous, left, top, 0), luma->pitch, right - left,
     exists ? bottom - top : 0, sums };
   float noise = 256.0f * get_noise (v, measured);
   float variance = exists ? old_variance (luma, previous, left, top, 0) : 0.0f;
+
+  load_column (&block);
+
   int vector = search_block (v, &block, previous, x, y,
       noise * noise *
           square_root (

@@ -3,6 +3,9 @@
 
 #include "steps/denoise/cells.cl"
 
+/* The rows of a cell that are filtered at once. They lie the spacing apart. */
+#define PART_ROWS 4
+
 typedef float8 samples_t;
 #include "steps/denoise/bilateral.cl"
 
@@ -54,24 +57,25 @@ smooth_cells (values_t v, int round, global const ushort *from,
           LESSER (v->side_weights[round] * square_root (0.1f * noise), 1.0f);
       global const ushort *column = from + cell_start (plane, x, 0);
       global ushort *result = to + cell_start (plane, x, piece.y);
-      float8 rows[CELL + 4][3];
 
       fetch_below (plane, from + cell_start (plane, x, piece.y), x);
       fetch_below (plane, result, x);
-      UNROLL (i, CELL + 4) {
-        int row = i - 2 * spacing;
-        global const ushort *samples = column +
-            (long) clamp_index (piece.y * CELL + i - spacing, plane->rows) *
-                plane->pitch;
+      LOOP (part, CELL / PART_ROWS) {
+        int first = part % spacing + part / spacing * spacing * PART_ROWS;
+        float8 rows[PART_ROWS + 2][3];
 
-        if (row >= CELL)
-          continue;
-        load_around (samples, spacing, scale, rows[i]);
-        if (row >= 0)
-          STORE_ROW (result + row * plane->pitch,
-              range *
-                  bilateral_mean (
-                      rows[row], rows[row + spacing], rows[i], 1.0f, side));
+        UNROLL (i, PART_ROWS + 2) {
+          int y = piece.y * CELL + first + (i - 1) * spacing;
+
+          load_around (
+              column + (long) clamp_index (y, plane->rows) * plane->pitch,
+              spacing, scale, rows[i]);
+          if (i >= 2)
+            STORE_ROW (result + (first + (i - 2) * spacing) * plane->pitch,
+                range *
+                    bilateral_mean (
+                        rows[i - 2], rows[i - 1], rows[i], 1.0f, side));
+        }
       }
       if (round == 0) {
         repeat_edges (plane, result, x);
