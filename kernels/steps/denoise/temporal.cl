@@ -468,11 +468,19 @@ merge_cells (
       fetch_below (plane, now, x);
       fetch_below (plane, old, x);
       fetch_below (plane, mean, x);
-      UNROLL (row, CELL) {
-        float8 kept = LOAD_ROW (old + row * plane->pitch);
+      /* A load cannot pass a store, so half of the rows load at once. */
+      UNROLL (part, 2) {
+        long first = part * CELL / 2 * plane->pitch;
+        float8 rows[CELL / 2];
 
-        STORE_ROW (mean + row * plane->pitch,
-            kept + gain * (LOAD_ALIGNED_ROW (now + row * plane->pitch) - kept));
+        UNROLL (i, CELL / 2) {
+          long place = first + i * plane->pitch;
+          float8 kept = LOAD_ROW (old + place);
+
+          rows[i] = kept + gain * (LOAD_ALIGNED_ROW (now + place) - kept);
+        }
+        UNROLL (i, CELL / 2)
+          STORE_ROW (mean + first + i * plane->pitch, rows[i]);
       }
       repeat_edges (plane, mean, x);
       store_cell (plane, (global float *) next + plane->variances, x, piece.y,
