@@ -82,8 +82,9 @@ NAME_write_several (const image_t *image, int c, long index, long y, int count,
         bit >= 8 * size)
       continue;
     bit = NAME_is_v210 ? find_v210_bit (bit) : bit;
+    /* A GPU shifts and adds in one instruction. */
     if (has_words)
-      words[bit / 32 % MAX_WORDS] |= stored[own][i] << bit % 32;
+      words[bit / 32 % MAX_WORDS] += stored[own][i] << bit % 32;
     else if (word_bits == 8)
       row[index * size + bit / 8] = stored[own][i];
     else

@@ -39,7 +39,8 @@
  * short_floats, line_floats and ring_rows lay out a CPU's work buffer. A GPU's
  * local memory starts with sums_floats, for chunks of so many columns, or 0 if
  * no sums are shared. A tiling counts batches: the target's, a tile's, those of
- * the halo before its inner ones, those, and 1 << part_shift in a part. */
+ * the halo before its inner ones, those, and 1 << part_shift in a part.
+ * inverse_tiles is 1 over the tiles across, as a fraction of 2^32. */
 GST_CL_DEFINE_VALUES (GstClConvertValues,
   int is_transposed, field;
   struct area { int x, y, width, height; } picture[2];
@@ -54,6 +55,7 @@ GST_CL_DEFINE_VALUES (GstClConvertValues,
   struct tiling {
     int batches, tiles, tile, before, inner, part_shift;
   } tilings[2];
+  unsigned inverse_tiles;
   float first_matrix[3][4], last_matrix[3][4], border[4];
   float dither;
   GstClToneMap tone_map;

@@ -248,6 +248,7 @@ lay_out_tiles (GstClPass *pass, Values *values, const GArray *table)
       tiling->tile = tiling->inner = 1 << tiling->part_shift;
     tiling->tiles = GST_CL_DIVIDE_UP (tiling->batches, tiling->inner);
   }
+  values->inverse_tiles = G_MAXUINT32 / tilings[0].tiles;
   gst_cl_bind_value (&pass->scope, &tile, NULL,
       (values->sums_floats + pixels) * sizeof (gfloat));
 }

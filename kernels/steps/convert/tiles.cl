@@ -292,10 +292,14 @@ INLINE void
 convert_tile (const inputs_t *in, bool shares, local float2 *sums)
 {
   const struct tiling *tilings = in->p->tilings;
-  uint index = get_group_id (0), across = GREATER (tilings[0].tiles, 1);
+  uint index = get_group_id (0), across = tilings[0].tiles;
+  /* A GPU has no quick division of integers. The product is at most 1 short. */
+  uint y = mul_hi (index, in->p->inverse_tiles);
 
-  write_tile (in, shares, index % across * tilings[0].inner - tilings[0].before,
-      index / across * tilings[1].inner - tilings[1].before, sums);
+  y += index - y * across >= across;
+  write_tile (in, shares,
+      (index - y * across) * tilings[0].inner - tilings[0].before,
+      y * tilings[1].inner - tilings[1].before, sums);
 }
 
 /* Both read the source, and write one tile of the target. */
