@@ -185,6 +185,37 @@ GST_START_TEST (test_a_conversion_on_a_tiny_device)
 }
 GST_END_TEST;
 
+/* A work-item then has many columns of the DCT's narrowest tile. */
+GST_START_TEST (test_the_dct_on_a_tiny_device)
+{
+  g_setenv ("GST_OPENCL_SHAPE", "tiles", TRUE);
+  quirks.kernel_group_limit = 4;
+  quirks.local_memory = 5120;
+
+  g_autoptr (Rig) rig = rig_new ("denoise=20 denoise-method=dct");
+
+  rig_set_caps (rig, "NV12", 51, 131, NULL);
+  rig_check (rig, PATTERN_NOISE, LAYOUT_DEFAULT, 0);
+}
+GST_END_TEST;
+
+/* From 2 to 8 rows of blocks each, with fewer for the last work-items. */
+GST_START_TEST (test_a_small_gpu_has_taller_work_items)
+{
+  static const gint heights[] = { 41, 67, 171 };
+
+  g_setenv ("GST_OPENCL_SHAPE", "tiles", TRUE);
+  quirks.compute_units = 1;
+
+  g_autoptr (Rig) rig = rig_new ("exposure=1");
+
+  for (guint i = 0; i < G_N_ELEMENTS (heights); i++) {
+    rig_set_caps (rig, "NV12", 301, heights[i], NULL);
+    rig_check (rig, PATTERN_NOISE, i % N_LAYOUTS, i);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_small_memories)
 {
   static const gchar *const kinds[] = { "local memory, and the device has 8192",
@@ -255,6 +286,8 @@ drivers_suite (void)
   tcase_add_loop_test (tcase, test_no_unmap_follows_a_pending_map, 0, 2);
   tcase_add_test (tcase, test_a_kernel_needs_smaller_groups);
   tcase_add_test (tcase, test_a_conversion_on_a_tiny_device);
+  tcase_add_test (tcase, test_the_dct_on_a_tiny_device);
+  tcase_add_test (tcase, test_a_small_gpu_has_taller_work_items);
   tcase_add_loop_test (tcase, test_small_memories, 0, 2);
   tcase_add_loop_test (
       tcase, test_only_a_devices_fault_retires_its_context, 0, 3);

@@ -76,6 +76,8 @@ quirks_change_info (
     *(cl_ulong *) value = quirks.local_memory;
   if (name == CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE && quirks.constant_memory)
     *(cl_ulong *) value = quirks.constant_memory;
+  if (name == CL_DEVICE_MAX_COMPUTE_UNITS && quirks.compute_units)
+    *(cl_uint *) value = quirks.compute_units;
   if (name == CL_DEVICE_TYPE && quirks.is_integrated)
     *(cl_device_type *) value = CL_DEVICE_TYPE_GPU;
   if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && quirks.is_integrated)

@@ -10,6 +10,7 @@ typedef struct {
   /* Reported instead of the device's own, and enforced; 0 or NULL for none. */
   cl_ulong largest_buffer, local_memory, constant_memory;
   gsize kernel_group_limit;
+  cl_uint compute_units;
   const gchar *first_version; /* of the first device asked */
 
   /* A GPU that shares the host's memory. It copies that of a buffer made with
