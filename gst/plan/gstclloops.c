@@ -267,7 +267,7 @@ dispatch_blocks (GstClPass *pass)
       GST_VIDEO_SUB_SCALE (format->y_shift, pass->params.layers[0].rows);
   gint rows = gst_cl_pass_choose_item_rows (pass, across * down);
 
-  pass->params.layers[0].band_rows = rows;
+  pass->params.item_rows = rows;
   gst_cl_pass_dispatch_pieces (
       pass, pass->block_kernels, across * GST_CL_DIVIDE_UP (down, rows));
 }

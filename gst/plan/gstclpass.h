@@ -142,8 +142,8 @@ void gst_cl_pass_dispatch_tall_pieces (
 void gst_cl_pass_dispatch_samples (
     GstClPass *pass, const GstClKernelInfo *kernel);
 
-/* Of so many work-items, how many in a column a GPU can join into one, and
- * still have enough. */
+/* How many rows each work-item can take while a GPU still has enough of them.
+ * n_items is their number at one row each. */
 gint gst_cl_pass_choose_item_rows (const GstClPass *pass, gsize n_items);
 
 /* How many strips a CPU cuts the selection into, and how many for pieces. */

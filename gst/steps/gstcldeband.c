@@ -80,6 +80,7 @@ dispatch (GstClPassStep *self)
 
   values->line_floats = GST_ROUND_UP_16 (
       pass->params.components[0].width + 2 * N_PAIRS * TAP_SPACING + 1);
+  /* Only the pass across has lines. */
   if (pass->device->shape == GST_CL_SHAPE_STRIPS && pass->number == 0)
     gst_cl_pass_reserve_work (
         pass, gst_cl_pass_count_piece_strips (pass) * 3 * values->line_floats);

@@ -46,9 +46,7 @@ typedef struct {
   int halo_x, halo_y;
   int tile_width;
   int tiles_across, n_tiles; /* tile shape only */
-  /* Filter rows in local memory, a strip's band, or a work-item's rows of
-   * blocks. */
-  int band_rows;
+  int band_rows; /* filter rows in local memory, or a strip's band */
 } GstClLayerParams;
 
 /* The values of the pass's steps follow each other at the end. In a program,
@@ -64,7 +62,8 @@ typedef struct {
   int field;                    /* 0 for a frame, 1 for the top, 2 the bottom */
   int row_step;                 /* 2 for a field of an interlaced frame */
   int strip_floats;             /* each strip's share of the work buffer */
-  int weight_pitch;             /* between the rows of a matrix */
+  int item_rows;    /* of blocks, for a work-item of the block loop */
+  int weight_pitch; /* between the rows of a matrix */
   GstClLayerParams layers[2];
   GstClComponentParams components[GST_CL_MAX_COMPONENTS];
   int has_curves;     /* see loops/units.cl */
@@ -76,7 +75,7 @@ typedef const GstClPassParams *params_t;
 
 /* The host's compiler and the device's both check this. A pointer, a long or a
  * vector would change the size or the alignment on one of them. */
-#define GST_CL_PASS_PARAMS_WORDS 59
+#define GST_CL_PASS_PARAMS_WORDS 60
 typedef char gst_cl_params_are_words[sizeof (GstClPassParams) ==
                 4 * GST_CL_PASS_PARAMS_WORDS + STEP_VALUES_SIZE &&
             __alignof__(GstClPassParams) == 4

@@ -82,7 +82,7 @@ NAME_write_several (const image_t *image, int c, long index, long y, int count,
         bit >= 8 * size)
       continue;
     bit = NAME_is_v210 ? find_v210_bit (bit) : bit;
-    /* A GPU shifts and adds in one instruction. */
+    /* A GPU shifts and adds at once. Each sample must fit its bits. */
     if (has_words)
       words[bit / 32 % MAX_WORDS] += stored[own][i] << bit % 32;
     else if (word_bits == 8)

@@ -231,7 +231,7 @@ run_blocks (params_t p, const image_t *source,
   int across = (width + BLOCK_WIDTH - 1) / BLOCK_WIDTH;
   int down = (target->rows + BLOCK_HEIGHT - 1) / BLOCK_HEIGHT;
 
-  FOR_EACH_TALL_PIECE (piece, p->layers[MAIN].band_rows, across, down) {
+  FOR_EACH_TALL_PIECE (piece, p->item_rows, across, down) {
     for (int x = piece.begin; x < piece.end;) {
       const run_t run = { x, piece.y,
         clamp_index (n_whole - x - 1, RUN_LENGTH) + 1,
@@ -241,6 +241,7 @@ run_blocks (params_t p, const image_t *source,
       MOVE_BLOCKS (load_block, p, source, &run, &blocks);
       STEPS (RUN_STEP)
       store_blocks (p, target, &run, &blocks);
+      /* The constant tells a GPU's compiler that this loop runs once. */
       x += SHAPE_STRIPS ? run.count : 1;
     }
   }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The two shapes in which work is shared out. In strips, which suit a CPU, a
  * work-item loops over whole rows, and the compiler vectorises that loop. In
- * tiles, which suit a GPU, a work-item takes one column of one row. */
+ * tiles, which suit a GPU, a work-item takes one column, of one row or a few.
+ */
 
 #define KERNEL \
   kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void

@@ -166,16 +166,16 @@ add_taps (params_t p, int layer, const image_t *source, int x, int y, int pair,
 #define FOR_EACH_AT_ONCE(i) UNROLL (i, ROWS_AT_ONCE)
 
 #if GST_CL_TILE_ROWS != 2 * TAP_SPACING
-#error "A tile must be two taps high"
+#error "A tile must be twice TAP_SPACING high"
 #endif
 #if N_PAIRS != 8
 #error "EACH_PAIR must list the pairs"
 #endif
 #define EACH_PAIR(DO) DO (0) DO (1) DO (2) DO (3) DO (4) DO (5) DO (6) DO (7)
-#define ADD_TAPS_IN_WORDS(pair)                                              \
-  FOR_EACH_AT_ONCE (i)                                                       \
-  add_taps (p, layer, source, x, y + i * TAP_SPACING, pair, true, &quads[i], \
-      means[i]);
+#define ADD_TAPS_IN_WORDS(pair)                                                \
+  FOR_EACH_AT_ONCE (i)                                                         \
+    add_taps (p, layer, source, x, y + i * TAP_SPACING, pair, true, &quads[i], \
+        means[i]);
 
 INLINE void
 smooth_layer (params_t p, int layer, const image_t *source,
@@ -197,7 +197,7 @@ smooth_layer (params_t p, int layer, const image_t *source,
       if (y >= p->layers[layer].rows)
         break;
       FOR_EACH_AT_ONCE (i)
-      read_quads (p, source, layer, x, y + i * TAP_SPACING, 1, &quads[i]);
+        read_quads (p, source, layer, x, y + i * TAP_SPACING, 1, &quads[i]);
       if (has_words) {
         /* Written out, since NVIDIA's compiler does not unroll a loop so large.
          */
@@ -205,19 +205,19 @@ smooth_layer (params_t p, int layer, const image_t *source,
       } else {
         LOOP (pair, N_PAIRS) {
           FOR_EACH_AT_ONCE (i)
-          add_taps (p, layer, source, x, y + i * TAP_SPACING, pair, false,
-              &quads[i], means[i]);
+            add_taps (p, layer, source, x, y + i * TAP_SPACING, pair, false,
+                &quads[i], means[i]);
         }
       }
-      FOR_EACH_AT_ONCE (i)
-      {
-        int own = y + i * TAP_SPACING;
+      FOR_EACH_AT_ONCE (i) {
+        int own_y = y + i * TAP_SPACING;
 
         FOR_EACH_LANE (lane, layer)
           filtered.lanes[lane] = finish_mean (p, layer,
-              lane_component (layer, lane), lane_column (layer, lane, x), own,
+              lane_component (layer, lane), lane_column (layer, lane, x), own_y,
               quads[i].lanes[lane], &means[i][lane]);
-        write_quads (p, source, target, layer, x, own, 1, &quads[i], &filtered);
+        write_quads (
+            p, source, target, layer, x, own_y, 1, &quads[i], &filtered);
       }
     }
   }

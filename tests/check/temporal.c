@@ -297,6 +297,27 @@ GST_START_TEST (test_depth_and_regions_change_nothing)
 }
 GST_END_TEST;
 
+/* The last unit of an odd row has a sample beyond the picture. */
+GST_START_TEST (test_no_stale_sample_ends_a_row)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("denoise=10 denoise-method=dct denoise-temporal=1");
+
+  rig_set_caps (rig, "YUY2", 241, 65, NULL);
+
+  GstBuffer *input = gst_buffer_new_and_alloc (rig->info.size);
+  g_autofree guint8 *grey =
+      memset (g_malloc (rig->info.size), 128, rig->info.size);
+
+  gst_buffer_fill (input, 0, grey, rig->info.size);
+
+  g_autoptr (GstBuffer) output =
+      gst_harness_push_and_pull (rig->harness, input);
+
+  gst_check_buffer_data (output, grey, rig->info.size);
+}
+GST_END_TEST;
+
 static Suite *
 temporal_suite (void)
 {
@@ -312,6 +333,7 @@ temporal_suite (void)
   }
   tcase_add_test (tcase, test_a_moving_edge_leaves_no_ghost);
   tcase_add_test (tcase, test_depth_and_regions_change_nothing);
+  tcase_add_test (tcase, test_no_stale_sample_ends_a_row);
   return suite;
 }
 

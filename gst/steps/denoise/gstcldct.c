@@ -8,7 +8,7 @@
 /* In 16-bit codes. A short then holds the most that a block can lose. */
 #define NOISE_UNIT 8
 /* A GPU's tile repeats the work of 7 rows above it. */
-#define TILE_ROWS 64
+#define DCT_TILE_ROWS 64
 
 static const GstClBinding blocks = { "blocks", GST_CL_BINDING_LOCAL,
   "blocks_t" };
@@ -18,7 +18,7 @@ static const GstClBinding window = { "window", GST_CL_BINDING_LOCAL,
 #define FRAME &gst_cl_params, &gst_cl_work, &gst_cl_source
 #define VARIANCES &gst_cl_temporal_next, &gst_cl_measured
 
-/* A GPU spreads nothing. */
+/* A GPU reads the source itself, so its list starts at GATHER. */
 enum { SPREAD, GATHER };
 
 static const GstClKernelInfo plane_kernels[] = {
@@ -63,7 +63,7 @@ gst_cl_dct_set_up (GstClPass *pass, gboolean is_adaptive)
     return;
   }
   gst_cl_pass_define (pass, "DCT_TILE_WIDTH", get_tile_width (pass));
-  gst_cl_pass_define (pass, "DCT_TILE_ROWS", TILE_ROWS);
+  gst_cl_pass_define (pass, "DCT_TILE_ROWS", DCT_TILE_ROWS);
   gst_cl_pass_add_kernels (pass, "steps/denoise/dcttiles.cl", tile_kernels);
 }
 
@@ -93,7 +93,7 @@ count_tiles (const GstClPass *pass)
   for (guint c = 0; gst_cl_pass_filters (pass, c); c++)
     n_tiles += (gsize) GST_CL_DIVIDE_UP (
                    pass->params.components[c].width, get_tile_width (pass)) *
-        GST_CL_DIVIDE_UP (gst_cl_pass_count_rows (pass, c), TILE_ROWS);
+        GST_CL_DIVIDE_UP (gst_cl_pass_count_rows (pass, c), DCT_TILE_ROWS);
   return n_tiles;
 }
 

@@ -21,7 +21,8 @@
 /* inverse_square is 1 / t^2, where t is the least difference or coefficient
  * that is not noise. In an adaptive DCT, t is for a deviation of 1. components
  * are for the DCT: how many cells of 8x8 a component has with its margin, and
- * where its two planes start in the work buffer, in ushorts.
+ * where its planes start in the work buffer, in ushorts. Only a CPU has a plane
+ * of samples, and a dispatch for each shift_y.
  *
  * The rest is for kernels/steps/denoise/temporal.cl. history, start and spare
  * are offsets in ushorts, and the other unsigned members in floats. */

@@ -293,7 +293,8 @@ convert_tile (const inputs_t *in, bool shares, local float2 *sums)
 {
   const struct tiling *tilings = in->p->tilings;
   uint index = get_group_id (0), across = tilings[0].tiles;
-  /* A GPU has no quick division of integers. The product is at most 1 short. */
+  /* A GPU has no quick division of integers. This quotient may be 1 too small.
+   */
   uint y = mul_hi (index, in->p->inverse_tiles);
 
   y += index - y * across >= across;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Leads to and from the planes of dct.cl, which have a margin of 8 all round.
+/* Leads to and from the DCT's planes, which have a margin of 8 all round.
  *
  * A CPU has a plane of 16-bit samples beside each plane of noise. There, a row
  * holds every eighth sample from column 0, then every eighth from column 1, and

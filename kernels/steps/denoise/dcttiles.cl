@@ -23,7 +23,7 @@ typedef struct {
   float of[8][WINDOW_COLUMNS + 1];
 } window_t;
 
-/* One beyond the last has no component, and no columns or rows. */
+/* In the run on zeros, a tile has no component, and no columns or rows. */
 typedef struct {
   int component, left, top;
   int width, rows; /* of the component */
@@ -33,7 +33,7 @@ typedef struct {
 
 typedef struct {
   float samples[8], noise[8];
-  uint below; /* the bits of the next sample, which has a step to arrive */
+  uint below; /* the next sample's bits, read a row early to hide the wait */
 } column_t;
 
 /* The tiles of each component follow those of the one before. */
@@ -72,8 +72,7 @@ INLINE void
 slide_samples (
     const image_t *source, const tile_t *tile, int y, column_t *columns)
 {
-  FOR_EACH_OWN (i)
-  {
+  FOR_EACH_OWN (i) {
     column_t *column = &columns[i];
 
     UNROLL (row, 7)
@@ -88,17 +87,16 @@ slide_samples (
     if (!is_filtered (c) || c != tile->component)
       continue;
     FOR_EACH_OWN (i)
-    columns[i].below = source_read_bits (source, c,
-        clamp_index (tile->left - 8 + own_column (i), tile->width),
-        clamp_index (y, tile->rows));
+      columns[i].below = source_read_bits (source, c,
+          clamp_index (tile->left - 8 + own_column (i), tile->width),
+          clamp_index (y, tile->rows));
   }
 }
 
 INLINE void
 transform_columns (const column_t *columns, local window_t *window)
 {
-  FOR_EACH_OWN (i)
-  {
+  FOR_EACH_OWN (i) {
     float v[8];
 
     UNROLL (row, 8)
@@ -109,16 +107,17 @@ transform_columns (const column_t *columns, local window_t *window)
   }
 }
 
-/* The window starts at row y of the picture. */
+/* The window starts at row y of the picture. For each of its columns, a
+ * work-item here takes one row of one block, unless no pixel of the tile is in
+ * that block. */
 INLINE void
 filter_rows (params_t p, const tile_t *tile, global const uchar *history,
     global const float *measured, int y, local window_t *window)
 {
   int shift_y = y & 7;
 
-  FOR_EACH_OWN (i)
-  {
-    int row = own_column (i) & 7, block = own_column (i) >> 3;
+  FOR_EACH_OWN (i) {
+    int index = own_column (i), row = index & 7, block = index >> 3;
     local float *line = window->of[row] + 8 * block + get_shift_x (shift_y);
     float v[8], inverse_square = p->denoise.inverse_square;
 
@@ -137,14 +136,16 @@ filter_rows (params_t p, const tile_t *tile, global const uchar *history,
   }
 }
 
-/* Adds the window's noise to the columns'. Row y then has that of all shifts.
- */
+/* Adds the window's noise to the columns', and stores row y if it is in the
+ * tile: it then has the noise of all shifts. */
 INLINE void
 add_columns (
     const tile_t *tile, local const window_t *window, int y, column_t *columns)
 {
-  FOR_EACH_OWN (i)
-  {
+  /* The last unit of packed 4:2:2 may have a sample beyond the picture. */
+  int right = LESSER (tile->left + DCT_TILE_WIDTH, round_up (tile->width, 2));
+
+  FOR_EACH_OWN (i) {
     int x = tile->left - 8 + own_column (i);
     float v[8];
 
@@ -154,8 +155,7 @@ add_columns (
     UNROLL (row, 8)
       columns[i].noise[row] =
           row < 7 ? columns[i].noise[row + 1] + v[row] : v[7];
-    if ((y >= tile->top) & (x >= tile->left) &
-        (x < LESSER (tile->left + DCT_TILE_WIDTH, tile->width)))
+    if ((y >= tile->top) & (x >= tile->left) & (x < right))
       tile->noise[y * tile->pitch + x] = round_noise (columns[i].noise[0]);
   }
 }

@@ -153,7 +153,7 @@ load_column (block_t *block)
   global const ushort *now = block->now + get_local_id (0) % TEAM;
 
   FOR_EACH_MATCHED (cell, i, block)
-  block->column[cell][i] = now[(cell * CELL + 2 * i) * block->pitch];
+    block->column[cell][i] = now[(cell * CELL + 2 * i) * block->pitch];
 }
 
 INLINE float
@@ -164,8 +164,7 @@ add_squares (const block_t *block, int offset, bool is_wanted)
   float own = 0.0f, sum = 0.0f;
 
   if (is_wanted) {
-    FOR_EACH_MATCHED (cell, i, block)
-    {
+    FOR_EACH_MATCHED (cell, i, block) {
       float difference =
           block->column[cell][i] - old[(cell * CELL + 2 * i) * block->pitch];
 

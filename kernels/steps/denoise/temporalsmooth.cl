@@ -3,7 +3,8 @@
 
 #include "steps/denoise/cells.cl"
 
-/* The rows of a cell that are filtered at once. They lie the spacing apart. */
+/* The rows of a cell that are filtered at once. They are as far apart as the
+ * round's taps, and so share them. */
 #define PART_ROWS 4
 
 typedef float8 samples_t;
