@@ -2,7 +2,7 @@
 /* Inside a region, the whole frame's result; outside it, the input. Both to the
  * bit. */
 
-#include "support/driver.h"
+#include "support/quirks.h"
 #include "support/rig.h"
 
 typedef GstVideoRectangle Box;
@@ -189,8 +189,9 @@ count_work_items (Rig *rig)
 
 GST_START_TEST (test_work_follows_the_area)
 {
-  /* Only there do work-items measure work. */
+  /* Work-items measure work only on a GPU so large that each takes one row. */
   g_setenv ("GST_OPENCL_SHAPE", "tiles", TRUE);
+  quirks.compute_units = 1024;
 
   g_autoptr (Rig) rig = rig_new ("exposure=1");
 
