@@ -41,14 +41,15 @@ component_in (int layer, int slot)
   return ((layer == MAIN ? MAIN_ORDER : CHROMA_ORDER) >> (4 * slot)) & 15;
 }
 
-/* How many of the slots before this one hold the component. */
+/* How many of the slots before this one hold the component. It has no branch,
+ * since it gives indexes of private arrays; see VECTORISE. */
 INLINE int
 count_before (int layer, int component, int slot)
 {
-  return (slot > 0 && component_in (layer, 0) == component) +
-      (slot > 1 && component_in (layer, 1) == component) +
-      (slot > 2 && component_in (layer, 2) == component) +
-      (slot > 3 && component_in (layer, 3) == component);
+  return ((slot > 0) & (component_in (layer, 0) == component)) +
+      ((slot > 1) & (component_in (layer, 1) == component)) +
+      ((slot > 2) & (component_in (layer, 2) == component)) +
+      ((slot > 3) & (component_in (layer, 3) == component));
 }
 
 INLINE int

@@ -23,7 +23,8 @@ typedef struct {
 #define UNALIGNED __attribute__ ((aligned (1)))
 
 /* Lanes share any private array that stays in memory: one that is declared in
- * the loop may have only constant indexes. */
+ * the loop may have only constant indexes. For LLVM 19, they must be constant
+ * as soon as the loops over them are unrolled, so no branch may choose one. */
 #define VECTORISE \
   _Pragma ("clang loop vectorize(assume_safety) vectorize_width(16)")
 #define FOR_EACH_X(x, begin, end)                                            \
