@@ -178,6 +178,35 @@ GST_START_TEST (test_flushing_seeks)
 }
 GST_END_TEST;
 
+/* A bin says that a round is done once no child is in a segment, which may be
+ * between the seeks of two demuxers. So the sink claims to be in one meanwhile.
+ */
+static void
+start_round (Pipeline *pipeline, GstSeekFlags flags, gint first, gint end)
+{
+  GstObject *sink = GST_OBJECT (pipeline->sink);
+
+  gst_element_post_message (
+      pipeline->sink, gst_message_new_segment_start (sink, GST_FORMAT_TIME, 0));
+  seek (pipeline, flags | GST_SEEK_FLAG_SEGMENT, first, end);
+  gst_element_post_message (
+      pipeline->sink, gst_message_new_segment_done (sink, GST_FORMAT_TIME, 0));
+}
+
+static void
+play_five_rounds (Pipeline *pipeline, gint first, gint end)
+{
+  start_round (pipeline, GST_SEEK_FLAG_FLUSH, first, end);
+  pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  for (gint round = 2; round <= 4; round++) {
+    pipeline_wait_for (pipeline, GST_MESSAGE_SEGMENT_DONE);
+    start_round (pipeline, GST_SEEK_FLAG_NONE, first, end);
+  }
+  pipeline_wait_for (pipeline, GST_MESSAGE_SEGMENT_DONE);
+  seek (pipeline, GST_SEEK_FLAG_NONE, first, end);
+  pipeline_wait_for (pipeline, GST_MESSAGE_EOS);
+}
+
 GST_START_TEST (test_loops)
 {
   static const gint ranges[][2] = { { 30, 60 }, { 0, 0 } };
@@ -186,15 +215,7 @@ GST_START_TEST (test_loops)
   g_autoptr (Pipeline) pipeline = open_files (
       branches[__i__ % G_N_ELEMENTS (branches)], "matroska", N_FRAMES, &counts);
 
-  seek (pipeline, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_SEGMENT, range[0],
-      range[1]);
-  pipeline_set_state (pipeline, GST_STATE_PLAYING);
-  for (gint round = 1; round <= 4; round++) {
-    pipeline_wait_for (pipeline, GST_MESSAGE_SEGMENT_DONE);
-    seek (pipeline, round < 4 ? GST_SEEK_FLAG_SEGMENT : GST_SEEK_FLAG_NONE,
-        range[0], range[1]);
-  }
-  pipeline_wait_for (pipeline, GST_MESSAGE_EOS);
+  play_five_rounds (pipeline, range[0], range[1]);
   assert_hidden (&counts, 4 * ((range[1] ?: N_FRAMES) - range[0]), "loops");
 }
 GST_END_TEST;
@@ -206,14 +227,7 @@ GST_START_TEST (test_loops_with_a_mask_of_another_length)
   g_autoptr (Pipeline) pipeline = open_files (branches[__i__ / 2], "matroska",
       is_shorter ? N_FRAMES / 2 : 4 * N_FRAMES, &counts);
 
-  seek (pipeline, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_SEGMENT, 0, 0);
-  pipeline_set_state (pipeline, GST_STATE_PLAYING);
-  for (gint round = 1; round <= 4; round++) {
-    pipeline_wait_for (pipeline, GST_MESSAGE_SEGMENT_DONE);
-    seek (
-        pipeline, round < 4 ? GST_SEEK_FLAG_SEGMENT : GST_SEEK_FLAG_NONE, 0, 0);
-  }
-  pipeline_wait_for (pipeline, GST_MESSAGE_EOS);
+  play_five_rounds (pipeline, 0, 0);
   if (is_shorter) {
     /* In each of five rounds, the last mask stays for roi-mask-age. */
     fail_unless (counts.n_shown <= 5 * (RATE + 1), "%d show", counts.n_shown);
