@@ -495,6 +495,47 @@ GST_START_TEST (test_a_loop_that_only_the_main_stream_has_gone_round)
 }
 GST_END_TEST;
 
+static gpointer
+push_late_pictures (gpointer bench)
+{
+  for (guint n = 52; n < 56; n++)
+    push_in_same_segment (bench, (gint) n, n);
+  return NULL;
+}
+
+/* The second stream restarts two frames later than the main one, and fills its
+ * queue while the combiner has no frame to look at. */
+GST_START_TEST (test_early_pictures_are_judged_by_stream_time)
+{
+  g_auto (Bench) bench = set_up ();
+  GstHarness *main_stream = bench.combiner->main->harness;
+  g_autoptr (GstQuery) drain = gst_query_new_drain ();
+
+  push_second (&bench, 4, 0, 1);
+
+  g_autoptr (GstEvent) seek =
+      gst_event_new_seek (1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+          GST_SEEK_TYPE_SET, 50 * FRAME_DURATION, GST_SEEK_TYPE_NONE, -1);
+
+  fail_unless (
+      gst_harness_push_upstream_event (main_stream, gst_event_ref (seek)));
+  restart_at (main_stream, seek, 50);
+  gst_harness_push_event (
+      main_stream, gst_event_new_gap (50 * FRAME_DURATION, 2 * FRAME_DURATION));
+  gst_pad_peer_query (main_stream->srcpad, drain);
+  restart_at (bench.combiner->second, seek, 52);
+
+  GThread *thread = g_thread_new (NULL, push_late_pictures, &bench);
+
+  g_usleep (G_USEC_PER_SEC / 10);
+  push_frames (&bench, 52, 56);
+  bench.n_pulled = 52;
+  for (gint n = 52; n < 56; n++)
+    expect (&bench, 1, n);
+  g_thread_join (thread);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_no_second_stream)
 {
   g_autoptr (Pipeline) pipeline = start_pipeline (MAIN "c.sink");
@@ -582,6 +623,7 @@ combiner_suite (void)
   tcase_add_test (tcase, test_gaps_use_their_pictures_up);
   tcase_add_loop_test (tcase, test_a_second_stream_that_refuses_a_seek, 0, 2);
   tcase_add_test (tcase, test_a_loop_that_only_the_main_stream_has_gone_round);
+  tcase_add_test (tcase, test_early_pictures_are_judged_by_stream_time);
   tcase_add_test (tcase, test_no_second_stream);
   tcase_add_loop_test (tcase, test_seeks_and_restarts, 0, 2);
   tcase_add_test (tcase, test_a_second_stream_on_the_device);

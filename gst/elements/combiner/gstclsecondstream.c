@@ -307,6 +307,41 @@ gst_cl_second_stream_add (GstClSecondStream *stream, GstBuffer *buffer)
 
 /* Pairing */
 
+static void
+note_second_origin (
+    const GstClSecondStream *self, Seek *seek, const GstClTimes *times)
+{
+  if (seek->second_origin == UNSET && times->is_known &&
+      find_seek (self, times->seqnum) == seek) {
+    seek->second_origin = times->origin;
+    seek->second_seqnum = times->seqnum;
+  }
+}
+
+/* Returns the seek that the frame follows, or NULL. It also forgets earlier
+ * seeks, and notes both streams' origins for this one. */
+static const Seek *
+enter_seek (GstClSecondStream *self, const GstClTimes *frame)
+{
+  Seek *seek = find_seek (self, frame->seqnum);
+
+  if (!seek)
+    return NULL;
+  g_array_remove_range (self->seeks, 0, seek - (Seek *) self->seeks->data);
+  seek = &g_array_index (self->seeks, Seek, 0);
+  if (seek->main_origin == UNSET && frame->is_known) {
+    seek->main_origin = frame->origin;
+    seek->main_seqnum = frame->seqnum;
+  }
+  if (self->current)
+    note_second_origin (self, seek, &self->current->times);
+  for (GList *link = self->waiting.head; link && seek->second_origin == UNSET;
+       link = link->next)
+    note_second_origin (self, seek, &((TimedPicture *) link->data)->times);
+  note_second_origin (self, seek, &self->newest);
+  return seek;
+}
+
 /* Returns what must be added to a picture's running time to compare it with the
  * frame's. */
 static GstClockTimeDiff
@@ -370,8 +405,11 @@ is_first_unwanted (GstClSecondStream *self)
       self->timeline.segment.flags & GST_SEGMENT_FLAG_SEGMENT &&
       compare_seeks (self, first->times.seqnum, self->finished_seqnum) <= 0)
     return TRUE;
-  return next && self->upcoming.is_known &&
-      get_lead (self, next, &self->upcoming) <= 0;
+  if (!next || !self->upcoming.is_known)
+    return FALSE;
+  /* These may be the first pictures after a seek, whose origin is not noted. */
+  enter_seek (self, &self->upcoming);
+  return get_lead (self, next, &self->upcoming) <= 0;
 }
 
 gboolean
@@ -389,41 +427,6 @@ gst_cl_second_stream_drop_oldest (GstClSecondStream *stream)
 
   g_clear_pointer (&oldest->picture, gst_cl_picture_unref);
   free_picture (g_queue_pop_nth (&stream->waiting, 1));
-}
-
-static void
-note_second_origin (
-    const GstClSecondStream *self, Seek *seek, const GstClTimes *times)
-{
-  if (seek->second_origin == UNSET && times->is_known &&
-      find_seek (self, times->seqnum) == seek) {
-    seek->second_origin = times->origin;
-    seek->second_seqnum = times->seqnum;
-  }
-}
-
-/* Returns the seek that the frame follows, or NULL. It also forgets earlier
- * seeks, and notes both streams' origins for this one. */
-static const Seek *
-enter_seek (GstClSecondStream *self, const GstClTimes *frame)
-{
-  Seek *seek = find_seek (self, frame->seqnum);
-
-  if (!seek)
-    return NULL;
-  g_array_remove_range (self->seeks, 0, seek - (Seek *) self->seeks->data);
-  seek = &g_array_index (self->seeks, Seek, 0);
-  if (seek->main_origin == UNSET && frame->is_known) {
-    seek->main_origin = frame->origin;
-    seek->main_seqnum = frame->seqnum;
-  }
-  if (self->current)
-    note_second_origin (self, seek, &self->current->times);
-  for (GList *link = self->waiting.head; link && seek->second_origin == UNSET;
-       link = link->next)
-    note_second_origin (self, seek, &((TimedPicture *) link->data)->times);
-  note_second_origin (self, seek, &self->newest);
-  return seek;
 }
 
 /* Whether the newest picture or gap covers the frame. Containers round times,
