@@ -178,9 +178,21 @@ GST_START_TEST (test_flushing_seeks)
 }
 GST_END_TEST;
 
-/* A bin says that a round is done once no child is in a segment, which may be
- * between the seeks of two demuxers. So the sink claims to be in one meanwhile.
- */
+static gint frames_allowed = G_MAXINT; /* atomic */
+
+static GstPadProbeReturn
+hold_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  while (g_atomic_int_get (&frames_allowed) <= 0)
+    g_usleep (1000);
+  g_atomic_int_add (&frames_allowed, -1);
+  return GST_PAD_PROBE_OK;
+}
+
+/* Makes the result the same however long the seek takes to reach both demuxers.
+ * Only a few frames pass meanwhile, as with a sink that keeps time. The sink
+ * claims to be in a segment, or the bin would report the round as done if one
+ * demuxer ended it before the other began. */
 static void
 start_round (Pipeline *pipeline, GstSeekFlags flags, gint first, gint end)
 {
@@ -188,7 +200,10 @@ start_round (Pipeline *pipeline, GstSeekFlags flags, gint first, gint end)
 
   gst_element_post_message (
       pipeline->sink, gst_message_new_segment_start (sink, GST_FORMAT_TIME, 0));
-  seek (pipeline, flags | GST_SEEK_FLAG_SEGMENT, first, end);
+  if (!(flags & GST_SEEK_FLAG_FLUSH))
+    g_atomic_int_set (&frames_allowed, 4);
+  seek (pipeline, flags, first, end);
+  g_atomic_int_set (&frames_allowed, G_MAXINT);
   gst_element_post_message (
       pipeline->sink, gst_message_new_segment_done (sink, GST_FORMAT_TIME, 0));
 }
@@ -196,14 +211,16 @@ start_round (Pipeline *pipeline, GstSeekFlags flags, gint first, gint end)
 static void
 play_five_rounds (Pipeline *pipeline, gint first, gint end)
 {
-  start_round (pipeline, GST_SEEK_FLAG_FLUSH, first, end);
+  gst_pad_add_probe (pipeline->filter->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER,
+      hold_frame, NULL, NULL);
+  start_round (
+      pipeline, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_SEGMENT, first, end);
   pipeline_set_state (pipeline, GST_STATE_PLAYING);
-  for (gint round = 2; round <= 4; round++) {
+  for (gint round = 2; round <= 5; round++) {
     pipeline_wait_for (pipeline, GST_MESSAGE_SEGMENT_DONE);
-    start_round (pipeline, GST_SEEK_FLAG_NONE, first, end);
+    start_round (pipeline,
+        round < 5 ? GST_SEEK_FLAG_SEGMENT : GST_SEEK_FLAG_NONE, first, end);
   }
-  pipeline_wait_for (pipeline, GST_MESSAGE_SEGMENT_DONE);
-  seek (pipeline, GST_SEEK_FLAG_NONE, first, end);
   pipeline_wait_for (pipeline, GST_MESSAGE_EOS);
 }
 
