@@ -52,6 +52,7 @@ plugin_sources = files(
   'elements/gstclbasetransfer.c',
   'elements/gstclcaps.c',
   'elements/gstcldownload.c',
+  'elements/gstcleditor.c',
   'elements/gstclkernel.c',
   'elements/gstclproperties.c',
   'elements/gstclupload.c',

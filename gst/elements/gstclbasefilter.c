@@ -8,12 +8,8 @@
 typedef struct {
   GstClRunner runner;
 
-  /* Under the object lock. */
-  GstClSettings edited;   /* what the properties hold */
-  GstClSettings released; /* the same, without changes that are under way */
-  guint n_freezes, n_slow_edits;
-  GThread *controller; /* while it applies controlled values */
-  gboolean is_started;
+  GstClEditor editor;
+  gboolean is_started; /* under the object lock */
 
   GstPadEventFunction receive_event; /* the parent's */
 
@@ -40,60 +36,10 @@ get_private (gpointer filter)
 
 /* Settings */
 
-GstClSettings *
-gst_cl_base_filter_lock_settings (gpointer filter)
+GstClEditor *
+gst_cl_base_filter_get_editor (gpointer filter)
 {
-  GST_OBJECT_LOCK (filter);
-  return &get_private (filter)->edited;
-}
-
-void
-gst_cl_base_filter_unlock_settings (gpointer filter)
-{
-  GST_OBJECT_UNLOCK (filter);
-}
-
-/* All threads share GObject's queue of notifications, so one slow call would
- * hold back the release of every other thread's values. */
-gboolean
-gst_cl_base_filter_set_number (
-    gpointer filter, guint step, guint index, gdouble number)
-{
-  Private *priv = get_private (filter);
-  GST_CL_LOCK_FOR_SCOPE (GST_OBJECT_GET_LOCK (filter));
-  gboolean is_new = priv->edited.of[step].numbers[index] != number;
-
-  priv->edited.of[step].numbers[index] = number;
-  if (priv->controller == g_thread_self () ||
-      (priv->n_slow_edits > 0 && priv->n_freezes == 0))
-    priv->released.of[step].numbers[index] = number;
-  return is_new;
-}
-
-void
-gst_cl_base_filter_note_slow_edit (gpointer filter, gboolean is_under_way)
-{
-  GST_OBJECT_LOCK (filter);
-  get_private (filter)->n_slow_edits += is_under_way ? 1 : -1;
-  GST_OBJECT_UNLOCK (filter);
-}
-
-static void
-release_settings (gpointer filter)
-{
-  Private *priv = get_private (filter);
-  GstClSettings replaced = { 0 };
-
-  GST_OBJECT_LOCK (filter);
-  if (priv->n_freezes == 0 && priv->edited.steps) {
-    replaced = priv->released;
-    priv->released = (GstClSettings){ 0 };
-    gst_cl_settings_copy (&priv->released, &priv->edited);
-  }
-  GST_OBJECT_UNLOCK (filter);
-  /* Freeing a large table under the lock would hold frames up. */
-  gst_cl_settings_clear (&replaced);
-  gst_cl_builds_wake ();
+  return &get_private (filter)->editor;
 }
 
 /* GObject calls this once for all the properties of a g_object_set(). */
@@ -101,26 +47,9 @@ static void
 dispatch_properties_changed (
     GObject *object, guint n_pspecs, GParamSpec **pspecs)
 {
-  release_settings (object);
+  gst_cl_editor_release (&get_private (object)->editor);
   G_OBJECT_CLASS (PARENT_CLASS)
       ->dispatch_properties_changed (object, n_pspecs, pspecs);
-}
-
-void
-gst_cl_base_filter_freeze_settings (gpointer filter)
-{
-  GST_OBJECT_LOCK (filter);
-  get_private (filter)->n_freezes++;
-  GST_OBJECT_UNLOCK (filter);
-}
-
-void
-gst_cl_base_filter_thaw_settings (gpointer filter)
-{
-  GST_OBJECT_LOCK (filter);
-  get_private (filter)->n_freezes--;
-  GST_OBJECT_UNLOCK (filter);
-  release_settings (filter);
 }
 
 const GstClSettings *
@@ -143,9 +72,7 @@ gst_cl_base_filter_renew_settings (gpointer filter)
 {
   Private *priv = get_private (filter);
 
-  GST_OBJECT_LOCK (filter);
-  gst_cl_settings_copy (&priv->settings, &priv->released);
-  GST_OBJECT_UNLOCK (filter);
+  gst_cl_editor_copy_released (&priv->editor, &priv->settings);
 }
 
 /* States */
@@ -189,7 +116,7 @@ stop (GstElement *element)
   gst_cl_port_clear (&priv->out);
   if (klass->stop)
     klass->stop (GST_CL_BASE_FILTER (element));
-  release_settings (element);
+  gst_cl_editor_release (&priv->editor);
 }
 
 static gboolean
@@ -209,7 +136,7 @@ start (GstElement *element)
 
   gst_cl_runner_start (&priv->runner);
   priv->has_dropped = priv->has_offered_video_meta = FALSE;
-  release_settings (element);
+  gst_cl_editor_release (&priv->editor);
   gst_cl_base_filter_renew_settings (element);
   set_started (element, TRUE);
   return TRUE;
@@ -478,8 +405,8 @@ handle_qos (GstBaseTransform *trans, GstEvent *taken)
       gst_cl_stats_note_qos (&priv->runner.stats, taken);
 
   GST_OBJECT_LOCK (trans);
-  gboolean stays_here =
-      klass->needs_late_frames && klass->needs_late_frames (&priv->released);
+  gboolean stays_here = klass->needs_late_frames &&
+      klass->needs_late_frames (&priv->editor.released);
   GST_OBJECT_UNLOCK (trans);
   return stays_here ||
       gst_pad_push_event (trans->sinkpad, g_steal_pointer (&event));
@@ -561,14 +488,6 @@ submit_input_buffer (
 }
 
 static void
-set_controller (GstBaseTransform *trans, GThread *thread)
-{
-  GST_OBJECT_LOCK (trans);
-  get_private (trans)->controller = thread;
-  GST_OBJECT_UNLOCK (trans);
-}
-
-static void
 before_transform (GstBaseTransform *trans, GstBuffer *input)
 {
   GstClockTime time = trans->segment.format == GST_FORMAT_TIME
@@ -576,12 +495,7 @@ before_transform (GstBaseTransform *trans, GstBuffer *input)
             &trans->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (input))
       : GST_CLOCK_TIME_NONE;
 
-  if (!GST_CLOCK_TIME_IS_VALID (time) ||
-      !gst_object_has_active_control_bindings (GST_OBJECT (trans)))
-    return;
-  set_controller (trans, g_thread_self ());
-  gst_object_sync_values (GST_OBJECT (trans), time);
-  set_controller (trans, NULL);
+  gst_cl_editor_sync_values (&get_private (trans)->editor, time);
 }
 
 static GstFlowReturn
@@ -818,8 +732,7 @@ gst_cl_base_filter_finalize (GObject *object)
   Private *priv = get_private (object);
 
   gst_cl_runner_clear (&priv->runner);
-  gst_cl_settings_clear (&priv->edited);
-  gst_cl_settings_clear (&priv->released);
+  gst_cl_editor_clear (&priv->editor);
 
   G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
 }
@@ -855,12 +768,11 @@ gst_cl_base_filter_constructed (GObject *object)
 {
   static const GstClStep *const no_steps[] = { NULL };
   GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (object);
-  GstClSettings *settings = gst_cl_base_filter_lock_settings (object);
+  Private *priv = get_private (object);
 
-  gst_cl_settings_init (settings, klass->steps ? klass->steps : no_steps);
-  gst_cl_base_filter_unlock_settings (object);
-  release_settings (object);
-  get_private (object)->runner.owner.category = klass->category;
+  gst_cl_editor_set_steps (
+      &priv->editor, klass->steps ? klass->steps : no_steps);
+  priv->runner.owner.category = klass->category;
   G_OBJECT_CLASS (PARENT_CLASS)->constructed (object);
 }
 
@@ -904,6 +816,7 @@ gst_cl_base_filter_init (GstClBaseFilter *self)
   Private *priv = get_private (self);
   GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
 
+  gst_cl_editor_init (&priv->editor, GST_OBJECT (self));
   gst_cl_runner_init (&priv->runner,
       &(GstClOwner){ GST_ELEMENT (self), .segment = &trans->segment,
           .pad = trans->srcpad, .negotiate = negotiate });

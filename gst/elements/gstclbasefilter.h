@@ -8,6 +8,7 @@
 #include <gst/base/gstbasetransform.h>
 
 #include "gstclcaps.h"
+#include "gstcleditor.h"
 #include "runner/gstclrunner.h"
 
 #define GST_TYPE_CL_BASE_FILTER (gst_cl_base_filter_get_type ())
@@ -72,25 +73,10 @@ void gst_cl_base_filter_class_set_up (GstClBaseFilterClass *klass,
     const gchar *name, const GstClStep *const *steps, const gchar *formats,
     GstClPlaces input, GstClPlaces output);
 
-/* The properties' values, under the object lock, from any thread. Frames get a
- * change once the call that makes it, such as g_object_set(), is complete. */
-GstClSettings *gst_cl_base_filter_lock_settings (gpointer filter);
-void gst_cl_base_filter_unlock_settings (gpointer filter);
+GstClEditor *gst_cl_base_filter_get_editor (gpointer filter);
 
-/* Sets one of a step's numbers, and returns whether that changed it. A
- * controller's value reaches frames at once. So does any value while another
- * thread is in a slow edit, such as the reading of a file. */
-gboolean gst_cl_base_filter_set_number (
-    gpointer filter, guint step, guint index, gdouble number);
-void gst_cl_base_filter_note_slow_edit (gpointer filter, gboolean is_under_way);
-
-/* Between a freeze and a thaw, frames keep the settings that they had, so that
- * several calls apply at once. */
-void gst_cl_base_filter_freeze_settings (gpointer filter);
-void gst_cl_base_filter_thaw_settings (gpointer filter);
-
-/* The streaming thread's copy, which is all that caps, pixels and metas follow.
- * It is renewed for each frame, for new caps, and by
+/* The streaming thread's copy of the settings, which is all that caps, pixels
+ * and metas follow. It is renewed for each frame, for new caps, and by
  * gst_cl_base_filter_renew_settings(). */
 const GstClSettings *gst_cl_base_filter_get_settings (gpointer filter);
 void gst_cl_base_filter_renew_settings (gpointer filter);

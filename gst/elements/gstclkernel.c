@@ -53,13 +53,13 @@ apply (GstClKernel *self, GBytes *data)
   if (!data)
     return FALSE;
 
+  GstClEditor *editor = gst_cl_base_filter_get_editor (self);
   const GstClStepSettings settings = { .data = data };
 
   g_clear_pointer (&self->data, g_bytes_unref);
   self->data = data;
-  gst_cl_step_settings_copy (
-      gst_cl_base_filter_lock_settings (self)->of, &settings);
-  gst_cl_base_filter_unlock_settings (self);
+  gst_cl_step_settings_copy (gst_cl_editor_lock (editor)->of, &settings);
+  gst_cl_editor_unlock (editor);
   return TRUE;
 }
 

@@ -40,18 +40,19 @@ read_value (const GValue *value)
 gboolean
 gst_cl_property_set_number (GObject *filter, guint id, const GValue *value)
 {
-  return gst_cl_base_filter_set_number (filter, gst_cl_property_get_step (id),
-      NUMBER_OF (id), read_value (value));
+  return gst_cl_editor_set_number (gst_cl_base_filter_get_editor (filter),
+      gst_cl_property_get_step (id), NUMBER_OF (id), read_value (value));
 }
 
 void
 gst_cl_property_get_number (GObject *filter, guint id, GValue *value)
 {
-  gdouble number = gst_cl_base_filter_lock_settings (filter)
+  GstClEditor *editor = gst_cl_base_filter_get_editor (filter);
+  gdouble number = gst_cl_editor_lock (editor)
                        ->of[gst_cl_property_get_step (id)]
                        .numbers[NUMBER_OF (id)];
 
-  gst_cl_base_filter_unlock_settings (filter);
+  gst_cl_editor_unlock (editor);
   if (G_VALUE_HOLDS_DOUBLE (value))
     g_value_set_double (value, number);
   else if (G_VALUE_HOLDS_INT (value))

@@ -258,13 +258,14 @@ complete_settings (GstClBaseFilter *filter, GstClSettings *settings)
 static gboolean
 crops_or_turns (GstClConvertScale *self)
 {
-  const GstClSettings *settings = gst_cl_base_filter_lock_settings (self);
+  GstClEditor *editor = gst_cl_base_filter_get_editor (self);
+  const GstClSettings *settings = gst_cl_editor_lock (editor);
   gboolean is_set = get_number (settings, GST_CL_CONVERT_DIRECTION) !=
       GST_VIDEO_ORIENTATION_IDENTITY;
 
   for (guint i = GST_CL_CONVERT_CROP_LEFT; i <= GST_CL_CONVERT_CROP_BOTTOM; i++)
     is_set |= get_number (settings, i) > 0;
-  gst_cl_base_filter_unlock_settings (self);
+  gst_cl_editor_unlock (editor);
   return is_set;
 }
 

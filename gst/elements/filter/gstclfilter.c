@@ -128,18 +128,18 @@ static gboolean
 read_text (GstClFilter *self, guint index, const gchar *text, gchar **warning,
     GError **error)
 {
+  GstClEditor *editor = gst_cl_base_filter_get_editor (self);
   g_autoptr (GBytes) data =
       text && *text ? steps[index]->text.parse (text, warning, error) : NULL;
 
   if (*error)
     return FALSE;
 
-  GstClStepSettings *settings =
-      &gst_cl_base_filter_lock_settings (self)->of[index];
+  GstClStepSettings *settings = &gst_cl_editor_lock (editor)->of[index];
   G_GNUC_UNUSED g_autoptr (GBytes) replaced = settings->data;
 
   settings->data = g_steal_pointer (&data);
-  gst_cl_base_filter_unlock_settings (self);
+  gst_cl_editor_unlock (editor);
   return TRUE;
 }
 
@@ -153,10 +153,11 @@ post_warning (GstClFilter *self, const gchar *warning)
 static void
 set_text (GstClFilter *self, guint index, const gchar *text)
 {
+  GstClEditor *editor = gst_cl_base_filter_get_editor (self);
   g_autofree gchar *warning = NULL;
   g_autoptr (GError) error = NULL;
 
-  gst_cl_base_filter_note_slow_edit (self, TRUE);
+  gst_cl_editor_note_slow_edit (editor, TRUE);
   g_mutex_lock (&self->reading_lock);
   if (!self->is_started || read_text (self, index, text, &warning, &error)) {
     GST_OBJECT_LOCK (self);
@@ -165,7 +166,7 @@ set_text (GstClFilter *self, guint index, const gchar *text)
     GST_OBJECT_UNLOCK (self);
   }
   g_mutex_unlock (&self->reading_lock);
-  gst_cl_base_filter_note_slow_edit (self, FALSE);
+  gst_cl_editor_note_slow_edit (editor, FALSE);
 
   if (error)
     warning = g_strdup_printf ("%s. The previous one stays.", error->message);
@@ -193,11 +194,12 @@ static void
 gst_cl_filter_stop (GstClBaseFilter *filter)
 {
   GstClFilter *self = GST_CL_FILTER (filter);
+  GstClEditor *editor = gst_cl_base_filter_get_editor (self);
   GST_CL_LOCK_FOR_SCOPE (&self->reading_lock);
 
   self->is_started = FALSE;
-  gst_cl_settings_clear (gst_cl_base_filter_lock_settings (self));
-  gst_cl_base_filter_unlock_settings (self);
+  gst_cl_settings_clear (gst_cl_editor_lock (editor));
+  gst_cl_editor_unlock (editor);
   self->has_had_picture = self->has_warned_of_picture = FALSE;
   self->has_warned_of_boxes = FALSE;
 }

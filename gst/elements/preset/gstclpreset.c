@@ -171,6 +171,7 @@ static gboolean
 apply (GstPreset *preset, const GstClPresetFile *file, const gchar *name,
     GError **error)
 {
+  GstClEditor *editor = gst_cl_base_filter_get_editor (preset);
   g_autoptr (GPtrArray) pspecs = list_properties (preset);
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
   g_autoptr (GArray) values = g_array_new (FALSE, TRUE, sizeof (GValue));
@@ -194,10 +195,10 @@ apply (GstPreset *preset, const GstClPresetFile *file, const gchar *name,
     g_ptr_array_add (names, (gpointer) pspec->name);
   }
 
-  gst_cl_base_filter_freeze_settings (preset);
+  gst_cl_editor_freeze (editor);
   g_object_setv (G_OBJECT (preset), names->len, (const gchar **) names->pdata,
       (const GValue *) values->data);
-  gst_cl_base_filter_thaw_settings (preset);
+  gst_cl_editor_thaw (editor);
   return TRUE;
 }
 

@@ -74,8 +74,8 @@ place_planes (GstClPass *pass, GstClDenoiseValues *values)
 
   for (guint c = 0; gst_cl_pass_filters (pass, c); c++) {
     gint rows = gst_cl_pass_count_rows (pass, c);
-    gint across = (pass->params.components[c].width + 7) / 8 + 2;
-    gint down = rows > 0 ? (rows + 7) / 8 + 2 : 0;
+    gint across = GST_CL_DIVIDE_UP (pass->params.components[c].width, 8) + 2;
+    gint down = rows > 0 ? GST_CL_DIVIDE_UP (rows, 8) + 2 : 0;
     gsize plane = (gsize) 64 * across * down;
     gsize noise = ushorts + (has_strips (pass) ? plane : 0);
 

@@ -17,8 +17,8 @@
 #define C6 0.19134172f
 #define C7 0.09754516f
 
-/* The transforms leave out a factor of each frequency, which saves a
- * multiplication. This is its square. */
+/* To save multiplications, the transforms do not scale a coefficient by its
+ * frequency's constant, C1, C2 or C4. Returns the square of that constant. */
 INLINE float
 get_gain (int frequency)
 {

@@ -13,8 +13,8 @@ typedef struct {
   float of[8][8][RUN_LENGTH] __attribute__ ((aligned (64)));
 } blocks_t;
 
-/* Blocks side by side. The first one's samples lie columns from the start of
- * their row. */
+/* Blocks side by side. Sample (x, y) of block n is at
+ * y * pitch + columns[x] + n. */
 typedef struct {
   int count, columns[8];
   long pitch;
