@@ -126,3 +126,29 @@ g_thread_pool_free (GThreadPool *pool, gboolean at_once, gboolean waits)
     g_free (work);
   }
 }
+
+typedef struct {
+  GSourceFunc func;
+  gpointer data;
+} Invocation;
+
+static gboolean
+invoke (gpointer data)
+{
+  Invocation *invocation = data;
+
+  __tsan_acquire (invocation);
+  return invocation->func (invocation->data);
+}
+
+/* GStreamer hands work to a GL context's thread with this. */
+void
+g_main_context_invoke (GMainContext *context, GSourceFunc func, gpointer data)
+{
+  Invocation *invocation =
+      g_memdup2 (&(Invocation){ func, data }, sizeof (Invocation));
+
+  __tsan_release (invocation);
+  g_main_context_invoke_full (
+      context, G_PRIORITY_DEFAULT, invoke, invocation, g_free);
+}
