@@ -496,10 +496,9 @@ GST_START_TEST (test_a_loop_that_only_the_main_stream_has_gone_round)
 GST_END_TEST;
 
 static gpointer
-push_late_pictures (gpointer bench)
+overfill_second (gpointer bench)
 {
-  for (guint n = 52; n < 56; n++)
-    push_in_same_segment (bench, (gint) n, n);
+  push_in_same_segment (bench, 55, 55);
   return NULL;
 }
 
@@ -520,12 +519,16 @@ GST_START_TEST (test_early_pictures_are_judged_by_stream_time)
   fail_unless (
       gst_harness_push_upstream_event (main_stream, gst_event_ref (seek)));
   restart_at (main_stream, seek, 50);
+  /* The gap tells the combiner where the main stream is, without a frame. The
+   * query returns once the gap is handled. */
   gst_harness_push_event (
       main_stream, gst_event_new_gap (50 * FRAME_DURATION, 2 * FRAME_DURATION));
   gst_pad_peer_query (main_stream->srcpad, drain);
   restart_at (bench.combiner->second, seek, 52);
+  for (guint n = 52; n < 55; n++)
+    push_in_same_segment (&bench, (gint) n, n);
 
-  GThread *thread = g_thread_new (NULL, push_late_pictures, &bench);
+  GThread *thread = g_thread_new (NULL, overfill_second, &bench);
 
   g_usleep (G_USEC_PER_SEC / 10);
   push_frames (&bench, 52, 56);

@@ -178,6 +178,9 @@ GST_START_TEST (test_flushing_seeks)
 }
 GST_END_TEST;
 
+/* The most frames that pass, perhaps without a mask, during a loop's seek. */
+#define N_EARLY 4
+
 static gint frames_allowed = G_MAXINT; /* atomic */
 
 static GstPadProbeReturn
@@ -201,7 +204,7 @@ start_round (Pipeline *pipeline, GstSeekFlags flags, gint first, gint end)
   gst_element_post_message (
       pipeline->sink, gst_message_new_segment_start (sink, GST_FORMAT_TIME, 0));
   if (!(flags & GST_SEEK_FLAG_FLUSH))
-    g_atomic_int_set (&frames_allowed, 4);
+    g_atomic_int_set (&frames_allowed, N_EARLY);
   seek (pipeline, flags, first, end);
   g_atomic_int_set (&frames_allowed, G_MAXINT);
   gst_element_post_message (
@@ -233,7 +236,8 @@ GST_START_TEST (test_loops)
       branches[__i__ % G_N_ELEMENTS (branches)], "matroska", N_FRAMES, &counts);
 
   play_five_rounds (pipeline, range[0], range[1]);
-  assert_hidden (&counts, 4 * ((range[1] ?: N_FRAMES) - range[0]), "loops");
+  assert_hidden (
+      &counts, 5 * ((range[1] ?: N_FRAMES) - range[0] - N_EARLY), "loops");
 }
 GST_END_TEST;
 
@@ -248,10 +252,10 @@ GST_START_TEST (test_loops_with_a_mask_of_another_length)
   if (is_shorter) {
     /* In each of five rounds, the last mask stays for roi-mask-age. */
     fail_unless (counts.n_shown <= 5 * (RATE + 1), "%d show", counts.n_shown);
-    fail_unless (
-        counts.n_in_step >= 4 * N_FRAMES / 2, "%d in step", counts.n_in_step);
+    fail_unless (counts.n_in_step >= 5 * (N_FRAMES / 2 - N_EARLY), "%d in step",
+        counts.n_in_step);
   } else {
-    assert_hidden (&counts, 4 * N_FRAMES, "a longer mask");
+    assert_hidden (&counts, 5 * (N_FRAMES - N_EARLY), "a longer mask");
   }
 }
 GST_END_TEST;
