@@ -40,8 +40,8 @@ gst_cl_editor_unlock (GstClEditor *editor)
   GST_OBJECT_UNLOCK (editor->owner);
 }
 
-/* All threads share GObject's queue of notifications, so one slow call would
- * hold back the release of every other thread's values. */
+/* The owner releases changes when GObject sends its notifications. All threads
+ * share their queue, so one slow edit would hold back every other value. */
 gboolean
 gst_cl_editor_set_number (
     GstClEditor *editor, guint step, guint index, gdouble number)

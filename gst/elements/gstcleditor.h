@@ -28,7 +28,8 @@ void gst_cl_editor_unlock (GstClEditor *editor);
 
 /* Sets one of a step's numbers, and returns whether that changed it. A
  * controller's value is released at once. So is any value while another thread
- * is in a slow edit, such as the reading of a file. */
+ * is in a slow edit, such as the reading of a file, unless the editor is
+ * frozen. */
 gboolean gst_cl_editor_set_number (
     GstClEditor *editor, guint step, guint index, gdouble number);
 void gst_cl_editor_note_slow_edit (GstClEditor *editor, gboolean is_under_way);
@@ -39,8 +40,8 @@ void gst_cl_editor_sync_values (GstClEditor *editor, GstClockTime time);
 /* Call this when a change, such as one g_object_set(), is complete. */
 void gst_cl_editor_release (GstClEditor *editor);
 
-/* Nothing is released between a freeze and a thaw, so that several changes
- * apply at once. */
+/* Between a freeze and a thaw, only a controller's values are released, so that
+ * several changes apply at once. */
 void gst_cl_editor_freeze (GstClEditor *editor);
 void gst_cl_editor_thaw (GstClEditor *editor);
 

@@ -407,7 +407,8 @@ is_first_unwanted (GstClSecondStream *self)
     return TRUE;
   if (!next || !self->upcoming.is_known)
     return FALSE;
-  /* These may be the first pictures after a seek, whose origin is not noted. */
+  /* get_lead() needs the second stream's origin, which is not noted yet if
+   * these are the first pictures after a seek. */
   enter_seek (self, &self->upcoming);
   return get_lead (self, next, &self->upcoming) <= 0;
 }
