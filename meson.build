@@ -87,6 +87,7 @@ steps = [
   'convert',
   'convolve',
   'deband',
+  'deinterlace',
   'denoise',
   'edges',
   'fill',

@@ -13,6 +13,7 @@ plugin_init (GstPlugin *plugin)
   return GST_ELEMENT_REGISTER (clfilter, plugin) &&
       GST_ELEMENT_REGISTER (clkernel, plugin) &&
       GST_ELEMENT_REGISTER (clconvertscale, plugin) &&
+      GST_ELEMENT_REGISTER (cldeinterlace, plugin) &&
       GST_ELEMENT_REGISTER (clcombiner, plugin) &&
       GST_ELEMENT_REGISTER (clupload, plugin) &&
       GST_ELEMENT_REGISTER (cldownload, plugin);

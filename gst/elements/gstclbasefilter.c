@@ -16,8 +16,9 @@ typedef struct {
   /* The streaming thread's own, from start to stop. */
   GstClSettings settings;
   GstClPort in, out;
-  GstClJob *job; /* for transform() */
-  gboolean has_dropped;
+  const GstClRequest *request; /* these two are for transform() */
+  GstClJob *job;
+  gboolean has_dropped, has_refused;
   gboolean has_offered_video_meta, may_push_video_meta;
 } GstClBaseFilterPrivate;
 
@@ -135,7 +136,7 @@ start (GstElement *element)
   }
 
   gst_cl_runner_start (&priv->runner);
-  priv->has_dropped = priv->has_offered_video_meta = FALSE;
+  priv->has_dropped = priv->has_refused = priv->has_offered_video_meta = FALSE;
   gst_cl_editor_release (&priv->editor);
   gst_cl_base_filter_renew_settings (element);
   set_started (element, TRUE);
@@ -239,13 +240,22 @@ transform_caps (GstBaseTransform *trans, GstPadDirection direction,
   return gst_cl_caps_filter (gst_cl_caps_move (frames, places), filter);
 }
 
-/* A frame that is too large is let in, since only its caps event can be refused
- * with an error that says so. */
+static gboolean
+check_input (gpointer filter, GstCaps *caps, GError **error)
+{
+  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (filter);
+
+  return gst_cl_caps_check_size (caps, error) &&
+      (!klass->check_input || klass->check_input (filter, caps, error));
+}
+
+/* Input that fails for a known cause is let in, since only its caps event can
+ * be refused with an error that says so. */
 static gboolean
 accept_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps)
 {
-  return (direction == GST_PAD_SINK && !gst_cl_caps_check_size (caps, NULL)) ||
-      PARENT_CLASS->accept_caps (trans, direction, caps);
+  return PARENT_CLASS->accept_caps (trans, direction, caps) ||
+      (direction == GST_PAD_SINK && !check_input (trans, caps, NULL));
 }
 
 static GstCaps *
@@ -329,14 +339,16 @@ decide_allocation (GstBaseTransform *trans, GstQuery *query)
 /* Events and queries, which keep their place among the frames in flight */
 
 static gboolean
-check_size (GstBaseTransform *trans, GstEvent *event)
+check_caps_event (GstBaseTransform *trans, GstEvent *event)
 {
   g_autoptr (GError) error = NULL;
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
-  if (!gst_cl_caps_check_size (caps, &error))
+  /* Caps are sticky, so those that are refused come again and again. */
+  if (!check_input (trans, caps, &error) && !get_private (trans)->has_refused)
     gst_cl_post_error (GST_ELEMENT (trans), error);
+  get_private (trans)->has_refused = error != NULL;
   return error == NULL;
 }
 
@@ -348,7 +360,7 @@ handle_sink_event (GstBaseTransform *trans, GstEvent *event)
 
   /* Upstream sends a sticky event again after the flush that interrupts it. */
   if (!gst_cl_runner_note_event (&priv->runner, event) ||
-      (type == GST_EVENT_CAPS && !check_size (trans, event))) {
+      (type == GST_EVENT_CAPS && !check_caps_event (trans, event))) {
     gst_event_unref (event);
     return FALSE;
   }
@@ -441,9 +453,22 @@ explain_empty_caps (GstBaseTransform *trans, GstQuery *query)
 
   gst_query_parse_caps (query, &wanted);
   gst_query_parse_caps_result (query, &result);
-  if (wanted && gst_caps_is_empty (result) &&
-      !gst_cl_caps_check_size (wanted, &error))
+  if (!wanted || !gst_caps_is_empty (result))
+    return;
+
+  g_autoptr (GstCaps) allowed = gst_pad_get_pad_template_caps (trans->sinkpad);
+
+  if (check_input (trans, wanted, &error))
+    return;
+  /* An answer must be within the template. */
+  if (gst_caps_can_intersect (wanted, allowed)) {
+    g_autoptr (GstCaps) let_in =
+        gst_caps_intersect_full (wanted, allowed, GST_CAPS_INTERSECT_FIRST);
+
+    gst_query_set_caps_result (query, let_in);
+  } else {
     GST_ELEMENT_WARNING (trans, STREAM, FORMAT, ("%s", error->message), (NULL));
+  }
 }
 
 static gboolean
@@ -506,6 +531,11 @@ bypass (GstBaseTransform *trans, GstBuffer *input)
 
   if (gst_base_transform_is_passthrough (trans))
     gst_cl_stats_note_bypassed (&priv->runner.stats);
+  if (priv->has_dropped) {
+    input = gst_buffer_make_writable (input);
+    GST_BUFFER_FLAG_SET (input, GST_BUFFER_FLAG_DISCONT);
+    priv->has_dropped = FALSE;
+  }
   /* Upstream may go on padding its frames after the switch. */
   if (priv->has_offered_video_meta && !priv->may_push_video_meta)
     input = priv->in.repacker
@@ -549,6 +579,11 @@ transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
 
   gst_cl_metas_copy (outbuf, &priv->out.info, inbuf, &priv->in.info,
       geometry->crop.w > 0 ? geometry : NULL);
+  GST_BUFFER_PTS (outbuf) = priv->request->pts;
+  GST_BUFFER_DURATION (outbuf) = priv->request->duration;
+  if (priv->has_dropped)
+    GST_BUFFER_FLAG_SET (outbuf, GST_BUFFER_FLAG_DISCONT);
+  priv->has_dropped = FALSE;
   if (priv->job->dispatches->len > 0)
     gst_buffer_unset_flags (outbuf, GST_BUFFER_FLAG_GAP);
   if (klass->share_frames)
@@ -557,27 +592,25 @@ transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
 }
 
 static GstFlowReturn
-send_gap (GstBaseTransform *trans, GstBuffer *input)
+send_gap (GstBaseTransform *trans, const GstClRequest *request)
 {
   Private *priv = get_private (trans);
 
   priv->has_dropped = TRUE;
   if (gst_cl_output_queue_drain (priv->runner.queue) &&
-      GST_BUFFER_PTS_IS_VALID (input))
+      GST_CLOCK_TIME_IS_VALID (request->pts))
     gst_pad_push_event (trans->srcpad,
-        gst_event_new_gap (
-            GST_BUFFER_PTS (input), GST_BUFFER_DURATION (input)));
+        gst_event_new_gap (request->pts, request->duration));
 
   GstFlowReturn result = gst_cl_output_queue_get_result (priv->runner.queue);
 
   return result == GST_FLOW_OK ? GST_BASE_TRANSFORM_FLOW_DROPPED : result;
 }
 
-/* Takes the current properties, and agrees on caps and a pool for them. */
-static GstFlowReturn
-negotiate (GstElement *element)
+GstFlowReturn
+gst_cl_base_filter_negotiate (GstElement *filter)
 {
-  GstBaseTransform *trans = GST_BASE_TRANSFORM (element);
+  GstBaseTransform *trans = GST_BASE_TRANSFORM (filter);
 
   if (!gst_pad_has_current_caps (trans->sinkpad))
     return GST_FLOW_NOT_NEGOTIATED;
@@ -619,9 +652,15 @@ run_job (GstBaseTransform *trans, const GstClRequest *request)
   g_autoptr (GstClJob) job = gst_cl_runner_fill_job (&priv->runner, request);
   GstClFrame *input = gst_cl_job_get_input (job, 0);
 
-  if (job->dispatches->len == 0 && !changes_memory (priv))
-    return bypass (trans, gst_cl_frame_steal_buffer (input));
+  if (job->dispatches->len == 0 && !changes_memory (priv)) {
+    GstBuffer *buffer = gst_cl_frame_steal_buffer (input);
 
+    /* Another input may be the same buffer, which would not be writable. */
+    g_clear_pointer (&job, gst_cl_job_release);
+    return bypass (trans, buffer);
+  }
+
+  priv->request = request;
   priv->job = job;
 
   GstClockTime wait_start = gst_util_get_timestamp ();
@@ -641,7 +680,7 @@ static GstFlowReturn
 drop_late_frame (GstBaseTransform *trans, const GstClRequest *request)
 {
   Private *priv = get_private (trans);
-  GstFlowReturn result = negotiate (GST_ELEMENT (trans));
+  GstFlowReturn result = gst_cl_base_filter_negotiate (GST_ELEMENT (trans));
 
   priv->has_dropped = TRUE;
   if (result != GST_FLOW_OK)
@@ -657,11 +696,10 @@ run_request (GstBaseTransform *trans, const GstClRequest *request)
 {
   GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (trans);
   Private *priv = get_private (trans);
-  GstBuffer **first = &request->inputs->buffer;
   GstFlowReturn result;
 
   if (gst_base_transform_is_qos_enabled (trans) &&
-      gst_cl_stats_drop_if_late (&priv->runner.stats, *first))
+      gst_cl_stats_drop_if_late (&priv->runner.stats, request->pts, request->duration))
     return drop_late_frame (trans, request);
   do
     result = gst_cl_runner_prepare (&priv->runner, request);
@@ -671,28 +709,22 @@ run_request (GstBaseTransform *trans, const GstClRequest *request)
 
   gst_cl_runner_observe (&priv->runner, request);
   if (result == GST_CL_FLOW_DROP)
-    return send_gap (trans, *first);
+    return send_gap (trans, request);
   if (klass->inspect)
-    klass->inspect (GST_CL_BASE_FILTER (trans), &priv->settings, *first);
-  if (priv->has_dropped) {
-    *first = gst_buffer_make_writable (*first);
-    GST_BUFFER_FLAG_SET (*first, GST_BUFFER_FLAG_DISCONT);
-    priv->has_dropped = FALSE;
-  }
+    klass->inspect (GST_CL_BASE_FILTER (trans), &priv->settings, request->inputs->buffer);
   return run_job (trans, request);
 }
 
 GstFlowReturn
-gst_cl_base_filter_make_frame (
-    gpointer filter, GstBuffer **buffers, guint count)
+gst_cl_base_filter_make_frame (gpointer filter, GstClInput *inputs, guint count,
+    GstClockTime pts, GstClockTime duration)
 {
   Private *priv = get_private (filter);
-  GstClInput *inputs = g_newa (GstClInput, count);
   const GstClRequest request = { &priv->settings, inputs, count, &priv->out,
-    GST_BUFFER_PTS (buffers[0]) };
+    pts, duration };
 
   for (guint i = 0; i < count; i++)
-    inputs[i] = (GstClInput){ &priv->in, buffers[i] };
+    inputs[i].port = &priv->in;
 
   GstFlowReturn result = run_request (filter, &request);
 
@@ -705,9 +737,10 @@ gst_cl_base_filter_make_frame (
 static GstFlowReturn
 generate_output (GstBaseTransform *trans, GstBuffer **unused)
 {
-  GstBuffer *input = g_steal_pointer (&trans->queued_buf);
+  GstClInput input = { .buffer = g_steal_pointer (&trans->queued_buf) };
 
-  return gst_cl_base_filter_make_frame (trans, &input, 1);
+  return gst_cl_base_filter_make_frame (trans, &input, 1,
+      GST_BUFFER_PTS (input.buffer), GST_BUFFER_DURATION (input.buffer));
 }
 
 /* The object */
@@ -819,7 +852,7 @@ gst_cl_base_filter_init (GstClBaseFilter *self)
   gst_cl_editor_init (&priv->editor, GST_OBJECT (self));
   gst_cl_runner_init (&priv->runner,
       &(GstClOwner){ GST_ELEMENT (self), .segment = &trans->segment,
-          .pad = trans->srcpad, .negotiate = negotiate });
+          .pad = trans->srcpad, .negotiate = gst_cl_base_filter_negotiate });
   priv->receive_event = GST_PAD_EVENTFUNC (trans->sinkpad);
   gst_pad_set_event_full_function (trans->sinkpad, receive_event);
   gst_pad_set_activatemode_function (trans->srcpad, activate_source_pad);

@@ -18,6 +18,7 @@ G_DECLARE_DERIVABLE_TYPE (
 GST_ELEMENT_REGISTER_DECLARE (clfilter);
 GST_ELEMENT_REGISTER_DECLARE (clkernel);
 GST_ELEMENT_REGISTER_DECLARE (clconvertscale);
+GST_ELEMENT_REGISTER_DECLARE (cldeinterlace);
 GST_ELEMENT_REGISTER_DECLARE (clcombiner);
 GST_ELEMENT_REGISTER_DECLARE (clupload);
 GST_ELEMENT_REGISTER_DECLARE (cldownload);
@@ -40,6 +41,12 @@ struct _GstClBaseFilterClass {
   /* Completes the streaming thread's copy of the settings with what follows
    * from caps and tags. It may ask for new caps, and is then called again. */
   void (*complete_settings) (GstClBaseFilter *filter, GstClSettings *settings);
+
+  /* Fails, with the cause, if the element can make nothing that downstream
+   * takes of any of these input caps. Such caps are let in, so that their event
+   * can be refused with that error. From any thread. */
+  gboolean (*check_input) (
+      GstClBaseFilter *filter, GstCaps *caps, GError **error);
 
   /* For each frame that is filtered or passed on, with its settings. */
   void (*inspect) (
@@ -83,8 +90,13 @@ void gst_cl_base_filter_renew_settings (gpointer filter);
 
 GstClRunner *gst_cl_base_filter_get_runner (gpointer filter);
 
-/* Makes one output frame of these input frames, which it takes. The output gets
- * the times and metas of the first. A subclass that holds frames back, or makes
- * two of one, overrides generate_output to call this as often as it likes. */
-GstFlowReturn gst_cl_base_filter_make_frame (
-    gpointer filter, GstBuffer **buffers, guint count);
+/* Takes the current properties, and agrees on caps and a pool for them, as each
+ * frame does by itself. */
+GstFlowReturn gst_cl_base_filter_negotiate (GstElement *filter);
+
+/* Makes one output frame with these times. It takes the inputs' buffers, and
+ * fills in their ports. The output gets the flags and metas of the first. A
+ * subclass that holds frames back, or makes two of one, overrides
+ * generate_output to call this as often as it likes. */
+GstFlowReturn gst_cl_base_filter_make_frame (gpointer filter,
+    GstClInput *inputs, guint count, GstClockTime pts, GstClockTime duration);

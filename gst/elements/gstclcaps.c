@@ -255,6 +255,24 @@ leads_to_other_element (GstPad *pad, gpointer ours)
 }
 
 gboolean
+gst_cl_caps_allow (const GstCaps *caps, const gchar *field, const gchar *value)
+{
+  g_autofree gchar *text =
+      g_strdup_printf ("video/x-raw(ANY), %s = %s", field, value);
+  g_autoptr (GstCaps) wanted = gst_caps_from_string (text);
+
+  return gst_caps_can_intersect (caps, wanted);
+}
+
+gboolean
+gst_cl_caps_are_interlaced (const GstCaps *caps)
+{
+  return !gst_cl_caps_allow (caps, "interlace-mode", "progressive") &&
+      gst_cl_caps_allow (
+          caps, "interlace-mode", "{ interleaved, mixed, alternate, fields }");
+}
+
+gboolean
 gst_cl_caps_may_be_deinterlaced (GstPad *pad, GstCaps *caps, GType ours)
 {
   GstVideoInfo info;

@@ -38,6 +38,13 @@ GstCaps *gst_cl_caps_filter (GstCaps *caps, GstCaps *filter);
 GstCaps *gst_cl_caps_choose_place (GstPad *pad, GstCaps *caps,
     const GstCaps *frames, GstCaps *choices, GType ours);
 
+/* Whether the caps, which need not be fixed, allow only interlaced frames. */
+gboolean gst_cl_caps_are_interlaced (const GstCaps *caps);
+
+/* Whether the caps allow raw video with this value in a field. */
+gboolean gst_cl_caps_allow (
+    const GstCaps *caps, const gchar *field, const gchar *value);
+
 /* Whether the caps are interlaced and the pad leads to an element that is not
  * ours. deinterlace accepts any memory, and then silently does nothing. */
 gboolean gst_cl_caps_may_be_deinterlaced (

@@ -99,6 +99,19 @@ acquire_copy (GstClStore *store, GstClDevice *device, gsize size)
   return buffer;
 }
 
+/* Puts the job's next commands in a queue where they wait for no download. */
+static gboolean
+enter_early_queue (GstClJob *job)
+{
+  GstClQueue *queue = job->queue;
+
+  if (!queue->early)
+    queue->early = gst_cl_create_queue (job->device, &job->error);
+  if (queue->early)
+    job->commands.handle = queue->early;
+  return queue->early != NULL;
+}
+
 static gboolean
 upload_picture (GstClJob *job, GstClFrame *frame, GstMemory *copy)
 {
@@ -113,14 +126,19 @@ upload_picture (GstClJob *job, GstClFrame *frame, GstMemory *copy)
     gst_memory_unmap (copy, &map);
     return TRUE;
   }
-  if (!gst_cl_job_use_memory (job, &frame->resource, copy, TRUE) ||
-      !gst_cl_transfer_upload_into (&frame->transfer, &job->commands,
-          &frame->host, &frame->resource.planes, &job->error) ||
-      !gst_cl_check (
-          clFlush (job->commands.handle), "upload a frame", &job->error))
-    return FALSE;
-  gst_cl_memory_end_write (copy, &job->commands);
-  return TRUE;
+
+  cl_command_queue handle = job->commands.handle;
+  gboolean ok = (!frame->port || enter_early_queue (job)) &&
+      gst_cl_job_use_memory (job, &frame->resource, copy, TRUE) &&
+      gst_cl_transfer_upload_into (&frame->transfer, &job->commands,
+          &frame->host, &frame->resource.planes, &job->error) &&
+      gst_cl_check (
+          clFlush (job->commands.handle), "upload a frame", &job->error);
+
+  if (ok)
+    gst_cl_memory_end_write (copy, &job->commands);
+  job->commands.handle = handle;
+  return ok;
 }
 
 static gboolean
@@ -128,9 +146,15 @@ use_picture (GstClJob *job, GstClFrame *frame, GstClStore *store)
 {
   GstClPicture *picture = frame->picture;
   GST_CL_LOCK_FOR_SCOPE (&picture->lock);
-  gboolean is_whole_words = gst_buffer_n_memory (frame->buffer) > 0 &&
-      gst_buffer_peek_memory (frame->buffer, 0)->maxsize % 4 == 0;
+  /* Only a picture whose format is told at run time is read in whole words. */
+  gboolean may_stay = frame->port ||
+      (gst_buffer_n_memory (frame->buffer) > 0 &&
+          gst_buffer_peek_memory (frame->buffer, 0)->maxsize % 4 == 0);
 
+  if (frame->port && !frame->port->is_on_device) {
+    job->n_uploads += !picture->is_counted;
+    picture->is_counted = TRUE;
+  }
   gst_cl_planes_set_layout (&frame->resource.planes, &frame->host.layout);
   for (GSList *link = picture->copies; link; link = link->next) {
     GstMemory *copy = gst_buffer_peek_memory (link->data, 0);
@@ -139,11 +163,12 @@ use_picture (GstClJob *job, GstClFrame *frame, GstClStore *store)
       return gst_cl_job_use_memory (job, &frame->resource, copy, FALSE);
   }
   if (!gst_cl_frame_open (frame, GST_MAP_READ,
-          is_whole_words ? job->device : NULL, &job->error)) {
+          may_stay ? job->device : NULL, &job->error)) {
     g_prefix_error (&job->error, "%s: ", picture->name);
     return FALSE;
   }
-  if (frame->memory)
+  if (frame->memory ||
+      (frame->port && job->device->transfer == GST_CL_TRANSFER_SHARE))
     return use_frame (job, frame);
   if (gst_cl_transfer_wrap_words (
           &frame->transfer, job->device, &frame->host)) {
@@ -175,6 +200,23 @@ is_copied (const GstClJob *job, const GstClFrame *input)
       job->device->transfer == GST_CL_TRANSFER_COPY;
 }
 
+/* Returns whether an earlier input is the same picture, and has been found. */
+static gboolean
+repeat_picture (const GstClJob *job, guint index)
+{
+  GstClFrame *input = gst_cl_job_get_input (job, index);
+
+  for (guint i = 0; i < index; i++) {
+    const GstClFrame *other = gst_cl_job_get_input (job, i);
+
+    if (other->picture == input->picture) {
+      input->resource.planes = other->resource.planes;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 /* Uses the inputs that are copied, or else the others. */
 static gboolean
 use_inputs (GstClJob *job, gboolean are_copied)
@@ -184,7 +226,7 @@ use_inputs (GstClJob *job, gboolean are_copied)
     GstClStore *store = &g_array_index (job->queue->frames, GstClStore, i + 1);
 
     if (is_copied (job, input) == are_copied &&
-        !(input->picture ? use_picture (job, input, store)
+        !(input->picture ? repeat_picture (job, i) || use_picture (job, input, store)
                          : use_frame (job, input)))
       return FALSE;
   }
@@ -200,12 +242,7 @@ upload_early (GstClJob *job)
   GstClCommands *commands = &job->commands;
   GError **error = &job->error;
 
-  if (!queue->early &&
-      !(queue->early = gst_cl_create_queue (job->device, error)))
-    return FALSE;
-
-  commands->handle = queue->early;
-  gboolean ok =
+  gboolean ok = enter_early_queue (job) &&
       gst_cl_commands_wait_for_event (commands, queue->inputs_read, error) &&
       use_inputs (job, TRUE) &&
       gst_cl_check (clFlush (queue->early), "start a frame", error);
@@ -350,6 +387,7 @@ gst_cl_compute_prepare (GstClJob *job)
 
     if (!input->picture && !gst_cl_job_open_frame (job, input, TRUE))
       return FALSE;
+    job->is_uploaded |= input->port && !input->port->is_on_device;
   }
   return gst_cl_job_open_frame (job, &job->output, TRUE);
 }

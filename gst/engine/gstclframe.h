@@ -23,7 +23,8 @@ typedef struct {
   const GstVideoInfo *info;
   GstBuffer *buffer; /* a reference, or NULL */
 
-  /* A job's frame has a port or a picture. The picture is a reference. */
+  /* A job's frame has a port, a picture, or both if it is a stream's frame that
+   * other jobs read too. The picture is a reference. */
   const GstClPort *port;
   GstClPicture *picture;
 

@@ -86,6 +86,7 @@ gst_cl_job_release (GstClJob *job)
   /* A job that never ran has yet to allocate. */
   job->has_allocated &= !job->queue;
   job->queue = NULL;
+  job->n_uploads = 0;
   job->is_uploaded = job->is_downloaded = job->is_exported = FALSE;
   job->has_state = job->is_staged = job->is_finished = FALSE;
 
@@ -231,6 +232,7 @@ gst_cl_job_open_frame (GstClJob *job, GstClFrame *frame, gboolean may_stay)
     job->is_downloaded = passes_host;
   } else {
     job->is_uploaded |= passes_host;
+    job->n_uploads += passes_host;
   }
   return TRUE;
 }

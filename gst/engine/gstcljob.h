@@ -36,6 +36,7 @@ struct _GstClJob {
   cl_command_queue borrowed; /* of the element before, for the kernels */
   GstClCommands commands;
   gboolean is_staged, has_allocated;
+  guint n_uploads; /* of streams' frames that no job before it has read */
   gfloat report[GST_CL_REPORT_FLOATS]; /* zeros if it has none */
   GstMemory *report_memory; /* where that is downloaded to; kept between uses */
   GstMapInfo report_map;

@@ -3,8 +3,6 @@
 
 #include "gstclstep.h"
 
-#define USUAL_DURATION (GST_SECOND / 25)
-
 GstClockTime
 gst_cl_arrival_get_duration (const GstClArrival *arrival)
 {
@@ -14,7 +12,7 @@ gst_cl_arrival_get_duration (const GstClArrival *arrival)
     return GST_BUFFER_DURATION (arrival->buffer);
   return info->fps_n > 0 ? gst_util_uint64_scale_int (GST_SECOND, info->fps_d,
                                GST_VIDEO_INFO_FIELD_RATE_N (info))
-                         : USUAL_DURATION;
+                         : GST_CL_USUAL_DURATION;
 }
 
 void

@@ -8,6 +8,9 @@
 
 #include "gstclsettings.h"
 
+/* Of a frame whose stream does not tell. */
+#define GST_CL_USUAL_DURATION (GST_SECOND / 25)
+
 /* A frame that has come in, whether or not it will be filtered. */
 typedef struct {
   GstBuffer *buffer;

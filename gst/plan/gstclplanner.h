@@ -41,6 +41,9 @@ void gst_cl_planner_clear (GstClPlanner *planner);
 typedef struct {
   const GstClPort *port;
   GstBuffer *buffer;
+  /* For a frame that several jobs read: a picture of the buffer, so that it is
+   * uploaded once. Otherwise NULL. */
+  GstClPicture *picture;
 } GstClInput;
 
 /* One output frame to make. Until the plans are dropped, all requests have the
@@ -50,7 +53,7 @@ typedef struct {
   GstClInput *inputs; /* at least one; steps observe the first */
   guint n_inputs;
   const GstClPort *output;
-  GstClockTime pts; /* of the output */
+  GstClockTime pts, duration; /* of the output */
 } GstClRequest;
 
 /* depth is how many jobs may be in flight on each device. */

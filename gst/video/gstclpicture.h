@@ -17,6 +17,7 @@ typedef struct {
 
   GMutex lock;
   GSList *copies; /* of GstBuffer: one on each device that has used it */
+  gboolean is_counted; /* as an upload, in some job */
 } GstClPicture;
 
 /* Takes the buffer. name must be static. */

@@ -374,9 +374,14 @@ gst_cl_runner_fill_job (GstClRunner *runner, const GstClRequest *request)
   job->depth = runner->job_depth;
   job->number = runner->n_observed - 1;
   job->stream_time = get_time (runner, request, gst_segment_to_stream_time);
-  for (guint i = 0; i < request->n_inputs; i++)
-    gst_cl_job_add_input (job, request->inputs[i].port,
-        g_steal_pointer (&request->inputs[i].buffer));
+  for (guint i = 0; i < request->n_inputs; i++) {
+    GstClInput *input = &request->inputs[i];
+    GstClFrame *frame = gst_cl_job_add_input (
+        job, input->port, g_steal_pointer (&input->buffer));
+
+    if (input->picture)
+      frame->picture = g_atomic_rc_box_acquire (input->picture);
+  }
   gst_cl_job_set_output (job, request->output);
   gst_cl_plan_fill_job (
       gst_cl_planner_get_plan (&runner->planner, runner->device_index), job,

@@ -91,11 +91,10 @@ gst_cl_stats_note_qos (GstClStats *stats, GstEvent *event)
 }
 
 gboolean
-gst_cl_stats_drop_if_late (GstClStats *stats, GstBuffer *buffer)
+gst_cl_stats_drop_if_late (GstClStats *stats, GstClockTime pts, GstClockTime duration)
 {
   GstElement *filter = stats->owner->element;
   const GstSegment *segment = stats->owner->segment;
-  GstClockTime pts = GST_BUFFER_PTS (buffer);
   GstMessage *message = NULL;
 
   if (segment->format != GST_FORMAT_TIME)
@@ -109,7 +108,7 @@ gst_cl_stats_drop_if_late (GstClStats *stats, GstBuffer *buffer)
       time <= stats->earliest_time) {
     message = gst_message_new_qos (GST_OBJECT (filter), stats->is_live, time,
         gst_segment_to_stream_time (segment, GST_FORMAT_TIME, pts), pts,
-        GST_BUFFER_DURATION (buffer));
+        duration);
     gst_message_set_qos_values (message,
         GST_CLOCK_DIFF (time, stats->earliest_time), stats->proportion,
         1000000);
@@ -178,7 +177,7 @@ gst_cl_stats_note_filtered (
 
   stats->last_path = path;
   stats->frames++;
-  stats->uploads += job->is_uploaded;
+  stats->uploads += job->n_uploads;
   stats->downloads += job->is_downloaded;
   stats->staged += job->is_staged;
   stats->total_time += time;

@@ -84,10 +84,10 @@ G_DEFINE_TYPE (Doubler, doubler, GST_TYPE_CL_BASE_FILTER)
 static GstFlowReturn
 make_mean (Doubler *self, GstBuffer *first, GstBuffer *second, GstClockTime pts)
 {
-  GstBuffer *inputs[] = { gst_buffer_copy (first), gst_buffer_ref (second) };
+  GstClInput inputs[] = { { .buffer = gst_buffer_ref (first) },
+    { .buffer = gst_buffer_ref (second) } };
 
-  GST_BUFFER_PTS (inputs[0]) = pts;
-  return gst_cl_base_filter_make_frame (self, inputs, G_N_ELEMENTS (inputs));
+  return gst_cl_base_filter_make_frame (self, inputs, G_N_ELEMENTS (inputs), pts, GST_CLOCK_TIME_NONE);
 }
 
 static GstFlowReturn

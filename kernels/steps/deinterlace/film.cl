@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Chooses the field that each band is woven with, from the sums of mismatch.cl.
+ *
+ * A cadence is the pattern in which a film's pictures were spread over fields.
+ * Each field raises the scores of the cadences that it fits, and lowers the
+ * others. While one scores high enough, its partners are woven in, except in
+ * bands that have lately moved against it, as a caption over a film does. */
+
+#include "steps/deinterlace/mismatch.cl"
+
+#define LOCK_SCORE 3.5f
+#define MAX_SCORE 8.0f
+#define VETO_FIELDS 10
+
+#define N_CADENCES_2_2 2
+
+/* Where a field stands in its picture. The middle one of three is between a
+ * field and its repeat. */
+#define LAST (-1)
+#define MIDDLE 0
+#define FIRST 1
+
+/* A field's evidence. Each band counts about the same, so that a caption cannot
+ * outweigh the film under it. */
+typedef struct {
+  float lean;   /* from -1, all to the previous field, to 1 */
+  float level;  /* the change of the tiles that move most */
+  float change; /* of the whole field */
+} evidence_t;
+
+INLINE int
+find_place (int cadence, int number)
+{
+  int phase = (number + cadence) % 5;
+
+  if (cadence < N_CADENCES_2_2)
+    return (number + cadence) % 2 ? LAST : FIRST;
+  return phase == 1 ? MIDDLE : phase % 3 == 0 ? FIRST : LAST;
+}
+
+INLINE float
+find_level (global const GstClBand *band)
+{
+  return divide (band->sums[GST_CL_SUM_SQUARED_CHANGE],
+      band->sums[GST_CL_SUM_CHANGE] + 1e-6f);
+}
+
+INLINE void
+gather_evidence (global const GstClBand *bands, int n_bands, float n_tiles,
+    local group_sums_t *group, evidence_t *evidence)
+{
+  int item = get_local_id (0);
+  float count = GREATER (n_bands, 1);
+  float levels = 0.0f, roots = 0.0f;
+
+  for (int i = item; i < n_bands; i += GROUP_SIZE) {
+    levels += find_level (bands + i);
+    roots += square_root (divide (bands[i].sums[GST_CL_SUM_CHANGE], n_tiles));
+  }
+  (*group)[0][item] = levels;
+  (*group)[1][item] = roots;
+  GROUP_BARRIER ();
+
+  float mean_level = divide (add_group ((*group)[0]), count);
+  float mean_root = divide (add_group ((*group)[1]), count);
+  float weights = 0.0f, leans = 0.0f;
+
+  levels = 0.0f;
+  for (int i = item; i < n_bands; i += GROUP_SIZE) {
+    float level = find_level (bands + i);
+    float weight = divide (level, level + 0.5f * mean_level + 1e-6f);
+    float lean = divide (bands[i].sums[GST_CL_SUM_LEAN],
+        bands[i].sums[GST_CL_SUM_SQUARED_CHANGE] + 1e-6f);
+
+    weights += weight;
+    leans += weight * limit (lean, -1.0f, 1.0f);
+    levels += weight * level;
+  }
+  (*group)[2][item] = weights;
+  (*group)[3][item] = leans;
+  (*group)[4][item] = levels;
+  GROUP_BARRIER ();
+
+  weights = add_group ((*group)[2]) + 1e-6f;
+  evidence->lean = divide (add_group ((*group)[3]), weights);
+  evidence->level = divide (add_group ((*group)[4]), weights);
+  evidence->change = mean_root * mean_root;
+}
+
+/* Goes from 0 to 1 as the value grows, and is a half at half_way. */
+INLINE float
+saturate (float value, float half_way)
+{
+  return divide (value, value + half_way);
+}
+
+/* Noise dilutes the lean of faint motion, so less is asked of that. */
+INLINE float
+rate_lean (const evidence_t *evidence, int place)
+{
+  float strength = saturate (evidence->level, 20.0f);
+  float points = 4.0f * (place * evidence->lean - 0.27f - 0.13f * strength);
+
+  return saturate (evidence->level, 0.3f) *
+      (points < 0.0f ? points * (2.0f + 2.0f * strength)
+                     : lesser (points, 1.0f));
+}
+
+INLINE float
+compare_change (float change, float usual)
+{
+  float share = lesser (divide (change + 0.005f, usual + 0.005f), 1.0f);
+
+  return 7.5f * (0.4f - share) * saturate (greater (change, usual), 0.05f);
+}
+
+/* A repeated field changes far less than all recent ones. It is disproved only
+ * if it changes about as much as any. So a cut decides nothing. */
+INLINE float
+rate_repeat (const evidence_t *evidence, const float *recent)
+{
+  float low = lesser (recent[0], recent[1]), high = 0.0f;
+
+  UNROLL (i, GST_CL_RECENT_FIELDS)
+    high = greater (high, recent[i]);
+  return greater (compare_change (evidence->change, low), 0.0f) +
+      lesser (compare_change (evidence->change, high), 0.0f);
+}
+
+/* Returns whether the band moves against the cadence. */
+INLINE bool
+check_band (global const GstClBand *band, global GstClBandState *state,
+    int cadence, int place, float n_tiles)
+{
+  int side = place == FIRST;
+  float dissent = band->sums[GST_CL_SUM_DISSENT + side];
+  float tolerance = 1.5f + 0.045f * n_tiles;
+
+  if (band->sums[GST_CL_SUM_TEETH + side] > 1.5f)
+    return true;
+  if (place == MIDDLE)
+    return dissent > 0.6f * tolerance;
+  state->doubt = greater (0.8f * state->doubt + dissent, 0.0f);
+  /* In 3:2, the repeated field is the sharper test. */
+  return dissent > 2.5f * tolerance ||
+      state->doubt > (cadence < N_CADENCES_2_2 ? 1.0f : 2.0f) * tolerance;
+}
+
+INLINE void
+choose_partners (const step_values_t *values, global GstClBand *bands,
+    global GstClFilmState *state, local group_sums_t *group)
+{
+  int n_bands = values->n_bands, item = get_local_id (0), best = 0;
+  float n_tiles = GREATER (values->widths[0] + TILE_WORDS - 1, TILE_WORDS) /
+      TILE_WORDS;
+  float scores[GST_CL_N_CADENCES], recent[GST_CL_RECENT_FIELDS], score = 0.0f;
+  evidence_t evidence;
+
+  UNROLL (i, GST_CL_N_CADENCES)
+    scores[i] = n_bands > 0 ? state->scores[i] : 0.0f;
+  UNROLL (i, GST_CL_RECENT_FIELDS)
+    recent[i] = n_bands > 0 ? state->changes[i] : 0.0f;
+  gather_evidence (bands, n_bands, n_tiles, group, &evidence);
+  UNROLL (i, GST_CL_N_CADENCES) {
+    int place = find_place (i, values->number);
+
+    scores[i] = limit (scores[i] +
+            (place == MIDDLE ? rate_repeat (&evidence, recent)
+                             : rate_lean (&evidence, place)),
+        0.0f, MAX_SCORE);
+    best = scores[i] > score ? i : best;
+    score = greater (scores[i], score);
+  }
+  if (item == 0 && n_bands > 0) {
+    UNROLL (i, GST_CL_N_CADENCES)
+      state->scores[i] = scores[i];
+    UNROLL (i, GST_CL_RECENT_FIELDS)
+      state->changes[i] = i == 0 ? evidence.change : recent[GREATER (i - 1, 0)];
+  }
+
+  int place = find_place (best, values->number);
+  /* An edit that breaks the cadence shows before the score has fallen. */
+  bool is_broken =
+      place != MIDDLE && evidence.level > 20.0f && place * evidence.lean < 0.25f;
+
+  for (int i = item; i < n_bands; i += GROUP_SIZE) {
+    global GstClBandState *own = state->bands + i;
+
+    if (score < 0.5f * LOCK_SCORE || is_broken)
+      own->doubt = 0.0f;
+    else if (check_band (bands + i, own, best, place, n_tiles))
+      own->veto = VETO_FIELDS + 1;
+    own->veto = GREATER (own->veto - 1, 0);
+  }
+  GROUP_BARRIER ();
+  for (int i = item; i < n_bands; i += GROUP_SIZE) {
+    int veto = state->bands[GREATER (i - 1, 0)].veto | state->bands[i].veto |
+        state->bands[LESSER (i + 1, n_bands - 1)].veto;
+
+    bands[i].partner = score < LOCK_SCORE || is_broken || veto
+        ? GST_CL_FIELD_OWN
+        : place == FIRST ? GST_CL_FIELD_NEXT
+                         : GST_CL_FIELD_PREVIOUS;
+  }
+}
