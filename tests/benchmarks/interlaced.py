@@ -32,7 +32,7 @@ def to_frames(data: bytes, like: Frames) -> Frames:
 
 
 def read_video(video: str) -> Frames:
-    graph = r"scale=min(iw\,720):-2,crop=trunc(iw/4)*4:trunc(min(ih\,576)/4)*4"
+    graph = r"scale=min(iw\,720):-2,crop=trunc(iw/4)*4:trunc(min(ih\,576)/32)*32"
     command = ["ffmpeg", "-v", "error", "-i", video, "-fps_mode", "passthrough"]
     command += ["-vf", graph + ",format=yuv420p,extractplanes=y", "-frames:v", str(N_PICTURES)]
     header, data = run([*command, "-f", "yuv4mpegpipe", "-"]).split(b"\n", 1)
@@ -100,21 +100,16 @@ def make_film(video: Frames, cadence: tuple[int, int]) -> tuple[Frames, Numbers,
     return pictures[numbers], numbers, np.flatnonzero(ages[:-1] >= SETTLING)
 
 
-def count_woven(frames: Frames, numbers: Numbers, fields: Numbers) -> float:
-    """The share of the fields whose frame is exactly two fields of one picture."""
+def find_woven(frames: Frames, numbers: Numbers, fields: Numbers) -> NDArray[np.bool_]:
+    """For each of the fields: which missing rows are exactly those of its picture."""
     result = run_ours(frames, 0, "auto")
-    return float(
-        np.mean(
-            [
-                any(
-                    numbers[other] == numbers[n]
-                    and np.array_equal(result[n, other % 2 :: 2], frames[other // 2, other % 2 :: 2])
-                    for other in (n - 1, n + 1)
-                )
-                for n in fields
-            ]
-        )
-    )
+    woven = np.zeros((len(fields), frames.shape[1] // 2), bool)
+    for rows, n in zip(woven, fields):
+        for other in (n - 1, n + 1):
+            if numbers[other] == numbers[n]:
+                missing = slice(other % 2, None, 2)
+                rows |= (result[n, missing] == frames[other // 2, missing]).all(axis=1)
+    return woven
 
 
 def add_caption(film: Frames, speed: int) -> tuple[Frames, slice]:
@@ -145,7 +140,7 @@ def count_combed_captions(film: Frames) -> float:
 def main(videos: list[str]) -> None:
     titles = ["`bwdif`, dB over FFmpeg's", "`auto`"]
     for name in CADENCES:
-        titles += [f"{name}: `auto`, dB", "exact", "after MPEG-2", "captions woven"]
+        titles += [f"{name}: `auto`, dB", "frames exact", "rows after MPEG-2", "captions woven"]
     print("| video | " + " | ".join(titles) + " |\n|---|" + "--:|" * len(titles))
     for name in videos:
         video = read_video(name)
@@ -153,8 +148,11 @@ def main(videos: list[str]) -> None:
         for cadence in CADENCES.values():
             film, numbers, settled = make_film(video, cadence)
             frames = weave(film, 0)
-            shares = [count_woven(each, numbers, settled) for each in (frames, compress(frames))]
-            shares.append(count_combed_captions(film))
+            shares = [
+                find_woven(frames, numbers, settled).all(axis=1).mean(),
+                find_woven(compress(frames), numbers, settled).mean(),
+                count_combed_captions(film),
+            ]
             cells += [f"{get_lead(film, 'auto'):+.2f}"] + [f"{share:.0%}" for share in shares]
         print("| " + " | ".join(cells) + " |", flush=True)
 

@@ -54,6 +54,7 @@ typedef struct {
 /* What film.cl keeps from field to field. It starts as zeros. */
 typedef struct {
   float scores[GST_CL_N_CADENCES];
+  float exactnesses[GST_CL_N_CADENCES]; /* of the latest repeat, from 0 to 1 */
   float changes[GST_CL_RECENT_FIELDS]; /* the latest first */
   GstClBandState bands[];
 } GstClFilmState;

@@ -12,6 +12,11 @@
 #define MAX_SCORE 8.0f
 #define VETO_FIELDS 10
 
+/* An encoder's noise has patterns of its own, which must not unlock a film while
+ * its scene is still. */
+#define FLOOR 0.3f
+#define LOCKED_FLOOR 3.0f
+
 #define N_CADENCES_2_2 2
 
 /* Where a field stands in its picture. The middle one of three is between a
@@ -26,6 +31,7 @@ typedef struct {
   float lean;   /* from -1, all to the previous field, to 1 */
   float level;  /* the change of the tiles that move most */
   float change; /* of the whole field */
+  float floor;  /* the level at which the evidence counts half */
 } evidence_t;
 
 INLINE int
@@ -94,45 +100,50 @@ saturate (float value, float half_way)
   return divide (value, value + half_way);
 }
 
-/* Noise dilutes the lean of faint motion, so less is asked of that. */
+/* Noise dilutes the lean of faint motion, so less is asked of that. Less still
+ * is asked of a cadence whose repeats are exact. */
 INLINE float
-rate_lean (const evidence_t *evidence, int place)
+rate_lean (const evidence_t *evidence, int place, float exactness)
 {
   float strength = saturate (evidence->level, 20.0f);
-  float points = 4.0f * (place * evidence->lean - 0.27f - 0.13f * strength);
+  float asked = (0.27f + 0.13f * strength) * (1.0f - exactness);
+  float points = 4.0f * (place * evidence->lean - asked);
 
-  return saturate (evidence->level, 0.3f) *
+  return saturate (evidence->level, evidence->floor) *
       (points < 0.0f ? points * (2.0f + 2.0f * strength)
                      : lesser (points, 1.0f));
 }
 
+/* Gives 1 for no change, and 0 for the share of the usual change. */
 INLINE float
-compare_change (float change, float usual)
+compare_change (const evidence_t *evidence, float usual, float share)
 {
-  float share = lesser (divide (change + 0.005f, usual + 0.005f), 1.0f);
+  float own = lesser (divide (evidence->change + 0.005f, usual + 0.005f), 1.0f);
 
-  return 7.5f * (0.4f - share) * saturate (greater (change, usual), 0.05f);
+  return divide (share - own, share) *
+      saturate (greater (evidence->change, usual), evidence->floor / 6);
 }
 
-/* A repeated field changes far less than all recent ones. It is disproved only
- * if it changes about as much as any. So a cut decides nothing. */
+/* A repeated field changes far less than the fields before it. It is disproved
+ * only if it changes about as much as any of them. So a cut decides nothing. */
 INLINE float
-rate_repeat (const evidence_t *evidence, const float *recent)
+rate_repeat (const evidence_t *evidence, const float *recent, float *exactness)
 {
   float low = lesser (recent[0], recent[1]), high = 0.0f;
 
   UNROLL (i, GST_CL_RECENT_FIELDS)
     high = greater (high, recent[i]);
-  return greater (compare_change (evidence->change, low), 0.0f) +
-      lesser (compare_change (evidence->change, high), 0.0f);
+  *exactness = greater (compare_change (evidence, low, 0.1f), 0.0f);
+  return 3.0f *
+      (greater (compare_change (evidence, low, 0.4f), 0.0f) +
+          lesser (compare_change (evidence, high, 0.4f), 0.0f));
 }
 
 /* Returns whether the band moves against the cadence. */
 INLINE bool
 check_band (global const GstClBand *band, global GstClBandState *state,
-    int cadence, int place, float n_tiles)
+    int cadence, int place, int side, float exactness, float n_tiles)
 {
-  int side = place == FIRST;
   float dissent = band->sums[GST_CL_SUM_DISSENT + side];
   float tolerance = 1.5f + 0.045f * n_tiles;
 
@@ -141,7 +152,9 @@ check_band (global const GstClBand *band, global GstClBandState *state,
   if (place == MIDDLE)
     return dissent > 0.6f * tolerance;
   state->doubt = greater (0.8f * state->doubt + dissent, 0.0f);
-  /* In 3:2, the repeated field is the sharper test. */
+  /* In 3:2, the repeated field is the sharper test. An exact one is enough. */
+  if (exactness > 0.5f)
+    return false;
   return dissent > 2.5f * tolerance ||
       state->doubt > (cadence < N_CADENCES_2_2 ? 1.0f : 2.0f) * tolerance;
 }
@@ -154,10 +167,15 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
   float n_tiles = GREATER (values->widths[0] + TILE_WORDS - 1, TILE_WORDS) /
       TILE_WORDS;
   float scores[GST_CL_N_CADENCES], recent[GST_CL_RECENT_FIELDS], score = 0.0f;
+  float exactnesses[GST_CL_N_CADENCES], exactness = 0.0f;
   evidence_t evidence;
 
-  UNROLL (i, GST_CL_N_CADENCES)
+  evidence.floor = FLOOR;
+  UNROLL (i, GST_CL_N_CADENCES) {
     scores[i] = n_bands > 0 ? state->scores[i] : 0.0f;
+    exactnesses[i] = n_bands > 0 ? state->exactnesses[i] : 0.0f;
+    evidence.floor = scores[i] >= LOCK_SCORE ? LOCKED_FLOOR : evidence.floor;
+  }
   UNROLL (i, GST_CL_RECENT_FIELDS)
     recent[i] = n_bands > 0 ? state->changes[i] : 0.0f;
   gather_evidence (bands, n_bands, n_tiles, group, &evidence);
@@ -165,30 +183,35 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
     int place = find_place (i, values->number);
 
     scores[i] = limit (scores[i] +
-            (place == MIDDLE ? rate_repeat (&evidence, recent)
-                             : rate_lean (&evidence, place)),
+            (place == MIDDLE ? rate_repeat (&evidence, recent, &exactnesses[i])
+                             : rate_lean (&evidence, place, exactnesses[i])),
         0.0f, MAX_SCORE);
     best = scores[i] > score ? i : best;
+    exactness = scores[i] > score ? exactnesses[i] : exactness;
     score = greater (scores[i], score);
   }
   if (item == 0 && n_bands > 0) {
-    UNROLL (i, GST_CL_N_CADENCES)
+    UNROLL (i, GST_CL_N_CADENCES) {
       state->scores[i] = scores[i];
+      state->exactnesses[i] = exactnesses[i];
+    }
     UNROLL (i, GST_CL_RECENT_FIELDS)
       state->changes[i] = i == 0 ? evidence.change : recent[GREATER (i - 1, 0)];
   }
 
   int place = find_place (best, values->number);
+  /* Of a field and its repeat, one has been compressed with the own field. */
+  int side = place == MIDDLE ? evidence.lean > 0.0f : place == FIRST;
   /* An edit that breaks the cadence shows before the score has fallen. */
   bool is_broken =
-      place != MIDDLE && evidence.level > 20.0f && place * evidence.lean < 0.25f;
+      place != MIDDLE && evidence.level > 20.0f && place * evidence.lean < 0.25f - 0.1f * exactness;
 
   for (int i = item; i < n_bands; i += GROUP_SIZE) {
     global GstClBandState *own = state->bands + i;
 
     if (score < 0.5f * LOCK_SCORE || is_broken)
       own->doubt = 0.0f;
-    else if (check_band (bands + i, own, best, place, n_tiles))
+    else if (check_band (bands + i, own, best, place, side, exactness, n_tiles))
       own->veto = VETO_FIELDS + 1;
     own->veto = GREATER (own->veto - 1, 0);
   }
@@ -199,7 +222,6 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
 
     bands[i].partner = score < LOCK_SCORE || is_broken || veto
         ? GST_CL_FIELD_OWN
-        : place == FIRST ? GST_CL_FIELD_NEXT
-                         : GST_CL_FIELD_PREVIOUS;
+        : GST_CL_FIELD_PREVIOUS + side;
   }
 }

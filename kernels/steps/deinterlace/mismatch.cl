@@ -144,7 +144,10 @@ measure_bands (const image_t *own, const image_t *previous, const image_t *next,
     local group_sums_t *group)
 {
   int band = get_group_id (0), width = values->widths[0];
-  int y = band * GST_CL_BAND_ROWS + 1 - values->parity;
+  /* Repeated rows would look like teeth, so the first and last band move in. */
+  int last = (values->rows[0] - GST_CL_BAND_ROWS - 1 + values->parity) & ~1;
+  int y = 1 - values->parity +
+      GREATER (LESSER (band * GST_CL_BAND_ROWS, last), 2 * values->parity);
   float sums[GST_CL_N_SUMS] = { 0 };
   fields_t fields;
   tile_t tile;
