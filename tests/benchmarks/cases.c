@@ -94,6 +94,13 @@
 #define TONEMAP_ON_DEVICE { "FFmpeg tonemap_opencl", FFMPEG, AS_PQ \
   "tonemap_opencl=reinhard:desat=0:peak=10:t=bt709:m=bt709:p=bt709:format=nv12", "p010le" }
 
+#define FIELDS(format, height, memory) { format, (height) * 16 / 9, height, memory, .is_interlaced = TRUE }
+#define BWDIF "cldeinterlace method=bwdif"
+#define PLAYER "cldeinterlace ! clfilter sharpen=0.5 ! clconvertscale"
+#define SUBTITLES(name, format, height, memory, to) \
+  { name, { format, (height) * 16 / 9, height, memory, .output = to, .has_subtitles = TRUE }, \
+    "clconvertscale", { { "no subtitles", NO_SUBTITLES, "clconvertscale" } } }
+
 const Case gpu_cases[] = {
   { "balance", UHD ("NV12"), BALANCE,
     { BUS_LIMIT, { "queue-depth=1", ELEMENTS, BALANCE " queue-depth=1" }, BALANCE_PEERS } },
@@ -138,6 +145,16 @@ const Case gpu_cases[] = {
   { "convert PQ to 1080p NV12", { "P010_10LE", 3840, 2160, MEMORY_OFFERED,
     .colorimetry = "bt2100-pq", .output = TO (NV12, 1920, 1080) SDR }, "clconvertscale",
     { BUS_LIMIT } },
+  { "deinterlace: auto", FIELDS ("NV12", 1080, MEMORY_OFFERED), "cldeinterlace", { BUS_LIMIT } },
+  { "deinterlace: bwdif", FIELDS ("NV12", 1080, MEMORY_OFFERED), BWDIF, { BUS_LIMIT } },
+  { "deinterlace, sharpen and convert", { "NV12", 1920, 1080, MEMORY_OFFERED,
+    .output = TO (BGRA, 1920, 1080), .is_interlaced = TRUE }, PLAYER, { BUS_LIMIT } },
+  SUBTITLES ("subtitles, to 1080p BGRA", "NV12", 720, MEMORY_OFFERED, TO (BGRA, 1920, 1080)),
+  SUBTITLES ("device: subtitles, to 2160p BGRA", "NV12", 1080, MEMORY_DEVICE, TO (BGRA, 3840, 2160)),
+  SUBTITLES ("device: subtitles, to 2160p NV12", "NV12", 1080, MEMORY_DEVICE, TO (NV12, 3840, 2160)),
+  { "device: deinterlace: auto", FIELDS ("NV12", 2160, MEMORY_DEVICE), "cldeinterlace", { COPY } },
+  { "device: deinterlace: bwdif", FIELDS ("NV12", 2160, MEMORY_DEVICE), BWDIF, { COPY } },
+  { "device: deinterlace: bwdif", FIELDS ("NV12", 1080, MEMORY_DEVICE), BWDIF, { COPY } },
   ON_DEVICE ("balance", BALANCE),
   ON_DEVICE ("light", LIGHT),
   ON_DEVICE ("size-33 LUT", "clfilter lut=look.cube"),
@@ -216,6 +233,13 @@ const Case cpu_cases[] = {
   { "convert PQ to SDR I420", { "I420_10LE", 1920, 1080, MEMORY_OFFERED,
     .colorimetry = "bt2100-pq", .output = TO (I420, 1920, 1080) SDR }, "clconvertscale",
     { FF_TONEMAP } },
+  { "deinterlace: auto", FIELDS ("I420", 1080, MEMORY_OFFERED), "cldeinterlace", { FF ("bwdif", "") } },
+  { "deinterlace: bwdif", FIELDS ("I420", 1080, MEMORY_OFFERED), BWDIF, { FF ("bwdif", "") } },
+  { "deinterlace: linear", FIELDS ("I420", 1080, MEMORY_OFFERED), "cldeinterlace method=linear",
+    { ELEMENT ("deinterlace", "method=linear", NULL) } },
+  SUBTITLES ("subtitles, to BGRA", "NV12", 1080, MEMORY_OFFERED, TO (BGRA, 1920, 1080)),
+  SUBTITLES ("subtitles, to 1080p BGRA", "I420", 720, MEMORY_OFFERED, TO (BGRA, 1920, 1080)),
+  SUBTITLES ("subtitles, to 720p", "NV12", 1080, MEMORY_OFFERED, TO (NV12, 1280, 720)),
   CROWD_CASES ("I420"),
   FEATHER_CASES ("I420"),
   FORMAT_CASES ("balance", HD, BALANCE),

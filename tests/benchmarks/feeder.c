@@ -72,7 +72,7 @@ gchar *
 add_properties (const gchar *description, const gchar *properties)
 {
   g_autoptr (GRegex) element =
-      g_regex_new ("\\bcl(filter|kernel|convertscale)\\b", 0, 0, NULL);
+      g_regex_new ("\\bcl(filter|kernel|convertscale|deinterlace)\\b", 0, 0, NULL);
   g_autofree gchar *replacement = g_strconcat ("\\0 ", properties, NULL);
 
   return g_regex_replace (element, description, -1, 0, replacement, 0, NULL);
@@ -281,6 +281,26 @@ add_boxes (const Frames *frames, GstBuffer *buffer)
   }
 }
 
+/* Two thirds of the picture's width and a sixteenth of its height, of which no
+ * pixel is transparent. */
+static GstVideoOverlayComposition *
+draw_subtitles (const GstVideoInfo *input, const GstVideoInfo *output)
+{
+  gint width = output->width * 2 / 3, height = output->height / 16;
+  g_autoptr (GstBuffer) pixels =
+      gst_buffer_new_and_alloc ((gsize) 4 * width * height);
+
+  gst_buffer_memset (pixels, 0, 200, gst_buffer_get_size (pixels));
+  gst_buffer_add_video_meta (
+      pixels, 0, GST_VIDEO_OVERLAY_COMPOSITION_FORMAT_RGB, width, height);
+
+  g_autoptr (GstVideoOverlayRectangle) line =
+      gst_video_overlay_rectangle_new_raw (pixels, input->width / 6,
+          input->height * 7 / 8, input->width * 2 / 3, input->height / 16, 0);
+
+  return gst_video_overlay_composition_new (line);
+}
+
 /* A disc. With no timestamp, it applies at once. */
 static void
 push_mask (Feeder *self)
@@ -351,6 +371,8 @@ try_push (Feeder *self)
   if (!buffer)
     return FALSE;
   add_boxes (&self->frames, buffer);
+  if (self->subtitles)
+    gst_buffer_add_video_overlay_composition_meta (buffer, self->subtitles);
   GST_BUFFER_PTS (buffer) = self->frames.is_tracked
       ? self->n_pushed * GST_SECOND / TRACKED_RATE
       : gst_util_get_timestamp () - (GstClockTime) (self->behind * GST_SECOND);
@@ -370,7 +392,7 @@ try_drain (Feeder *self)
           GST_EVENT_CUSTOM_DOWNSTREAM, gst_structure_new_empty ("mark")));
   /* clcombiner and queue only queue the event, but they wait with a query. */
   gst_pad_peer_query (self->source, query);
-  return self->n_received == self->n_pushed;
+  return self->n_received == self->n_pushed * count_outputs (&self->frames);
 }
 
 static void
@@ -413,6 +435,10 @@ feeder_new (const gchar *description, const Frames *frames)
       ? gst_caps_from_string (frames->output)
       : gst_caps_copy (caps);
 
+  if (frames->is_interlaced)
+    gst_caps_set_simple (caps, "interlace-mode", G_TYPE_STRING, "interleaved", NULL);
+  if (frames->has_subtitles)
+    self->subtitles = draw_subtitles (&self->info, &self->output_info);
   set_features (caps, output, frames);
   self->source = attach_pad (self, GST_PAD_SRC, caps);
   self->sink = attach_pad (self, GST_PAD_SINK, output);
@@ -440,6 +466,8 @@ feeder_free (Feeder *feeder)
   gst_object_unref (feeder->bin);
   gst_clear_object (&feeder->mask_source);
   gst_clear_buffer (&feeder->mask);
+  if (feeder->subtitles)
+    gst_video_overlay_composition_unref (feeder->subtitles);
   gst_object_unref (feeder->source);
   gst_object_unref (feeder->sink);
   g_clear_pointer (&feeder->delays, g_array_unref);
@@ -467,7 +495,7 @@ push_for (Feeder *self, gdouble seconds)
 
   do {
     feeder_push (self);
-    count++;
+    count += count_outputs (&self->frames);
   } while (get_seconds () - start < seconds);
   feeder_drain (self);
   return count / (get_seconds () - start);

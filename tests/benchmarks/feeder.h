@@ -28,7 +28,15 @@ typedef struct {
   const gchar *output;      /* caps, if they are not the input's */
   gboolean is_repeated;     /* one frame, which then stays in a CPU's cache */
   gboolean is_tracked;      /* boxes jitter, and frames are 1/30 s apart */
+  gboolean is_interlaced;   /* each frame gives two, and rates count those */
+  gboolean has_subtitles;   /* one line, drawn for the output's size */
 } Frames;
+
+static inline guint
+count_outputs (const Frames *frames)
+{
+  return frames->is_interlaced ? 2 : 1;
+}
 
 typedef struct {
   GstElement *bin;
@@ -41,6 +49,7 @@ typedef struct {
   /*< private >*/
   GstPad *source, *sink, *mask_source;
   GstBuffer *mask, *repeated;
+  GstVideoOverlayComposition *subtitles;
   GstBufferPool *pool;
   GstBuffer *kept[N_FRAMES_ON_DEVICE]; /* the latest outputs on the device */
   Frames frames;

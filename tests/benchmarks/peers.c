@@ -36,6 +36,7 @@ is_gpu (const gchar *device_name)
 
 typedef struct {
   gsize size;
+  guint period; /* it moves a frame for one output in so many */
   cl_command_queue queue;
   cl_mem on_device, pinned[N_DISTINCT_FRAMES];
   gpointer data[N_DISTINCT_FRAMES];
@@ -49,8 +50,8 @@ copy_both_ways (const Direction *up, const Direction *down, gdouble seconds)
 
   do {
     for (guint i = 0; i < COPIES_PER_BATCH; i++) {
-      status |= clEnqueueWriteBuffer (up->queue, up->on_device, CL_FALSE, 0,
-          up->size, up->data[i % N_DISTINCT_FRAMES], 0, NULL, NULL);
+      if (i % up->period == 0) status |= clEnqueueWriteBuffer (up->queue, up->on_device, CL_FALSE, 0,
+          up->size, up->data[i / up->period % N_DISTINCT_FRAMES], 0, NULL, NULL);
       status |= clEnqueueReadBuffer (down->queue, down->on_device, CL_FALSE, 0,
           down->size, down->data[i % N_DISTINCT_FRAMES], 0, NULL, NULL);
       status |= clFlush (up->queue) | clFlush (down->queue);
@@ -70,7 +71,7 @@ measure_bus (const gchar *device_name, const Frames *frames, gdouble seconds)
 
   describe_output (frames, &output);
 
-  Direction both[] = { { get_frame_size (frames) }, { output.size } };
+  Direction both[] = { { get_frame_size (frames), count_outputs (frames) }, { output.size, 1 } };
 
   for (Direction *d = both; d < both + 2; d++) {
     gsize size = d->size;
@@ -214,7 +215,7 @@ run_ffmpeg (const gchar *filters, const Frames *frames, guint count)
 gdouble
 measure_ffmpeg (const gchar *filters, const Frames *frames, gdouble seconds)
 {
-  guint few = 2 +
+  guint few = 2 + count_outputs (frames) *
       (frames->memory == MEMORY_DEVICE ? N_FRAMES_ON_DEVICE
                                        : N_DISTINCT_FRAMES);
   gdouble first = run_ffmpeg (filters, frames, few);

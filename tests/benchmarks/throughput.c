@@ -69,6 +69,9 @@ measure (const Runner *runner, Frames frames, const gchar *device_name)
     case CUDA_ELEMENTS:
       frames.memory = MEMORY_CUDA;
       break;
+    case NO_SUBTITLES:
+      frames.has_subtitles = FALSE;
+      break;
     case ELEMENTS:
       break;
   }
@@ -90,7 +93,7 @@ print_row (const Case *c, gdouble our_rate, const Runner *peer, gdouble rate)
 
   if (c->compares_bytes)
     theirs.format = peer->format;
-  g_print ("| %s | %dp %s%s | %.0f | %s | ", c->name, c->frames.height,
+  g_print ("| %s | %d%c %s%s | %.0f | %s | ", c->name, c->frames.height, c->frames.is_interlaced ? 'i' : 'p',
       c->frames.format, memories[c->frames.memory], our_rate, peer->name);
   if (rate > 0)
     g_print ("%.*f | %.2f |\n", rate < 100, rate,
