@@ -94,6 +94,7 @@ steps = [
   'light',
   'look',
   'measure',
+  'overlay',
   'pixelate',
   'regions',
   'sharpen',

@@ -53,6 +53,7 @@ kernel_files = [
   'steps/measure/results.h',
   'steps/measure/totals.cl',
   'steps/measure/zones.cl',
+  'steps/overlay/sprite.cl',
   'steps/regions/bitmask.cl',
   'steps/regions/feather.cl',
   'steps/regions/mask.cl',

@@ -265,11 +265,53 @@ gst_cl_caps_allow (const GstCaps *caps, const gchar *field, const gchar *value)
 }
 
 gboolean
+gst_cl_caps_allow_fields (const GstCaps *caps)
+{
+  return gst_cl_caps_allow (
+      caps, "interlace-mode", "{ interleaved, mixed, alternate, fields }");
+}
+
+gboolean
 gst_cl_caps_are_interlaced (const GstCaps *caps)
 {
   return !gst_cl_caps_allow (caps, "interlace-mode", "progressive") &&
-      gst_cl_caps_allow (
-          caps, "interlace-mode", "{ interleaved, mixed, alternate, fields }");
+      gst_cl_caps_allow_fields (caps);
+}
+
+void
+gst_cl_caps_features_set (
+    GstCapsFeatures *features, const gchar *feature, gboolean is_set)
+{
+  if (gst_caps_features_is_any (features))
+    return;
+  gst_caps_features_remove (features, feature);
+  if (gst_caps_features_get_size (features) == 0)
+    gst_caps_features_add (features, SYSTEM);
+  if (is_set)
+    gst_caps_features_add (features, feature);
+}
+
+GstCaps *
+gst_cl_caps_set_modes (const GstCaps *caps, const gchar *modes)
+{
+  g_autofree gchar *text = g_strconcat ("parsed, modes = ", modes, NULL);
+  g_autoptr (GstStructure) parsed = gst_structure_from_string (text, NULL);
+  GstCaps *result = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    GstStructure *structure =
+        gst_structure_copy (gst_caps_get_structure (caps, i));
+    GstCapsFeatures *features =
+        gst_caps_features_copy (gst_caps_get_features (caps, i));
+
+    gst_structure_set_value (
+        structure, "interlace-mode", gst_structure_get_value (parsed, "modes"));
+    gst_structure_remove_field (structure, "field-order");
+    gst_cl_caps_features_set (
+        features, FIELDS, g_str_equal (modes, "alternate"));
+    result = gst_caps_merge_structure_full (result, structure, features);
+  }
+  return result;
 }
 
 gboolean

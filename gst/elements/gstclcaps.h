@@ -38,8 +38,17 @@ GstCaps *gst_cl_caps_filter (GstCaps *caps, GstCaps *filter);
 GstCaps *gst_cl_caps_choose_place (GstPad *pad, GstCaps *caps,
     const GstCaps *frames, GstCaps *choices, GType ours);
 
-/* Whether the caps, which need not be fixed, allow only interlaced frames. */
+/* Whether the caps, which need not be fixed, allow interlaced frames, and whether
+ * they allow only those. */
+gboolean gst_cl_caps_allow_fields (const GstCaps *caps);
 gboolean gst_cl_caps_are_interlaced (const GstCaps *caps);
+
+/* The same frames with this interlace-mode, or list of them. */
+GstCaps *gst_cl_caps_set_modes (const GstCaps *caps, const gchar *modes);
+
+/* Adds or removes a feature, unless the features are ANY. */
+void gst_cl_caps_features_set (
+    GstCapsFeatures *features, const gchar *feature, gboolean is_set);
 
 /* Whether the caps allow raw video with this value in a field. */
 gboolean gst_cl_caps_allow (

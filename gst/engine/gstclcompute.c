@@ -268,7 +268,7 @@ launch (GstClJob *job, guint number)
     GstClResource *resource = job->resources->pdata[i];
 
     if (resource->state && resource->first_use == number &&
-        !gst_cl_job_use_memory (job, resource, resource->state, TRUE))
+        !gst_cl_job_use_memory (job, resource, resource->state, !resource->is_read_only))
       return FALSE;
   }
 
@@ -281,7 +281,7 @@ launch (GstClJob *job, guint number)
   for (guint i = 0; i < job->resources->len && job->has_state; i++) {
     const GstClResource *resource = job->resources->pdata[i];
 
-    if (resource->state && resource->last_use == number)
+    if (resource->state && !resource->is_read_only && resource->last_use == number)
       gst_cl_memory_end_write (resource->state, &job->commands);
   }
   return TRUE;

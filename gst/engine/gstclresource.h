@@ -23,6 +23,7 @@ typedef struct _GstClResource {
   GBytes *values;
   GstClTable *table;
   GstMemory *state;
+  gboolean is_read_only; /* a state that later jobs need not wait for */
 
   /* The first and last of the job's dispatches that take it, counted from 1. */
   guint first_use, last_use;

@@ -176,6 +176,23 @@ add_first_steps (GstClPlan *self, guint steps, GstClImage **image)
   return rest & ~after;
 }
 
+static void
+add_passes (GstClPlan *self)
+{
+  const GstClSettings *settings = &self->settings;
+  guint all = gst_cl_settings_get_steps (settings), chained = all;
+  GstClImage *image = self->input;
+
+  for (guint i = 0; settings->steps[i]; i++)
+    chained &= settings->steps[i]->draws_on_output ? ~(1U << i) : ~0U;
+  for (guint steps = chained; steps;)
+    steps = add_first_steps (self, steps, &image);
+  for (guint i = 0; settings->steps[i]; i++) {
+    if (all & ~chained & 1U << i)
+      add_pass (self, 1U << i, 0, image, image);
+  }
+}
+
 /* Values */
 
 static void
@@ -284,10 +301,7 @@ gst_cl_plan_new (const GstClJob *job, const GstClSettings *settings)
   self->input = self->frames->pdata[0];
   self->output = add_frame (self, &job->output);
 
-  GstClImage *image = self->input;
-
-  for (guint steps = gst_cl_settings_get_steps (settings); steps;)
-    steps = add_first_steps (self, steps, &image);
+  add_passes (self);
   set_fields (self, FALSE);
   return self;
 }

@@ -52,6 +52,8 @@ typedef struct _GstClPassStep GstClPassStep;
 struct _GstClStep {
   const gchar *name;
   GstClWorksOn works_on;
+  /* Its pass comes last, and changes the output that other steps have made. */
+  gboolean draws_on_output;
   const GstClProperty *properties; /* up to one with no name */
   GstClTextProperty text;
   const gchar *values_fields;

@@ -211,3 +211,10 @@ gst_cl_get_xyz (const GstVideoColorimetry *colorimetry)
   }
   return xyz;
 }
+
+void
+gst_cl_affine_store (gfloat target[3][4], GstClAffine affine, gint scale)
+{
+  for (gint i = 0; i < 3 * 4; i++)
+    target[i / 4][i % 4] = (gfloat) (affine.rows[i / 4][i % 4] / scale);
+}

@@ -50,3 +50,6 @@ GstClAffine gst_cl_get_xyz (const GstVideoColorimetry *colorimetry);
 /* Returns the transform that applies first and then second. */
 GstClAffine gst_cl_affine_chain (GstClAffine first, GstClAffine second);
 GstClAffine gst_cl_affine_invert (GstClAffine affine);
+
+/* For a kernel, with the results divided by scale. */
+void gst_cl_affine_store (gfloat target[3][4], GstClAffine affine, gint scale);

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclmetas.h"
 
-#include <math.h>
-
 #include "gstclboxes.h"
+#include "gstcloverlays.h"
 #include "gstclsecond.h"
 
 typedef struct {
@@ -86,48 +85,12 @@ copy_meta (const Copy *self, GstMeta *meta)
     ask_to_scale (self, meta, self->sizes);
 }
 
-/* Each rectangle stays upright, and keeps its centre. */
+/* An inner crop counts the pixels of the caps' picture. */
 static void
-move_overlay (GstVideoOverlayCompositionMeta *meta, const GstClMapping *mapping)
-{
-  GstVideoOverlayComposition *overlay =
-      gst_video_overlay_composition_copy (meta->overlay);
-
-  for (guint i = 0; i < gst_video_overlay_composition_n_rectangles (overlay);
-       i++) {
-    GstVideoOverlayRectangle *rectangle =
-        gst_video_overlay_composition_get_rectangle (overlay, i);
-    guint width, height;
-    gint x, y;
-
-    gst_video_overlay_rectangle_get_render_rectangle (
-        rectangle, &x, &y, &width, &height);
-
-    gdouble centre[] = { x + width / 2.0, y + height / 2.0 };
-    gdouble across = width * fabs (mapping->scales[0]);
-    gdouble down = height * fabs (mapping->scales[1]);
-    GstClBox size =
-        gst_cl_box_around ((GstClBounds){ .high = { across, down } });
-
-    gst_cl_map_point (mapping, centre);
-    gst_video_overlay_rectangle_set_render_rectangle (rectangle,
-        (gint) lround (centre[0] - across / 2),
-        (gint) lround (centre[1] - down / 2), size.width, size.height);
-  }
-  gst_video_overlay_composition_unref (meta->overlay);
-  meta->overlay = overlay;
-}
-
-/* Overlays and an inner crop count the pixels of the caps' picture. */
-static void
-move_within_picture (GstBuffer *buffer, const GstClMapping *mapping)
+move_inner_crop (GstBuffer *buffer, const GstClMapping *mapping)
 {
   GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
-  gpointer overlay, state = NULL;
 
-  while ((overlay = gst_buffer_iterate_meta_filtered (
-              buffer, &state, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE)))
-    move_overlay (overlay, mapping);
   if (!crop)
     return;
 
@@ -178,7 +141,8 @@ gst_cl_metas_copy (GstBuffer *target, const GstVideoInfo *target_info,
   if (geometry) {
     GstClMapping conversion = gst_cl_geometry_get_mapping (geometry);
 
-    move_within_picture (target, &conversion);
+    gst_cl_overlays_move (target, geometry, source_info);
+    move_inner_crop (target, &conversion);
     mapping = gst_cl_mapping_chain (mapping, conversion);
   }
   /* Fields that have been turned are no longer rows. */

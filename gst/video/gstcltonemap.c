@@ -8,6 +8,9 @@
 /* In nits: of HLG's reference display, and of PQ that does not tell its own. */
 #define USUAL_PEAK 1000
 
+/* In whites. Up to this peak, the curves hardly differ. */
+#define LEAST_SHOULDER 1.005
+
 #define DISPLAY_GAMMA 2.4
 #define OCTAVES_PER_DECADE ((gfloat) (G_LN10 / G_LN2))
 
@@ -78,23 +81,83 @@ convert_primaries (
       gst_cl_get_xyz (source), gst_cl_affine_invert (gst_cl_get_xyz (target)));
 }
 
+static gdouble
+find_peak (const GstVideoColorimetry *source, const GstClToneMapping *mapping)
+{
+  const gdouble peaks[] = { mapping->peak, mapping->of_caps.content,
+    mapping->of_caps.display };
+  guint count = source->transfer == GST_VIDEO_TRANSFER_SMPTE2084 ? 3 : 1;
+
+  if (!gst_cl_is_hdr (source) || mapping->curve == GST_CL_TONE_CLIP)
+    return mapping->white;
+  for (guint i = 0; i < count; i++) {
+    if (peaks[i] >= mapping->white)
+      return peaks[i];
+  }
+  return MAX (USUAL_PEAK, mapping->white);
+}
+
+static gdouble
+encode_pq (gdouble nits)
+{
+  return gst_video_transfer_function_encode (
+      GST_VIDEO_TRANSFER_SMPTE2084, nits / GST_CL_PQ_PEAK);
+}
+
+static gdouble
+decode_pq (gdouble signal)
+{
+  return GST_CL_PQ_PEAK *
+      gst_video_transfer_function_decode (GST_VIDEO_TRANSFER_SMPTE2084, signal);
+}
+
+/* BT.2390's EETF leaves light as it is up to a knee. From there it is a cubic of
+ * the PQ signal, which levels out at white. To spare kernels the way through PQ,
+ * the shoulder is the polynomial that meets it at Chebyshev's points. */
+static void
+fit_shoulder (GstClToneMap *map, gdouble white, gdouble peak)
+{
+  const gint last = GST_CL_SHOULDER_TERMS - 1;
+  gdouble high = encode_pq (peak), level = encode_pq (white);
+  gdouble low = 1.5 * level - 0.5 * high;
+  gdouble first = log2 (decode_pq (low) / white), end = log2 (peak / white);
+  gdouble stops[GST_CL_SHOULDER_TERMS], terms[GST_CL_SHOULDER_TERMS];
+
+  for (gint i = 0; i <= last; i++) {
+    stops[i] = first + (end - first) * (1 - cos (G_PI * i / last)) / 2;
+
+    gdouble rest = (high - encode_pq (white * exp2 (stops[i]))) / (high - low);
+
+    terms[i] = decode_pq (level - (level - low) * pow (rest, 3)) / white;
+  }
+  /* Newton's divided differences, and from those the powers' coefficients. */
+  for (gint order = 1; order <= last; order++) {
+    for (gint i = last; i >= order; i--)
+      terms[i] = (terms[i] - terms[i - 1]) / (stops[i] - stops[i - order]);
+  }
+  for (gint order = last - 1; order >= 0; order--) {
+    for (gint i = order; i < last; i++)
+      terms[i] -= stops[order] * terms[i + 1];
+  }
+  for (gint i = 0; i <= last; i++)
+    map->shoulder[i] = (gfloat) terms[i];
+  map->knee = (gfloat) exp2 (first);
+  map->bend = 1;
+}
+
 void
 gst_cl_tone_map_init (GstClToneMap *map, const GstVideoColorimetry *source,
-    const GstVideoColorimetry *target, gdouble white, const gdouble *peaks,
-    guint n_peaks)
+    const GstVideoColorimetry *target, const GstClToneMapping *mapping)
 {
   GstClAffine primaries = convert_primaries (source, target);
-  gdouble peak = gst_cl_is_hdr (source) ? USUAL_PEAK : white;
+  gdouble white = mapping->white, peak = find_peak (source, mapping);
+  gdouble top = peak / white;
 
-  map->source = describe_side (source, target, white);
-  map->target = describe_side (target, source, white);
-  for (guint i = n_peaks; i-- > 0 && map->source.kind == GST_CL_CURVE_PQ;)
-    peak = peaks[i] >= white ? peaks[i] : peak;
-
-  gdouble top = MAX (peak / white, 1);
-
-  map->top = (gfloat) top;
-  map->inverse_top_squared = (gfloat) (1 / (top * top));
+  *map = (GstClToneMap){ describe_side (source, target, white),
+    describe_side (target, source, white), .top = (gfloat) top,
+    .bend = (gfloat) (1 / (top * top)), .knee = (gfloat) top };
+  if (mapping->curve == GST_CL_TONE_BT2390 && top > LEAST_SHOULDER)
+    fit_shoulder (map, white, peak);
   for (gint i = 0; i < 3 * 3; i++)
     map->primaries[i / 3][i % 3] = (gfloat) primaries.rows[i / 3][i % 3];
 }

@@ -3,8 +3,7 @@
 
 #pragma once
 
-#include <gst/video/video.h>
-
+#include "gstclpeaks.h"
 #include "lib/tonemap.h"
 
 /* In nits: where SDR's white lies in HDR, and the most that PQ can say. */
@@ -14,11 +13,22 @@
 /* An HDR display's light is a scene's light to this power. */
 #define GST_CL_SYSTEM_GAMMA 1.2
 
-/* white is in nits. peaks are what is known of a PQ source's brightest pixel,
- * the most trusted first; one that is below white counts as unknown. */
+typedef enum {
+  GST_CL_TONE_REINHARD,
+  GST_CL_TONE_BT2390,
+  GST_CL_TONE_CLIP,
+} GstClToneCurve;
+
+/* In nits. The user's peak counts before those of the caps, which only PQ has.
+ * A peak that is below white counts as unknown. */
+typedef struct {
+  gdouble white, peak;
+  GstClPeaks of_caps;
+  GstClToneCurve curve;
+} GstClToneMapping;
+
 void gst_cl_tone_map_init (GstClToneMap *map, const GstVideoColorimetry *source,
-    const GstVideoColorimetry *target, gdouble white, const gdouble *peaks,
-    guint n_peaks);
+    const GstVideoColorimetry *target, const GstClToneMapping *mapping);
 
 /* The GST_CL_CURVE_ kind that reads or writes one side of a conversion. */
 gint gst_cl_get_curve_kind (

@@ -52,7 +52,7 @@ typedef struct {
 /* The values of the pass's steps follow each other at the end. In a program,
  * each is a member with its step's name. */
 #ifndef STEP_VALUES_SIZE
-#define STEP_VALUES_SIZE 640
+#define STEP_VALUES_SIZE 704
 #define GST_CL_STEP_VALUES unsigned step_values[STEP_VALUES_SIZE / 4];
 #endif
 

@@ -47,18 +47,29 @@ decode_light (const GstClCurve *curve, int kind, float v)
       : power ((v + curve->offset) / (1.0f + curve->offset), curve->exponent);
 }
 
+/* For a normal positive x. It is good to 1e-4. */
+INLINE float
+rough_log (float x)
+{
+  if (USES_NATIVES)
+    return native_log2 (x);
+
+  float m = as_float ((as_int (x) & 0x7fffff) | as_int (1.0f));
+  float tail = -2.0783352f + m * (0.62603218f + m * -0.078440676f);
+
+  return (as_int (x) >> 23) - 129.4983531f + m * (4.0292114f + m * tail);
+}
+
 /* For a normal positive base, and a result near 1 or below. It is good to 5e-5,
  * at half the cost of power(). */
 INLINE float
 rough_power (float base, float exponent)
 {
-  if (USES_NATIVES)
-    return native_exp2 (exponent * native_log2 (base));
+  float logarithm = rough_log (base);
 
-  float m = as_float ((as_int (base) & 0x7fffff) | as_int (1.0f));
-  float log_tail = -2.0783352f + m * (0.62603218f + m * -0.078440676f);
-  float logarithm =
-      (as_int (base) >> 23) - 129.4983531f + m * (4.0292114f + m * log_tail);
+  if (USES_NATIVES)
+    return native_exp2 (exponent * logarithm);
+
   int biased = (int) (logarithm * exponent + 127.0f);
   float t = logarithm * exponent - (biased - 127);
   float tail = 0.24160436f + t * (0.051744998f + t * 0.013670309f);
@@ -117,8 +128,14 @@ fit_light (
   float most =
       greater (scale * greater (greater (rgb[0], rgb[1]), rgb[2]), DARKEST);
   float x = lesser (most, map->top);
+  float stops = rough_log (x), shoulder = 0.0f;
 
-  return divide (x * (1.0f + x * map->inverse_top_squared), (1.0f + x) * most);
+  UNROLL (i, GST_CL_SHOULDER_TERMS)
+    shoulder = (i > 0 ? shoulder * stops : -0.0f) +
+        map->shoulder[GST_CL_SHOULDER_TERMS - 1 - i];
+  return divide (
+      x > map->knee ? shoulder * (1.0f + x) : x * (1.0f + x * map->bend),
+      (1.0f + x) * most);
 }
 
 /* Maps the source's R'G'B' to the target's, in place. */

@@ -21,10 +21,14 @@ typedef struct {
   float luminance[3]; /* of each primary */
 } GstClCurve;
 
+#define GST_CL_SHOULDER_TERMS 7
+
+/* The tone curve takes light x, up to top, to SDR's 0..1. Up to the knee it is
+ * x (1 + bend x) / (1 + x), and from there a polynomial of log2 (x). */
 typedef struct {
   GstClCurve source, target;
   float primaries[3][3];
-  float top, inverse_top_squared; /* the light that becomes an SDR white */
+  float top, bend, knee, shoulder[GST_CL_SHOULDER_TERMS];
 } GstClToneMap;
 
 #endif

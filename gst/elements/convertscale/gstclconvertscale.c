@@ -3,7 +3,8 @@
  * SECTION:element-clconvertscale
  * @title: clconvertscale
  *
- * Crops, turns, scales, converts and tone-maps video on an OpenCL device.
+ * Crops, turns, scales, converts and tone-maps video on an OpenCL device, and
+ * draws its subtitles.
  *
  * ## Example launch line
  * |[
@@ -15,10 +16,14 @@
 #include "elements/combiner/gstclattach.h"
 #include "elements/gstclbasefilter.h"
 #include "gstclconvertcaps.h"
+#include "gstcloverlaycaps.h"
 #include "elements/preset/gstclpreset.h"
 #include "elements/gstclproperties.h"
 #include "video/gstclcolorimetry.h"
 #include "steps/convert/gstclconvert.h"
+#include "steps/overlay/gstcloverlay.h"
+
+enum { CONVERT, OVERLAY };
 
 G_DECLARE_FINAL_TYPE (GstClConvertScale, gst_cl_convert_scale, GST,
     CL_CONVERT_SCALE, GstClBaseFilter)
@@ -27,6 +32,7 @@ struct _GstClConvertScale {
   GstClBaseFilter parent;
 
   GstClMapping way_back; /* for clicks; under the object lock */
+  gint knows_peer;       /* atomic: whether blends is up to date */
 
   /* The streaming thread's own. */
   GstVideoInfo source, target;
@@ -35,6 +41,9 @@ struct _GstClConvertScale {
   GstClGeometry negotiated; /* what the output caps are chosen for */
   GstVideoOrientationMethod tagged[2]; /* by GstTagScope; CUSTOM if none is */
   gboolean is_negotiated, is_size_free, rewrites_tags, has_refused, has_warned;
+  /* Whether the stream may bring overlays, whether the frame at hand does, and
+   * whether downstream leaves them to this element. */
+  gboolean expects_overlay, has_overlay, blends;
 };
 
 G_DEFINE_TYPE_WITH_CODE (
@@ -234,6 +243,13 @@ complete_settings (GstClBaseFilter *filter, GstClSettings *settings)
       geometry->crop.w < self->source.width ||
       geometry->crop.h < self->source.height;
 
+  gboolean blends = self->expects_overlay && self->blends;
+  gboolean converts =
+      gst_cl_geometry_moves (geometry, &self->source, &self->target) ||
+      changes_samples (&self->source, &self->target) ||
+      gst_object_has_active_control_bindings (GST_OBJECT (self));
+
+  conversion->is_idle = blends && !converts && !self->has_overlay;
   /* The plan works out its taps again only for other data. */
   if (!self->data ||
       memcmp (g_bytes_get_data (self->data, NULL), conversion,
@@ -245,11 +261,11 @@ complete_settings (GstClBaseFilter *filter, GstClSettings *settings)
         gst_cl_mapping_invert (gst_cl_geometry_get_mapping (geometry));
     GST_OBJECT_UNLOCK (self);
   }
-  g_clear_pointer (&settings->of->data, g_bytes_unref);
-  if (gst_cl_geometry_moves (geometry, &self->source, &self->target) ||
-      changes_samples (&self->source, &self->target) ||
-      gst_object_has_active_control_bindings (GST_OBJECT (self)))
-    settings->of->data = g_bytes_ref (self->data);
+  for (guint i = CONVERT; i <= OVERLAY; i++) {
+    g_clear_pointer (&settings->of[i].data, g_bytes_unref);
+    if (blends || (converts && i == CONVERT))
+      settings->of[i].data = g_bytes_ref (self->data);
+  }
 }
 
 /* Caps */
@@ -276,23 +292,75 @@ has_no_meta (
   return !gst_cl_caps_features_name_meta (features);
 }
 
-/* Upstream is offered downstream's own frames first, and an overlay only with
- * those. Downstream is not offered the input's, or it could not be told which
- * colorimetry it has asked for. */
+static GstCaps *
+list_inputs (GstBaseTransform *trans, GstCaps *output)
+{
+  g_autoptr (GstCaps) same =
+      PARENT_CLASS->transform_caps (trans, GST_PAD_SRC, output, NULL);
+  g_autoptr (GstCaps) widened = gst_cl_convert_caps_widen (same);
+  g_autoptr (GstCaps) plain = gst_cl_caps_remove_overlay (widened);
+
+  gst_caps_filter_and_map_in_place (widened, has_no_meta, NULL);
+  gst_caps_filter_and_map_in_place (plain, has_no_meta, NULL);
+
+  g_autoptr (GstCaps) overlaid = gst_cl_caps_add_overlay (plain);
+  GstCaps *result = gst_caps_merge (
+      g_steal_pointer (&widened), gst_cl_caps_move (overlaid, GST_CL_ANYWHERE));
+
+  /* Downstream's own frames come first, and other metas only with those. */
+  return crops_or_turns (GST_CL_CONVERT_SCALE (trans))
+      ? result
+      : gst_caps_merge (g_steal_pointer (&same), result);
+}
+
+/* Downstream is not offered the input's own frames, or it could not be told which
+ * colorimetry it has asked for. It is offered progressive ones, so that a link
+ * that needs those can be made, and fails with an error that says why. */
+static GstCaps *
+list_outputs (GstBaseTransform *trans, GstCaps *input)
+{
+  g_autoptr (GstCaps) either =
+      gst_caps_merge (gst_caps_copy (input), gst_cl_caps_remove_overlay (input));
+  g_autoptr (GstCaps) same =
+      PARENT_CLASS->transform_caps (trans, GST_PAD_SINK, either, NULL);
+  GstCaps *result = gst_cl_convert_caps_widen (same);
+
+  return gst_cl_caps_are_interlaced (input)
+      ? gst_caps_merge (result, gst_cl_caps_set_modes (result, "progressive"))
+      : result;
+}
+
 static GstCaps *
 transform_caps (GstBaseTransform *trans, GstPadDirection direction,
     GstCaps *caps, GstCaps *filter)
 {
-  g_autoptr (GstCaps) same =
-      PARENT_CLASS->transform_caps (trans, direction, caps, NULL);
-  GstCaps *result = gst_cl_convert_caps_widen (same);
+  return gst_cl_caps_filter (
+      gst_cl_caps_restrict_device (direction == GST_PAD_SRC
+              ? list_inputs (trans, caps)
+              : list_outputs (trans, caps)),
+      filter);
+}
 
-  if (direction == GST_PAD_SRC) {
-    gst_caps_filter_and_map_in_place (result, has_no_meta, NULL);
-    if (!crops_or_turns (GST_CL_CONVERT_SCALE (trans)))
-      result = gst_caps_merge (g_steal_pointer (&same), result);
-  }
-  return gst_cl_caps_filter (gst_cl_caps_restrict_device (result), filter);
+static gboolean
+refuse_to_deinterlace (GError **error)
+{
+  g_set_error_literal (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "The input is interlaced, but downstream takes only progressive frames. "
+      "Put cldeinterlace before this element");
+  return FALSE;
+}
+
+static gboolean
+check_input (GstClBaseFilter *filter, GstCaps *caps, GError **error)
+{
+  if (!gst_cl_caps_are_interlaced (caps))
+    return TRUE;
+
+  g_autoptr (GstCaps) accepted =
+      gst_pad_peer_query_caps (GST_BASE_TRANSFORM_SRC_PAD (filter), NULL);
+
+  return gst_caps_is_empty (accepted) || gst_cl_caps_allow_fields (accepted) ||
+      refuse_to_deinterlace (error);
 }
 
 static GstCaps *
@@ -303,6 +371,9 @@ fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
   g_autoptr (GstCaps) frames = gst_cl_convert_caps_widen (caps);
   g_autoptr (GstCaps) previous = gst_pad_get_current_caps (trans->srcpad);
   GstVideoInfo source;
+
+  if (gst_cl_caps_name_overlay (caps) && !gst_cl_peer_names_overlay (trans->srcpad))
+    gst_caps_take (&frames, gst_cl_caps_remove_overlay (frames));
 
   /* If the geometry cannot be had, set_caps() says why. */
   self->negotiated = self->conversion.geometry;
@@ -324,6 +395,8 @@ check_caps (GstClConvertScale *self, const GstVideoInfo *source,
       self->is_negotiated && gst_video_info_is_equal (source, &self->source);
   g_autoptr (GError) cause = NULL;
 
+  if (source->interlace_mode != target->interlace_mode)
+    return refuse_to_deinterlace (error);
   if (has_same_input ||
       read_geometry (self, &(GstClGeometry){ 0 },
           gst_cl_base_filter_get_settings (self), source, &cause))
@@ -351,6 +424,13 @@ set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
     return FALSE;
   }
 
+  /* Upstream draws its overlays for the output's size. */
+  if (self->is_negotiated && gst_cl_caps_name_overlay (incaps) &&
+      (target.width != self->target.width ||
+          target.height != self->target.height))
+    gst_base_transform_reconfigure_sink (trans);
+  self->expects_overlay = self->has_overlay || gst_cl_caps_name_overlay (incaps);
+  g_atomic_int_set (&self->knows_peer, FALSE);
   self->source = source;
   self->target = target;
   self->is_negotiated = TRUE;
@@ -359,6 +439,19 @@ set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
   self->conversion.keeps_alpha =
       gst_cl_has_alpha (source.finfo) && gst_cl_has_alpha (target.finfo);
   return PARENT_CLASS->set_caps (trans, incaps, outcaps);
+}
+
+static gboolean
+propose_allocation (
+    GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
+{
+  GstClConvertScale *self = GST_CL_CONVERT_SCALE (trans);
+  gboolean is_answered =
+      PARENT_CLASS->propose_allocation (trans, decide_query, query);
+
+  if (self->is_negotiated)
+    gst_cl_propose_overlay (query, &self->target);
+  return is_answered || self->expects_overlay;
 }
 
 /* Events and frames */
@@ -395,6 +488,8 @@ handle_src_event (GstBaseTransform *trans, GstEvent *event)
 {
   gdouble point[2];
 
+  if (GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE)
+    g_atomic_int_set (&GST_CL_CONVERT_SCALE (trans)->knows_peer, FALSE);
   if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION &&
       gst_navigation_event_get_coordinates (event, &point[0], &point[1])) {
     GST_OBJECT_LOCK (trans);
@@ -421,6 +516,39 @@ inspect (
   update_tags (GST_CL_CONVERT_SCALE (filter), settings);
 }
 
+/* Downstream is asked about overlays once it has the caps, as passthrough makes
+ * no allocation query of its own. */
+static GstFlowReturn
+generate_output (GstBaseTransform *trans, GstBuffer **unused)
+{
+  GstClConvertScale *self = GST_CL_CONVERT_SCALE (trans);
+
+  self->has_overlay =
+      gst_buffer_get_video_overlay_composition_meta (trans->queued_buf) != NULL;
+  self->expects_overlay |= self->has_overlay;
+  if (self->expects_overlay && !g_atomic_int_get (&self->knows_peer) &&
+      gst_cl_base_filter_negotiate (GST_ELEMENT (self)) == GST_FLOW_OK &&
+      gst_cl_output_queue_drain (gst_cl_base_filter_get_runner (self)->queue)) {
+    g_atomic_int_set (&self->knows_peer, TRUE);
+    self->blends = !gst_cl_peer_takes_overlay (trans->srcpad);
+  }
+  return PARENT_CLASS->generate_output (trans, unused);
+}
+
+static GstFlowReturn
+transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
+{
+  const GstClPlan *plan =
+      gst_cl_runner_get_plan (gst_cl_base_filter_get_runner (trans));
+  GstFlowReturn result = PARENT_CLASS->transform (trans, inbuf, outbuf);
+  GstVideoOverlayCompositionMeta *meta;
+
+  while (plan->settings.of[OVERLAY].data &&
+      (meta = gst_buffer_get_video_overlay_composition_meta (outbuf)))
+    gst_buffer_remove_meta (outbuf, &meta->meta);
+  return result;
+}
+
 /* The object */
 
 static void
@@ -429,6 +557,7 @@ stop (GstClBaseFilter *filter)
   GstClConvertScale *self = GST_CL_CONVERT_SCALE (filter);
 
   self->is_negotiated = self->has_refused = self->has_warned = FALSE;
+  self->expects_overlay = self->has_overlay = self->blends = FALSE;
   g_clear_pointer (&self->data, g_bytes_unref);
   forget_tags (self);
 }
@@ -450,7 +579,7 @@ gst_cl_convert_scale_get_property (
 static void
 gst_cl_convert_scale_class_init (GstClConvertScaleClass *klass)
 {
-  static const GstClStep *const steps[] = { &gst_cl_convert_step, NULL };
+  static const GstClStep *const steps[] = { [CONVERT] = &gst_cl_convert_step, [OVERLAY] = &gst_cl_overlay_step, NULL };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
 
@@ -461,11 +590,15 @@ gst_cl_convert_scale_class_init (GstClConvertScaleClass *klass)
   trans_class->transform_caps = transform_caps;
   trans_class->fixate_caps = fixate_caps;
   trans_class->set_caps = set_caps;
+  trans_class->propose_allocation = propose_allocation;
+  trans_class->generate_output = generate_output;
+  trans_class->transform = transform;
   trans_class->sink_event = handle_sink_event;
   trans_class->src_event = handle_src_event;
   trans_class->query = answer_query;
   klass->parent_class.stop = stop;
   klass->parent_class.complete_settings = complete_settings;
+  klass->parent_class.check_input = check_input;
   klass->parent_class.inspect = inspect;
   gst_cl_base_filter_class_set_up (&klass->parent_class, "clconvertscale",
       steps, NULL, GST_CL_ANYWHERE, GST_CL_ANYWHERE);

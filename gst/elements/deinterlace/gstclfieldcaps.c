@@ -5,7 +5,6 @@
 #include "video/gstclformat.h"
 
 #define MODE "interlace-mode"
-#define FIELDS_FEATURE GST_CAPS_FEATURE_FORMAT_INTERLACED
 #define PROGRESSIVE "progressive"
 #define INTERLACED "{ interleaved, mixed, alternate }"
 #define EITHER "{ interleaved, mixed, alternate, progressive }"
@@ -43,31 +42,19 @@ scale_rates (GValue *rates, gint n, gint d) /* NOLINT(misc-no-recursion) */
 
 /* Adds frames like those of the caps, with other modes and n/d of their rate. */
 static void
-add_changed (GstCaps **result, const GstCaps *caps, const gchar *modes,
-    gboolean has_single_fields, gint n, gint d)
+add_changed (
+    GstCaps **result, const GstCaps *caps, const gchar *modes, gint n, gint d)
 {
-  g_autofree gchar *text = g_strconcat ("modes, " MODE "=", modes, NULL);
-  g_autoptr (GstStructure) parsed = gst_structure_from_string (text, NULL);
+  GstCaps *changed = gst_cl_caps_set_modes (caps, modes);
 
-  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
-    GstStructure *structure =
-        gst_structure_copy (gst_caps_get_structure (caps, i));
-    GstCapsFeatures *features =
-        gst_caps_features_copy (gst_caps_get_features (caps, i));
-    const GValue *rates = gst_structure_get_value (structure, "framerate");
+  for (guint i = 0; i < gst_caps_get_size (changed); i++) {
+    const GValue *rates = gst_structure_get_value (
+        gst_caps_get_structure (changed, i), "framerate");
 
-    gst_structure_set_value (
-        structure, MODE, gst_structure_get_value (parsed, MODE));
-    gst_structure_remove_field (structure, "field-order");
     if (rates)
       scale_rates ((GValue *) rates, n, d);
-    gst_caps_features_remove (features, FIELDS_FEATURE);
-    if (has_single_fields)
-      gst_caps_features_add (features, FIELDS_FEATURE);
-    if (gst_caps_features_get_size (features) == 0)
-      gst_caps_features_add (features, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
-    *result = gst_caps_merge_structure_full (*result, structure, features);
   }
+  *result = gst_caps_merge (*result, changed);
 }
 
 static gboolean
@@ -90,9 +77,9 @@ deinterlace (const GstCaps *input, GstClFieldRules rules)
   GstCaps *result = gst_caps_new_empty ();
 
   if (may_double (rules))
-    add_changed (&result, taken, PROGRESSIVE, FALSE, 2, 1);
+    add_changed (&result, taken, PROGRESSIVE, 2, 1);
   if (rules.fields != GST_CL_FIELDS_ALL)
-    add_changed (&result, taken, PROGRESSIVE, FALSE, 1, 1);
+    add_changed (&result, taken, PROGRESSIVE, 1, 1);
   return result;
 }
 
@@ -106,8 +93,8 @@ interlace (const GstCaps *output, GstClFieldRules rules)
 
   for (gint divisor = may_double (rules) ? 2 : 1;
        divisor > (rules.fields == GST_CL_FIELDS_ALL); divisor--) {
-    add_changed (&result, made, modes, FALSE, 1, divisor);
-    add_changed (&result, made, "alternate", TRUE, 1, divisor);
+    add_changed (&result, made, modes, 1, divisor);
+    add_changed (&result, made, "alternate", 1, divisor);
   }
   return result;
 }
@@ -195,11 +182,7 @@ gboolean
 gst_cl_field_caps_check (const GstCaps *input, const GstCaps *accepted,
     GstClFieldRules rules, GError **error)
 {
-  if (!gst_cl_caps_allow (input, MODE, EITHER) &&
-      !gst_cl_caps_are_interlaced (input))
-    return TRUE;
-
-  const gchar *format = gst_caps_is_any (input)
+  const gchar *format = gst_caps_get_size (input) == 0 || !gst_structure_has_name (gst_caps_get_structure (input, 0), "video/x-raw")
       ? NULL
       : gst_structure_get_string (gst_caps_get_structure (input, 0), "format");
 
@@ -213,7 +196,7 @@ gst_cl_field_caps_check (const GstCaps *input, const GstCaps *accepted,
       !(is_forced (rules) || gst_cl_caps_are_interlaced (input)))
     return TRUE;
   if (!gst_cl_caps_allow (input, MODE, EITHER))
-    return refuse (error,
+    return !gst_cl_caps_allow_fields (input) || refuse (error,
         "Frames with interlace-mode=fields cannot be deinterlaced; the mode must "
         "be interleaved, mixed or alternate");
   if (gst_cl_caps_allow (accepted, MODE, PROGRESSIVE))

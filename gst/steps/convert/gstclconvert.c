@@ -27,6 +27,13 @@ static const GEnumValue dithers[] = {
   { 0 },
 };
 
+static const GEnumValue tone_curves[] = {
+  { GST_CL_TONE_REINHARD, "Soft, with much room for highlights", "reinhard" },
+  { GST_CL_TONE_BT2390, "Brighter, by the EETF of ITU-R BT.2390", "bt2390" },
+  { GST_CL_TONE_CLIP, "The brightest, with no highlights", "clip" },
+  { 0 },
+};
+
 #define CROP(side)                                                            \
   {                                                                           \
     "crop-" side, "Crop " side, "Pixels to cut off the input's " side ": 16", \
@@ -48,12 +55,14 @@ static const GstClProperty properties[] = {
   { "dither", "Dither", "When to add a fixed pattern of under a code",
       .enum_name = "GstClDither", .enum_values = dithers },
   { "source-peak", "Source peak",
-      "Nits of PQ input that become white, such as 1000; 0 asks the caps", 0,
+      "Nits of HDR input that become white, such as 1000; 0 asks the caps", 0,
       GST_CL_PQ_PEAK, 0 },
   { "sdr-white", "SDR white",
       "Scale of the tone curve, in nits: 100 gives a brighter picture", 50,
       1000, GST_CL_REFERENCE_WHITE },
   { "video-direction", .is_inherited = TRUE },
+  { "tone-curve", "Tone curve", "How HDR is fitted into SDR",
+      .enum_name = "GstClToneCurve", .enum_values = tone_curves },
   { NULL },
 };
 
@@ -132,13 +141,6 @@ set_up (GstClPassStep *self)
       maps_light (pass) ? gst_cl_get_curve_kind (to, from) : 0);
 }
 
-static void
-store_affine (gfloat target[3][4], GstClAffine affine, gint scale)
-{
-  for (gint i = 0; i < 3 * 4; i++)
-    target[i / 4][i % 4] = (gfloat) (affine.rows[i / 4][i % 4] / scale);
-}
-
 /* The code nearest to a value that the component's bits can hold. */
 static gdouble
 round_code (const GstClFormat *format, guint component, gdouble value)
@@ -172,11 +174,11 @@ set_colour (GstClPassStep *self, Values *values)
 
   gst_cl_get_frame_colour (argb, &pass->target->colorimetry, rgb);
   if (maps_light (pass))
-    store_affine (values->first_matrix, decoding, 1);
+    gst_cl_affine_store (values->first_matrix, decoding, 1);
   else
-    store_affine (values->first_matrix,
+    gst_cl_affine_store (values->first_matrix,
         gst_cl_affine_chain (decoding, encoding), get_result_scale (pass));
-  store_affine (values->last_matrix, encoding, get_result_scale (pass));
+  gst_cl_affine_store (values->last_matrix, encoding, get_result_scale (pass));
   for (gint c = 0; c < 3; c++) {
     const gdouble *row = encoding.rows[c];
 
@@ -193,14 +195,14 @@ static void
 set_tone_map (GstClPassStep *self, GstClToneMap *map)
 {
   const GstClPass *pass = self->pass;
-  const GstClPeaks *of_caps = &gst_cl_convert_get_conversion (pass)->peaks;
   const gdouble *numbers = self->settings->numbers;
-  const gdouble peaks[] = { numbers[GST_CL_CONVERT_SOURCE_PEAK],
-    of_caps->content, of_caps->display };
+  const GstClToneMapping mapping = { numbers[GST_CL_CONVERT_SDR_WHITE],
+    numbers[GST_CL_CONVERT_SOURCE_PEAK],
+    gst_cl_convert_get_conversion (pass)->peaks,
+    (gint) numbers[GST_CL_CONVERT_TONE_CURVE] };
 
-  gst_cl_tone_map_init (map, &pass->source->colorimetry,
-      &pass->target->colorimetry, numbers[GST_CL_CONVERT_SDR_WHITE], peaks,
-      G_N_ELEMENTS (peaks));
+  gst_cl_tone_map_init (
+      map, &pass->source->colorimetry, &pass->target->colorimetry, &mapping);
 }
 
 static void
@@ -230,6 +232,8 @@ dispatch (GstClPassStep *self)
   Values *values = self->values;
   gint field = gst_cl_frame_is_bottom_field (gst_cl_pass_get_input (pass));
 
+  if (gst_cl_convert_get_conversion (pass)->is_idle)
+    return;
   if (field != values->field) {
     values->field = field;
     set_values (self);

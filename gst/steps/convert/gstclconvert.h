@@ -20,6 +20,7 @@ enum {
   GST_CL_CONVERT_SOURCE_PEAK,
   GST_CL_CONVERT_SDR_WHITE,
   GST_CL_CONVERT_DIRECTION,
+  GST_CL_CONVERT_TONE_CURVE,
 };
 
 /* The step's data, which its element makes of the caps, the tags and the
@@ -30,6 +31,8 @@ typedef struct {
   gboolean keeps_alpha; /* the input and the output both have alpha */
   /* No frame may skip the step: it crops, or the tag already says upright. */
   gboolean is_urgent;
+  /* The step is on only to copy frames for an overlay, and this one has none. */
+  gboolean is_idle;
 } GstClConversion;
 
 extern const GstClStep gst_cl_convert_step;

@@ -106,12 +106,11 @@ dispatch_conversion (GstClPass *pass, GstClPicture *picture)
 {
   const GstClImage *image =
       gst_cl_bind_picture (&pass->scope, &second, picture);
-  const gdouble peaks[] = { picture->peaks.content, picture->peaks.display };
 
   gst_cl_tone_map_init (
       gst_cl_bind_zeros (&pass->scope, &tone_map, sizeof (GstClToneMap)),
-      &image->colorimetry, &pass->source->colorimetry, GST_CL_REFERENCE_WHITE,
-      peaks, G_N_ELEMENTS (peaks));
+      &image->colorimetry, &pass->source->colorimetry, 
+      &(GstClToneMapping){ GST_CL_REFERENCE_WHITE, .of_caps = picture->peaks });
   gst_cl_pass_dispatch_pieces (
       pass, kernels, (gsize) image->width * image->rows);
 }

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gstcloverlaycaps.h"
+
+#include "elements/gstclcaps.h"
+
+#define FEATURE GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
+#define API GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE
+
+static gboolean
+has_feature (const GstCapsFeatures *features)
+{
+  return !gst_caps_features_is_any (features) &&
+      gst_caps_features_contains (features, FEATURE);
+}
+
+gboolean
+gst_cl_caps_name_overlay (const GstCaps *caps)
+{
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    if (has_feature (gst_caps_get_features (caps, i)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+set_feature (GstCapsFeatures *features, GstStructure *structure, gpointer is_set)
+{
+  gst_cl_caps_features_set (features, FEATURE, *(const gboolean *) is_set);
+  return TRUE;
+}
+
+static GstCaps *
+copy_with_feature (const GstCaps *caps, gboolean is_set)
+{
+  GstCaps *result = gst_caps_copy (caps);
+
+  gst_caps_map_in_place (result, set_feature, &is_set);
+  return result;
+}
+
+GstCaps *
+gst_cl_caps_add_overlay (const GstCaps *caps)
+{
+  return copy_with_feature (caps, TRUE);
+}
+
+GstCaps *
+gst_cl_caps_remove_overlay (const GstCaps *caps)
+{
+  return copy_with_feature (caps, FALSE);
+}
+
+gboolean
+gst_cl_peer_names_overlay (GstPad *pad)
+{
+  g_autoptr (GstCaps) accepted = gst_pad_peer_query_caps (pad, NULL);
+
+  return gst_cl_caps_name_overlay (accepted);
+}
+
+/* As textoverlay decides: by the allocation query, or else by a peer that takes
+ * these frames only with the feature. */
+gboolean
+gst_cl_peer_takes_overlay (GstPad *pad)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+
+  if (!caps)
+    return FALSE;
+
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, FALSE);
+  g_autoptr (GstCaps) plain = gst_cl_caps_remove_overlay (caps);
+
+  gst_pad_peer_query (pad, query);
+  if (gst_query_find_allocation_meta (query, API, NULL))
+    return TRUE;
+  if (!gst_cl_caps_name_overlay (caps))
+    return FALSE;
+
+  g_autoptr (GstCaps) accepted = gst_pad_peer_query_caps (pad, plain);
+
+  return gst_caps_is_empty (accepted);
+}
+
+void
+gst_cl_propose_overlay (GstQuery *query, const GstVideoInfo *output)
+{
+  const GstStructure *theirs = NULL;
+  guint index;
+
+  if (gst_query_find_allocation_meta (query, API, &index)) {
+    gst_query_parse_nth_allocation_meta (query, index, &theirs);
+    if (theirs && gst_structure_has_field (theirs, "width"))
+      return;
+    gst_query_remove_nth_allocation_meta (query, index);
+  }
+
+  g_autoptr (GstStructure) size = gst_structure_new (
+      "GstVideoOverlayCompositionMeta", "width", G_TYPE_UINT, output->width,
+      "height", G_TYPE_UINT, output->height, NULL);
+
+  gst_query_add_allocation_meta (query, API, size);
+}
