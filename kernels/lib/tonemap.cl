@@ -113,7 +113,7 @@ encode_light (const GstClCurve *curve, int kind, float light)
  */
 INLINE float
 fit_light (
-    const GstClToneMap *map, int target_kind, const float *rgb, float scale)
+    const GstClToneMap *map, int target_kind, bool has_shoulder, const float *rgb, float scale)
 {
   float gain = 1.0f / map->target.full_scale;
 
@@ -128,20 +128,23 @@ fit_light (
   float most =
       greater (scale * greater (greater (rgb[0], rgb[1]), rgb[2]), DARKEST);
   float x = lesser (most, map->top);
-  float stops = rough_log (x), shoulder = 0.0f;
+  float above = x * (1.0f + x * map->bend);
 
-  UNROLL (i, GST_CL_SHOULDER_TERMS)
-    shoulder = (i > 0 ? shoulder * stops : -0.0f) +
-        map->shoulder[GST_CL_SHOULDER_TERMS - 1 - i];
-  return divide (
-      x > map->knee ? shoulder * (1.0f + x) : x * (1.0f + x * map->bend),
-      (1.0f + x) * most);
+  if (has_shoulder) {
+    float stops = rough_log (x), light = map->shoulder[GST_CL_SHOULDER_TERMS - 1];
+
+    UNROLL (i, GST_CL_SHOULDER_TERMS - 1)
+      light = light * stops + map->shoulder[GST_CL_SHOULDER_TERMS - 2 - i];
+    above = x > map->knee ? light * (1.0f + x) : above;
+  }
+  return divide (above, (1.0f + x) * most);
 }
 
-/* Maps the source's R'G'B' to the target's, in place. */
+/* Maps the source's R'G'B' to the target's, in place. has_shoulder tells whether
+ * the map's knee is below its top. */
 INLINE void
 map_light (
-    const GstClToneMap *map, int source_kind, int target_kind, float *rgb)
+    const GstClToneMap *map, int source_kind, int target_kind, bool has_shoulder, float *rgb)
 {
   float linear[3], gain = map->source.full_scale;
 
@@ -160,7 +163,7 @@ map_light (
   UNROLL (c, 3)
     rgb[c] -= least;
   gain *= divide (grey, greater (grey - least, 1e-30f));
-  gain *= fit_light (map, target_kind, rgb, gain);
+  gain *= fit_light (map, target_kind, has_shoulder, rgb, gain);
   UNROLL (c, 3)
     rgb[c] = encode_light (&map->target, target_kind, rgb[c] * gain);
 }

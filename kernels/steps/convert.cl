@@ -175,10 +175,17 @@ clamp_results (int channels, float *v)
 #define PIXEL_CHANNELS \
   (LUMA_CHANNELS | (CONVERTS || !IS_SUBSAMPLED ? CHROMA_CHANNELS : 0))
 
+INLINE bool
+has_shoulder (values_t p)
+{
+  return (SOURCE_CURVE == GST_CL_CURVE_PQ || SOURCE_CURVE == GST_CL_CURVE_HLG) &&
+      p->tone_map.knee < p->tone_map.top;
+}
+
 /* From scaled channels to results. Those that chroma is reduced from are not
  * clamped. */
 INLINE void
-make_pixel (values_t p, float *v)
+make_pixel (values_t p, bool has_shoulder, float *v)
 {
   FOR_EACH_CHANNEL (c, 0xe & ~PIXEL_CHANNELS)
     v[c] = c == ALPHA;
@@ -190,7 +197,7 @@ make_pixel (values_t p, float *v)
                                                       : FULL,
       v);
   if (MAPS_LIGHT) {
-    map_light (&p->tone_map, SOURCE_CURVE, TARGET_CURVE, v);
+    map_light (&p->tone_map, SOURCE_CURVE, TARGET_CURVE, has_shoulder, v);
     apply_matrix (p->last_matrix, FULL, v);
   }
   clamp_results (REDUCES ? 0x1 : 0x7, v);

@@ -50,7 +50,7 @@ blend_unit (
     if (c == ALPHA)
       mix = (alpha + under) * MAX_CODE;
     else if (HAS_ALPHA)
-      mix = alpha > 0.0f ? divide (mix, alpha + under) : samples[slot];
+      mix = alpha > 0.0f ? mix * divide (1.0f, alpha + under) : samples[slot];
     samples[slot] = lesser (mix, MAX_CODE);
   }
   target_write_unit (target, layer, unit, y, samples);

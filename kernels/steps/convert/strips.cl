@@ -295,22 +295,42 @@ get_ring_row (const inputs_t *in, const lines_t *lines, int y)
       (2 + (y & (in->p->ring_rows - 1))) * N_CHANNELS * in->p->line_floats;
 }
 
+/* Whether pixels are made in a loop of their own, and not as they are written. */
+#define CONVERTS_IN_LINES (REDUCES || MAPS_LIGHT)
+
 INLINE void
-convert_ring_row (const inputs_t *in, lines_t *lines, int y)
+convert_pixels (const inputs_t *in, global float *line, bool has_shoulder)
 {
   const struct area *picture = &in->p->picture[LUMA_GROUP];
 
-  lines->scaled = get_ring_row (in, lines, y);
-  scale_row (in, lines, LUMA_GROUP, y);
-  scale_row (in, lines, CHROMA_GROUP, y);
   FOR_EACH_RESULT (x, picture->x, picture->x + picture->width) {
     float v[N_CHANNELS];
 
-    read_lines (in, lines->scaled, PIXEL_CHANNELS, x, v);
-    make_pixel (in->p, v);
-    weigh_chroma (v);
-    write_lines (in, lines->scaled, 1 | REDUCED_CHANNELS, x, v);
+    read_lines (in, line, PIXEL_CHANNELS, x, v);
+    make_pixel (in->p, has_shoulder, v);
+    if (REDUCES)
+      weigh_chroma (v);
+    write_lines (in, line, REDUCES ? 1 | REDUCED_CHANNELS : 0x7, x, v);
   }
+}
+
+/* A vectorised loop would work out the shoulder even for a curve without one. */
+INLINE void
+convert_line (const inputs_t *in, global float *line)
+{
+  if (has_shoulder (in->p))
+    convert_pixels (in, line, true);
+  else
+    convert_pixels (in, line, false);
+}
+
+INLINE void
+convert_ring_row (const inputs_t *in, lines_t *lines, int y)
+{
+  lines->scaled = get_ring_row (in, lines, y);
+  scale_row (in, lines, LUMA_GROUP, y);
+  scale_row (in, lines, CHROMA_GROUP, y);
+  convert_line (in, lines->scaled);
 }
 
 INLINE void
@@ -371,12 +391,12 @@ get_sample (
     read_lines (in, REDUCES ? lines->reduced : lines->scaled,
         REDUCES ? REDUCED_CHANNELS : CHROMA_CHANNELS, x, v);
     make_chroma (in->p, v);
-  } else if (REDUCES) {
+  } else if (CONVERTS_IN_LINES) {
     v[ALPHA] = 1.0f;
-    read_lines (in, lines->scaled, 1 | KEEPS_ALPHA << ALPHA, x, v);
+    read_lines (in, lines->scaled, (REDUCES ? 0x1 : 0x7) | KEEPS_ALPHA << ALPHA, x, v);
   } else {
     read_lines (in, lines->scaled, PIXEL_CHANNELS, x, v);
-    make_pixel (in->p, v);
+    make_pixel (in->p, false, v);
   }
 }
 
@@ -441,9 +461,8 @@ convert_strip (values_t p, global const float *table, const image_t *source,
   global float *own = work + get_num_groups (0) * p->short_floats +
       get_group_id (0) * (2 + p->ring_rows) * row_floats;
   lines_t lines = { own, own + 2 * row_floats, own + row_floats };
-  /* A unit of several pixels may end beyond the picture. Mapping light would
-   * take long to compile twice, for little gain. */
-  bool is_plain = LEAST_PIXELS == 1 && !(MAPS_LIGHT && !REDUCES) &&
+  /* A unit of several pixels may end beyond the picture. */
+  bool is_plain = LEAST_PIXELS == 1 &&
       !p->dither && !p->has_borders;
 
   if (convert_in_shorts (
@@ -455,6 +474,8 @@ convert_strip (values_t p, global const float *table, const image_t *source,
 
     fill_lines (&in, &lines, y - p->picture[LUMA_GROUP].y,
         has_chroma ? chroma_y - p->picture[CHROMA_GROUP].y : -1, &next);
+    if (CONVERTS_IN_LINES && !REDUCES)
+      convert_line (&in, lines.scaled);
     if (is_plain)
       write_row (&in, &lines, y, has_chroma, true);
     else

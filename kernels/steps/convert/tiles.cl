@@ -37,7 +37,7 @@ encode_batch (values_t p, bool is_chroma, int x, int y, batch_t *batch,
     if (is_chroma)
       make_chroma (p, batch->of[row][i]);
     else if (!REDUCES)
-      make_pixel (p, batch->of[row][i]);
+      make_pixel (p, has_shoulder (p), batch->of[row][i]);
     encode_sample (
         is_chroma, batch->of[row][i], thresholds[row][i], i, stored[row]);
   }
@@ -162,7 +162,7 @@ keep_batch (const inputs_t *in, const part_t *part, batch_t *pixels, int x,
     UNROLL (i, BATCH_WIDTH) {
       float *v = pixels->of[row][i];
 
-      make_pixel (in->p, v);
+      make_pixel (in->p, has_shoulder (in->p), v);
       FOR_EACH_CHANNEL (c, PIXEL_SLOT_CHANNELS)
         SLOT (tile, x, y * BATCH_ROWS + row, PIXEL_SLOT (i, c)) = v[c];
       weigh_chroma (v);

@@ -107,7 +107,7 @@ draw_sprite (
         apply_matrix (values->decoding, v);
         if (MAPS_LIGHT)
           map_light (&values->tone_map, values->tone_map.source.kind,
-              values->tone_map.target.kind, v);
+              values->tone_map.target.kind, false, v);
         apply_matrix (values->encoding, v);
       }
       UNROLL (c, 4)

@@ -16,7 +16,7 @@ convert_second (global const GstClToneMap *stored_map, const image_t *second,
       float rgba[4] = { rgb.r, rgb.g, rgb.b, alpha };
       uint stored[4][MAX_SAMPLES];
 
-      map_light (&map, map.source.kind, map.target.kind, rgba);
+      map_light (&map, map.source.kind, map.target.kind, false, rgba);
       UNROLL (c, 4)
         stored[c][0] = converted_encode (
             c, limit (rgba[c], 0.0f, 1.0f) * converted_max_code, 0.5f);
