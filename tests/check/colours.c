@@ -40,6 +40,13 @@ static const struct {
       { 12, 12, 12 } },
   { "", "I420_10LE,64x48,colorimetry=(string)2:0:14:7", "BGRx",
       { 573, 512, 512 }, { 194, 194, 194 } },
+  /* 203 and 50 nits. The second lies below BT.2390's knee. */
+  { "tone-curve=bt2390", "I420_10LE,64x48," PQ, "BGRx", { 573, 512, 512 },
+      { 230.5, 230.5, 230.5 } },
+  { "tone-curve=bt2390", "I420_10LE,64x48," PQ, "BGRx", { 450, 512, 512 },
+      { 142.5, 142.5, 142.5 } },
+  { "tone-curve=clip", "I420_10LE,64x48," PQ, "BGRx", { 573, 512, 512 },
+      { 255, 255, 255 } },
   /* RGB 39,177,60, by BT.601 and by BT.709. */
   { "", "NV12,640x360", ",1280x720", { 121, 97, 76 }, { 135.6, 90.5, 72.1 } },
   { "", "BGRx,64x48,colorimetry=(string)1:1:1:1", ",,colorimetry=sRGB",

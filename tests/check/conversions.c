@@ -259,7 +259,9 @@ static const gchar *const lights[][2] = {
 GST_START_TEST (test_light)
 {
   static const gchar *const settings[] = { "", "source-peak=4000 sdr-white=100",
-    "source-peak=300 sdr-white=300" };
+    "source-peak=300 sdr-white=300", "tone-curve=bt2390",
+    "source-peak=310", "source-peak=10000 sdr-white=50",
+    "source-peak=0 sdr-white=203", "tone-curve=clip" };
   g_autoptr (Rig) rig = converter_new ("");
 
   converter_set_caps (rig, lights[__i__][0], lights[__i__][1]);
@@ -268,6 +270,7 @@ GST_START_TEST (test_light)
     converter_check (rig, PATTERN_SCENE, i, NULL);
     converter_check (rig, PATTERN_NOISE, i, NULL);
   }
+  fail_unless (get_stat (rig->filter, "compiles") <= 1);
 }
 GST_END_TEST;
 
@@ -299,7 +302,7 @@ GST_START_TEST (test_where_the_peak_comes_from)
         converter_run (rig, picture_to_buffer (input, LAYOUT_DEFAULT));
     Conversion conversion = converter_read (rig);
 
-    conversion.peak = cases[i].peak;
+    conversion.tone.peak = cases[i].peak;
     assert_converted (input, &conversion, output, rig->description);
   }
 }

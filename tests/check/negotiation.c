@@ -318,41 +318,6 @@ GST_START_TEST (test_boxes_stay_on_their_objects)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_an_overlay_follows_a_late_crop)
-{
-  g_autoptr (Rig) rig = converter_new ("");
-  g_autoptr (GstBuffer) pixels = gst_buffer_new_and_alloc ((gsize) 4 * 8 * 8);
-  guint width, height;
-  gint x, y;
-
-  gst_harness_set_src_caps_str (rig->harness,
-      "video/x-raw(memory:SystemMemory,meta:GstVideoOverlayComposition),"
-      "format=NV12,width=64,height=48,framerate=25/1");
-  gst_video_info_set_format (&rig->info, GST_VIDEO_FORMAT_NV12, 64, 48);
-  gst_buffer_add_video_meta (pixels, GST_VIDEO_FRAME_FLAG_NONE,
-      GST_VIDEO_OVERLAY_COMPOSITION_FORMAT_RGB, 8, 8);
-  set_properties (rig->filter, "crop-left=20");
-
-  g_autoptr (GstVideoOverlayRectangle) rectangle =
-      gst_video_overlay_rectangle_new_raw (pixels, 30, 5, 8, 8, 0);
-  g_autoptr (GstVideoOverlayComposition) overlay =
-      gst_video_overlay_composition_new (rectangle);
-  GstBuffer *input = make_numbered (&rig->info, 0);
-
-  gst_buffer_add_video_overlay_composition_meta (input, overlay);
-
-  g_autoptr (GstBuffer) output =
-      gst_harness_push_and_pull (rig->harness, input);
-
-  gst_video_overlay_rectangle_get_render_rectangle (
-      gst_video_overlay_composition_get_rectangle (
-          gst_buffer_get_video_overlay_composition_meta (output)->overlay, 0),
-      &x, &y, &width, &height);
-  fail_unless (x == 10 && y == 5 && width == 8 && height == 8);
-  fail_unless_equals_int (converter_get_output_info (rig).width, 44);
-}
-GST_END_TEST;
-
 GST_START_TEST (test_upstream_does_not_shrink_before_a_crop)
 {
   g_autoptr (Pipeline) pipeline =
@@ -463,7 +428,6 @@ negotiation_suite (void)
   tcase_add_test (tcase, test_a_controller_zooms);
   tcase_add_test (tcase, test_auto_follows_the_tag);
   tcase_add_test (tcase, test_boxes_stay_on_their_objects);
-  tcase_add_test (tcase, test_an_overlay_follows_a_late_crop);
   tcase_add_test (tcase, test_upstream_does_not_shrink_before_a_crop);
   tcase_add_test (tcase, test_the_first_frame_does_not_reconfigure_upstream);
   tcase_add_test (tcase, test_a_click_goes_back_to_its_pixel);

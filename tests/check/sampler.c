@@ -4,7 +4,8 @@
 
 #include "reference/mask.h"
 #include "support/combiner.h"
-#include "support/converter.h"
+#include "support/deinterlacer.h"
+#include "support/overlay.h"
 #include "support/scene.h"
 
 static const gchar *const sampled_formats[] = { "I420", "YUY2", "RGB", "RGBA",
@@ -64,7 +65,7 @@ GST_START_TEST (test_each_kind_of_conversion)
     { "crop-left=3", "NV12,37x11", "BGRA,68x11" },
     { "video-direction=90r", "RGBA,37x11", "A420,5x9" },
     { "method=lanczos", "YUY2,37x12,interlace-mode=interleaved", "v210,23x20" },
-    { "", "P010_10LE,37x11,colorimetry=bt2100-pq", "NV12,20x7" },
+    { "tone-curve=bt2390", "P010_10LE,37x11,colorimetry=bt2100-pq", "NV12,20x7" },
     { "", "NV12,70x6", "BGRA" },
     { "method=bilinear", "NV12,37x11", "BGRA,21x7" },
     { "", "NV12,1200x4", "BGRA,3x2" },
@@ -73,6 +74,51 @@ GST_START_TEST (test_each_kind_of_conversion)
 
   converter_set_caps (rig, cases[__i__][1], cases[__i__][2]);
   converter_check (rig, PATTERN_SCENE, __i__, NULL);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_overlays)
+{
+  static const gchar *const cases[] = { "NV12,37x10,interlace-mode=interleaved",
+    "A420,37x11" };
+  const GstVideoRectangle place = { 21, 3, 20, 9 };
+  g_autoptr (Rig) rig = converter_new ("");
+  g_autoptr (Picture) pixels =
+      overlay_pixels_new (GST_VIDEO_FORMAT_BGRA, 9, 14, PATTERN_NOISE);
+  g_autoptr (GstVideoOverlayComposition) composition =
+      composition_new (pixels, place, 1);
+
+  converter_set_caps (rig, cases[__i__], "");
+  overlay_check (rig, composition, &(Overlay){ pixels, place, 1 }, 0);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_deinterlacing)
+{
+  static const gchar *const cases[][2] = { { "I420", "interlace-mode=interleaved" },
+    { "RGB16", "interlace-mode=alternate" } };
+  g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "method=bwdif");
+
+  rig_set_caps (rig, cases[__i__][0], 37, 11, cases[__i__][1]);
+  deinterlacer_check (rig, PATTERN_NOISE, __i__);
+  rig_set_caps (rig, cases[__i__][0], 1, 1, cases[__i__][1]);
+  deinterlacer_check (rig, PATTERN_NOISE, __i__);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_film)
+{
+  g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "");
+  g_autoptr (GPtrArray) truth = pictures_new ();
+
+  /* One that is smaller than a tile stands still. */
+  rig_set_caps (rig, "GRAY8", __i__ ? 3 : 41, __i__ ? 5 : 36, "interlace-mode=interleaved");
+  add_film (truth, &rig->info, 0, __i__ ? "19" : "32", 10);
+
+  g_autoptr (GPtrArray) outputs = deinterlacer_run (rig, truth, 0, LAYOUT_DEFAULT);
+
+  for (guint n = 7; n < 9; n++)
+    assert_within (truth->pdata[n], outputs->pdata[n], 0, "film");
 }
 GST_END_TEST;
 
@@ -260,6 +306,9 @@ sampler_suite (void)
           (is_full_run () ? G_N_ELEMENTS (sampled_formats) : 1));
   tcase_add_test (tcase, test_alpha_beside_subsampled_chroma);
   tcase_add_loop_test (tcase, test_each_kind_of_conversion, 0, 7);
+  tcase_add_loop_test (tcase, test_overlays, 0, 2);
+  tcase_add_loop_test (tcase, test_deinterlacing, 0, 2);
+  tcase_add_loop_test (tcase, test_film, 0, 2);
   tcase_add_test (tcase, test_grade_of_fields);
   tcase_add_test (tcase, test_a_region_in_the_corner);
   tcase_add_loop_test (tcase, test_masks, 0, 3);

@@ -1,11 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Plays a file or a camera through clfilter: player FILE, URI or /dev/videoN.
- * Keys work in the video's window. */
+/* Plays a file or a camera, and does all its picture work in OpenCL: player FILE,
+ * URI or /dev/videoN, and then a file of subtitles if there is one. Keys work in
+ * the video's window. */
 
 #include <gst/video/navigation.h>
 #include <stdlib.h>
 
 #define SEEK_STEP (5 * GST_SECOND)
+
+/* Formats of 8 bits ask for SDR. With ANY features, a sink that draws subtitles
+ * itself can have them. */
+#define FILTERS \
+  "cldeinterlace ! clfilter name=filter ! " \
+  "clconvertscale video-direction=auto tone-curve=bt2390 ! capsfilter " \
+  "caps=\"video/x-raw(ANY),format={NV12,I420,YV12,YUY2,BGRx,RGBx,BGRA,RGBA}\""
+
+/* Without playbin's own deinterlacer, colour balance, converter and scaler. */
+#define FLAGS "video+audio+text+soft-volume+native-video"
 
 typedef struct {
   GstElement *playbin, *filter;
@@ -152,12 +163,13 @@ main (int argc, char **argv)
 {
   gst_init (&argc, &argv);
 
-  Player player = { gst_element_factory_make ("playbin", NULL),
-    gst_element_factory_make ("clfilter", NULL) };
+  GstElement *filters = gst_parse_bin_from_description_full (
+      FILTERS, TRUE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, NULL);
+  Player player = { gst_element_factory_make ("playbin", NULL) };
 
-  if (argc != 2 || !player.playbin || !player.filter) {
-    g_printerr ("Usage: player FILE|URI|/dev/videoN, with clfilter in "
-                "GST_PLUGIN_PATH\n");
+  if (argc < 2 || argc > 3 || !player.playbin || !filters) {
+    g_printerr ("Usage: player FILE|URI|/dev/videoN [SUBTITLES], with the plugin "
+                "in GST_PLUGIN_PATH\n");
     return EXIT_FAILURE;
   }
 
@@ -167,12 +179,16 @@ main (int argc, char **argv)
     g_print ("%s: %s\n", controls[i].key, controls[i].property);
 
   g_autofree gchar *uri = make_uri (argv[1]);
-  g_autoptr (GstPad) output = gst_element_get_static_pad (player.filter, "src");
+  g_autofree gchar *subtitles = argc > 2 ? make_uri (argv[2]) : NULL;
+  g_autoptr (GstElement) filter = gst_bin_get_by_name (GST_BIN (filters), "filter");
+  g_autoptr (GstPad) output = gst_element_get_static_pad (filter, "src");
 
+  player.filter = filter;
   gst_pad_add_probe (output, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, forward_key,
       player.playbin, NULL);
-  g_object_set (
-      player.playbin, "uri", uri, "video-filter", player.filter, NULL);
+  gst_util_set_object_arg (G_OBJECT (player.playbin), "flags", FLAGS);
+  g_object_set (player.playbin, "uri", uri, "suburi", subtitles, "video-filter",
+      filters, NULL);
   gst_element_set_state (player.playbin, GST_STATE_PLAYING);
 
   int status = run (&player);

@@ -20,10 +20,11 @@
 /* For drawing a sprite. The pairs are for x and y. The middle of the sprite's
  * pixel i lies at origins + i * steps in the picture, whose pixels have their
  * middles on whole numbers. ratios are the picture's pixels for each of the
- * frame's. Only the sprite's pixels from begins up to ends show. */
+ * frame's. Only the sprite's pixels from begins up to ends show. Those after
+ * last_column lie beyond the frame, and repeat it. */
 GST_CL_DEFINE_VALUES (Values,
   float origins[2], steps[2], ratios[2];
-  int begins[2], ends[2];
+  int begins[2], ends[2], last_column;
   int is_alpha_first, is_premultiplied;
   float alpha, decoding[3][4], encoding[3][4];
   GstClToneMap tone_map;
@@ -186,8 +187,8 @@ set_place (const GstClPass *pass, const GstClSprite *own,
   values->origins[1] =
       (gfloat) ((area->y * row_step + look->field + 0.5 - look->y) * down - 0.5);
   values->begins[0] = visible->x - area->x;
-  values->ends[0] = values->begins[0] + visible->w +
- (visible->x + visible->w == pass->target->width ? ALIGNMENT : 0);
+  values->ends[0] = values->begins[0] + visible->w;
+  values->last_column = area->w - 1;
   values->begins[1] = find_row (pass, look, visible->y) - area->y;
   values->ends[1] = find_row (pass, look, visible->y + visible->h) - area->y;
 }

@@ -44,7 +44,7 @@ typedef struct {
 /* 2:2 and 3:2 in each of their phases. All repeat after so many fields. */
 #define GST_CL_N_CADENCES 7
 #define GST_CL_CADENCE_PERIOD 10
-#define GST_CL_RECENT_FIELDS 4
+#define GST_CL_RECENT_FIELDS 8
 
 typedef struct {
   float doubt; /* the dissent of the last few fields */

@@ -124,15 +124,33 @@ compare_change (const evidence_t *evidence, float usual, float share)
       saturate (greater (evidence->change, usual), evidence->floor / 6);
 }
 
+INLINE float
+find_highest (const float *changes, int count)
+{
+  float highest = 0.0f;
+
+  UNROLL (i, GST_CL_RECENT_FIELDS)
+    if (i < count)
+      highest = greater (highest, changes[i]);
+  return highest;
+}
+
+/* The first field of a shot leans to the next one, whatever that is. The field
+ * before it has seen the cut too. */
+INLINE bool
+follows_cut (const evidence_t *evidence, const float *recent)
+{
+  return lesser (evidence->change, recent[0]) >
+      20.0f + 3.0f * find_highest (recent + 1, GST_CL_RECENT_FIELDS - 1);
+}
+
 /* A repeated field changes far less than the fields before it. It is disproved
  * only if it changes about as much as any of them. So a cut decides nothing. */
 INLINE float
 rate_repeat (const evidence_t *evidence, const float *recent, float *exactness)
 {
-  float low = lesser (recent[0], recent[1]), high = 0.0f;
+  float low = lesser (recent[0], recent[1]), high = find_highest (recent, 4);
 
-  UNROLL (i, GST_CL_RECENT_FIELDS)
-    high = greater (high, recent[i]);
   *exactness = greater (compare_change (evidence, low, 0.1f), 0.0f);
   return 3.0f *
       (greater (compare_change (evidence, low, 0.4f), 0.0f) +
@@ -203,8 +221,8 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
   /* Of a field and its repeat, one has been compressed with the own field. */
   int side = place == MIDDLE ? evidence.lean > 0.0f : place == FIRST;
   /* An edit that breaks the cadence shows before the score has fallen. */
-  bool is_broken =
-      place != MIDDLE && evidence.level > 20.0f && place * evidence.lean < 0.25f - 0.1f * exactness;
+  bool is_broken = (place == FIRST && follows_cut (&evidence, recent)) ||
+      (place != MIDDLE && evidence.level > 20.0f && place * evidence.lean < 0.25f);
 
   for (int i = item; i < n_bands; i += GROUP_SIZE) {
     global GstClBandState *own = state->bands + i;

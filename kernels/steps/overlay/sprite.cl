@@ -93,12 +93,13 @@ draw_sprite (
 
     find_taps (values, 1, piece.y, &down);
     for (int x = piece.begin; x < piece.end; x++) {
+      int column = LESSER (x, values->last_column);
       float4 pixel = 0.0f;
       float v[4] = { 0 };
 
-      if (x >= values->begins[0] && x < values->ends[0] &&
+      if (column >= values->begins[0] && column < values->ends[0] &&
           piece.y >= values->begins[1] && piece.y < values->ends[1])
-        pixel = scale_pixel (values, picture, x, &down);
+        pixel = scale_pixel (values, picture, column, &down);
       if (pixel.w > 0.01f) {
         v[ALPHA] = lesser (pixel.w * (1.0f / 255), 1.0f) * values->alpha;
         pixel *= 255.0f / pixel.w;

@@ -91,10 +91,49 @@ to_nits (const Coding *coding, gboolean is_exact, gdouble v, gdouble white)
                 : (exp ((v - 0.5) / a + log (4 * a)) + 1 - 4 * a) / 12);
 }
 
+static gdouble
+to_pq (gdouble nits)
+{
+  return gst_video_transfer_function_encode (
+      GST_VIDEO_TRANSFER_SMPTE2084, nits / 10000);
+}
+
+/* The EETF as the report writes it, with black at 0. */
+static gdouble
+apply_bt2390 (Tone tone, gdouble nits)
+{
+  gdouble e = to_pq (nits) / to_pq (tone.peak);
+  gdouble max_lum = to_pq (tone.white) / to_pq (tone.peak);
+  gdouble ks = 1.5 * max_lum - 0.5;
+
+  if (e > ks) {
+    gdouble t = (e - ks) / (1 - ks);
+
+    e = (2 * t * t * t - 3 * t * t + 1) * ks +
+        (t * t * t - 2 * t * t + t) * (1 - ks) +
+        (-2 * t * t * t + 3 * t * t) * max_lum;
+  }
+  return 10000 *
+      gst_video_transfer_function_decode (
+          GST_VIDEO_TRANSFER_SMPTE2084, e * to_pq (tone.peak));
+}
+
+/* From nits to SDR's linear light. */
+static gdouble
+fit_light (Tone tone, gdouble nits)
+{
+  gdouble top = tone.peak / tone.white, x = MIN (nits / tone.white, top);
+
+  if (tone.curve == CURVE_CLIP)
+    return MIN (x, 1);
+  if (tone.curve == CURVE_BT2390)
+    return apply_bt2390 (tone, x * tone.white) / tone.white;
+  return x * (1 + x / (top * top)) / (1 + x);
+}
+
 /* Between BT.709's and BT.2020's primaries, by BT.2087 and its inverse. */
 void
-map_light (const Coding *from, const Coding *to, gdouble peak, gdouble white,
-    gdouble *v)
+map_light (const Coding *from, const Coding *to, Tone tone, gdouble *v)
 {
   static const gdouble to_wide[3][3] = { { 0.6274039, 0.3292830, 0.0433131 },
     { 0.0690973, 0.9195404, 0.0113623 }, { 0.0163914, 0.0880133, 0.8955953 } };
@@ -108,7 +147,7 @@ map_light (const Coding *from, const Coding *to, gdouble peak, gdouble white,
   gdouble nits[3], y = 0, grey = 0;
 
   for (gint i = 0; i < 3; i++) {
-    nits[i] = to_nits (from, is_exact, CLAMP (v[i], 0, 1), white);
+    nits[i] = to_nits (from, is_exact, CLAMP (v[i], 0, 1), tone.white);
     y += luminances[from->is_wide][i] * nits[i];
   }
   for (gint i = 0; i < 3; i++) {
@@ -136,12 +175,13 @@ map_light (const Coding *from, const Coding *to, gdouble peak, gdouble white,
     return;
   }
 
-  gdouble top = MAX ((from->is_pq ? peak : from->is_hlg ? 1000 : 0) / white, 1);
-  gdouble most = MAX (v[0], MAX (v[1], v[2])), x = MIN (most / white, top);
+  gdouble most = MAX (v[0], MAX (v[1], v[2]));
+
+  tone.peak = MAX (from->is_pq || from->is_hlg ? tone.peak : 0, tone.white);
 
   for (gint i = 0; i < 3; i++) {
     gdouble light =
-        v[i] <= 0 ? 0 : v[i] / most * x * (1 + x / (top * top)) / (1 + x);
+        v[i] <= 0 ? 0 : v[i] / most * fit_light (tone, most);
 
     v[i] = is_exact ? gst_video_transfer_function_encode (to->transfer, light)
                     : pow (light, 1 / 2.4);
@@ -154,5 +194,5 @@ show_colour (const Coding *frame, gdouble *v)
   const Coding sdr = { .transfer = GST_VIDEO_TRANSFER_SRGB };
 
   if (frame->is_pq || frame->is_hlg)
-    map_light (&sdr, frame, 0, 203, v);
+    map_light (&sdr, frame, (Tone){ .white = 203 }, v);
 }

@@ -19,9 +19,16 @@ void from_rgb (const Coding *coding, gdouble *v);
 
 gboolean has_other_light (const Coding *from, const Coding *to);
 
-/* Of R'G'B'. A PQ source's peak and SDR's white are in nits. */
-void map_light (const Coding *from, const Coding *to, gdouble peak,
-    gdouble white, gdouble *v);
+enum { CURVE_REINHARD, CURVE_BT2390, CURVE_CLIP };
+
+/* An HDR source's peak and SDR's white are in nits. */
+typedef struct {
+  gdouble peak, white;
+  gint curve;
+} Tone;
+
+/* Of R'G'B'. */
+void map_light (const Coding *from, const Coding *to, Tone tone, gdouble *v);
 
 /* Makes a user's R'G'B' colour into the frame's. */
 void show_colour (const Coding *frame, gdouble *v);

@@ -302,7 +302,7 @@ reference_convert (const Picture *input, const GstVideoInfo *target,
 
     to_rgb (&from, v);
     if (changes_light)
-      map_light (&from, &to, conversion->peak, conversion->white, v);
+      map_light (&from, &to, conversion->tone, v);
     from_rgb (&to, v);
     for (gint c = 0; c < 3; c++) {
       planes[c].values[i] = v[c];

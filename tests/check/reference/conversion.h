@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "coding.h"
 #include "support/picture.h"
 
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
   gint left, right, top, bottom;
   GstVideoRectangle picture; /* between the borders; all of it if empty */
   guint border;
-  gdouble peak, white;
+  Tone tone;
   gint field; /* that a buffer of alternate fields holds */
 } Conversion;
 

@@ -104,9 +104,9 @@ converter_read (Rig *rig)
   g_object_get (rig->filter, "method", &c.method, "video-direction",
       &c.direction, "crop-left", &c.left, "crop-right", &c.right, "crop-top",
       &c.top, "crop-bottom", &c.bottom, "border-color", &c.border,
-      "source-peak", &c.peak, "sdr-white", &c.white, NULL);
-  if (c.peak == 0)
-    c.peak = 1000;
+      "source-peak", &c.tone.peak, "sdr-white", &c.tone.white, "tone-curve", &c.tone.curve, NULL);
+  if (c.tone.peak == 0)
+    c.tone.peak = 1000;
   return c;
 }
 
