@@ -8,6 +8,9 @@
 /* The pixels that a unit of the main layer is wide, as 2 in YUY2. */
 #define UNIT_PIXELS per_unit (MAIN, LUMA)
 
+/* Added to the target's alpha, so that wholly transparent parts keep their colour. */
+#define LEAST_OPACITY 1e-9f
+
 /* The mean over the pixels of one of the component's samples, from 0 to 1. */
 INLINE float
 read_sprite (const image_t *sprite, int plane, int c, int x, int y)
@@ -35,7 +38,7 @@ blend_unit (
 
   target_read_unit (target, layer, unit, y, samples);
   if (HAS_ALPHA)
-    opacity = samples[slot_of (layer, alpha_of (layer))] *
+    opacity = LEAST_OPACITY + samples[slot_of (layer, alpha_of (layer))] *
         (layer == MAIN ? 1.0f / MAX_CODE : 0.25f / MAX_CODE);
   FOR_EACH_SLOT (slot, layer) {
     int c = component_in (layer, slot), x = column_of (layer, slot, unit);
@@ -50,7 +53,7 @@ blend_unit (
     if (c == ALPHA)
       mix = (alpha + under) * MAX_CODE;
     else if (HAS_ALPHA)
-      mix = alpha > 0.0f ? mix * divide (1.0f, alpha + under) : samples[slot];
+      mix *= divide (1.0f, alpha + under);
     samples[slot] = lesser (mix, MAX_CODE);
   }
   target_write_unit (target, layer, unit, y, samples);

@@ -77,7 +77,7 @@ GST_START_TEST (test_fields_and_light)
 {
   static const gchar *const cases[][2] = {
     { "NV12,64x46,interlace-mode=interleaved", "" },
-    { "NV12,64x46,interlace-mode=alternate", ",,interlace-mode=alternate" },
+    { "NV12,64x48,interlace-mode=alternate", ",,interlace-mode=alternate" },
     { "P010_10LE,64x48,colorimetry=bt2100-pq", "" },
     { "P010_10LE,64x48,colorimetry=bt2100-hlg", "" },
     { "P010_10LE,64x48,colorimetry=bt2100-pq", "NV12" },

@@ -51,12 +51,12 @@ typedef struct {
   int veto;    /* how many more fields the band is not woven for */
 } GstClBandState;
 
-/* What film.cl keeps from field to field. It starts as zeros. */
+/* What film.cl keeps from field to field. It starts as zeros, and each band's
+ * state follows it. */
 typedef struct {
   float scores[GST_CL_N_CADENCES];
   float exactnesses[GST_CL_N_CADENCES]; /* of the latest repeat, from 0 to 1 */
   float changes[GST_CL_RECENT_FIELDS]; /* the latest first */
-  GstClBandState bands[];
 } GstClFilmState;
 
 #endif

@@ -186,6 +186,7 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
       TILE_WORDS;
   float scores[GST_CL_N_CADENCES], recent[GST_CL_RECENT_FIELDS], score = 0.0f;
   float exactnesses[GST_CL_N_CADENCES], exactness = 0.0f;
+  global GstClBandState *states = (global GstClBandState *) (state + 1);
   evidence_t evidence;
 
   evidence.floor = FLOOR;
@@ -225,7 +226,7 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
       (place != MIDDLE && evidence.level > 20.0f && place * evidence.lean < 0.25f);
 
   for (int i = item; i < n_bands; i += GROUP_SIZE) {
-    global GstClBandState *own = state->bands + i;
+    global GstClBandState *own = states + i;
 
     if (score < 0.5f * LOCK_SCORE || is_broken)
       own->doubt = 0.0f;
@@ -235,8 +236,8 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
   }
   GROUP_BARRIER ();
   for (int i = item; i < n_bands; i += GROUP_SIZE) {
-    int veto = state->bands[GREATER (i - 1, 0)].veto | state->bands[i].veto |
-        state->bands[LESSER (i + 1, n_bands - 1)].veto;
+    int veto = states[GREATER (i - 1, 0)].veto | states[i].veto |
+        states[LESSER (i + 1, n_bands - 1)].veto;
 
     bands[i].partner = score < LOCK_SCORE || is_broken || veto
         ? GST_CL_FIELD_OWN
