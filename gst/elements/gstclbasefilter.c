@@ -599,8 +599,8 @@ send_gap (GstBaseTransform *trans, const GstClRequest *request)
   priv->has_dropped = TRUE;
   if (gst_cl_output_queue_drain (priv->runner.queue) &&
       GST_CLOCK_TIME_IS_VALID (request->pts))
-    gst_pad_push_event (trans->srcpad,
-        gst_event_new_gap (request->pts, request->duration));
+    gst_pad_push_event (
+        trans->srcpad, gst_event_new_gap (request->pts, request->duration));
 
   GstFlowReturn result = gst_cl_output_queue_get_result (priv->runner.queue);
 
@@ -699,7 +699,8 @@ run_request (GstBaseTransform *trans, const GstClRequest *request)
   GstFlowReturn result;
 
   if (gst_base_transform_is_qos_enabled (trans) &&
-      gst_cl_stats_drop_if_late (&priv->runner.stats, request->pts, request->duration))
+      gst_cl_stats_drop_if_late (
+          &priv->runner.stats, request->pts, request->duration))
     return drop_late_frame (trans, request);
   do
     result = gst_cl_runner_prepare (&priv->runner, request);
@@ -711,7 +712,8 @@ run_request (GstBaseTransform *trans, const GstClRequest *request)
   if (result == GST_CL_FLOW_DROP)
     return send_gap (trans, request);
   if (klass->inspect)
-    klass->inspect (GST_CL_BASE_FILTER (trans), &priv->settings, request->inputs->buffer);
+    klass->inspect (
+        GST_CL_BASE_FILTER (trans), &priv->settings, request->inputs->buffer);
   return run_job (trans, request);
 }
 

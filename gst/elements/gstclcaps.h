@@ -38,8 +38,8 @@ GstCaps *gst_cl_caps_filter (GstCaps *caps, GstCaps *filter);
 GstCaps *gst_cl_caps_choose_place (GstPad *pad, GstCaps *caps,
     const GstCaps *frames, GstCaps *choices, GType ours);
 
-/* Whether the caps, which need not be fixed, allow interlaced frames, and whether
- * they allow only those. */
+/* Whether the caps, which need not be fixed, allow interlaced frames, and
+ * whether they allow only those. */
 gboolean gst_cl_caps_allow_fields (const GstCaps *caps);
 gboolean gst_cl_caps_are_interlaced (const GstCaps *caps);
 

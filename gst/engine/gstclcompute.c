@@ -162,8 +162,8 @@ use_picture (GstClJob *job, GstClFrame *frame, GstClStore *store)
     if (gst_cl_memory_get_device (copy) == job->device)
       return gst_cl_job_use_memory (job, &frame->resource, copy, FALSE);
   }
-  if (!gst_cl_frame_open (frame, GST_MAP_READ,
-          may_stay ? job->device : NULL, &job->error)) {
+  if (!gst_cl_frame_open (
+          frame, GST_MAP_READ, may_stay ? job->device : NULL, &job->error)) {
     g_prefix_error (&job->error, "%s: ", picture->name);
     return FALSE;
   }
@@ -226,8 +226,9 @@ use_inputs (GstClJob *job, gboolean are_copied)
     GstClStore *store = &g_array_index (job->queue->frames, GstClStore, i + 1);
 
     if (is_copied (job, input) == are_copied &&
-        !(input->picture ? repeat_picture (job, i) || use_picture (job, input, store)
-                         : use_frame (job, input)))
+        !(input->picture
+                ? repeat_picture (job, i) || use_picture (job, input, store)
+                : use_frame (job, input)))
       return FALSE;
   }
   return TRUE;
@@ -268,7 +269,8 @@ launch (GstClJob *job, guint number)
     GstClResource *resource = job->resources->pdata[i];
 
     if (resource->state && resource->first_use == number &&
-        !gst_cl_job_use_memory (job, resource, resource->state, !resource->is_read_only))
+        !gst_cl_job_use_memory (
+            job, resource, resource->state, !resource->is_read_only))
       return FALSE;
   }
 
@@ -281,7 +283,8 @@ launch (GstClJob *job, guint number)
   for (guint i = 0; i < job->resources->len && job->has_state; i++) {
     const GstClResource *resource = job->resources->pdata[i];
 
-    if (resource->state && !resource->is_read_only && resource->last_use == number)
+    if (resource->state && !resource->is_read_only &&
+        resource->last_use == number)
       gst_cl_memory_end_write (resource->state, &job->commands);
   }
   return TRUE;

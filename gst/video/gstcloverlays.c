@@ -30,7 +30,8 @@ GstClBounds
 gst_cl_overlay_place (GstVideoOverlayRectangle *rectangle,
     const GstClGeometry *geometry, gint width, gint height)
 {
-  const GstVideoRectangle *crop = &geometry->crop, *picture = &geometry->picture;
+  const GstVideoRectangle *crop = &geometry->crop,
+                          *picture = &geometry->picture;
   gdouble scales[] = { (gdouble) picture->w / crop->w,
     (gdouble) picture->h / crop->h };
   gboolean is_mirrored =
@@ -45,8 +46,8 @@ gst_cl_overlay_place (GstVideoOverlayRectangle *rectangle,
 
   const Span spans[] = { { x, w }, { y, h } };
   /* Such an overlay is a drawing on the picture, and is cropped with it. */
-  gboolean covers = x <= 0 && y <= 0 && (gdouble) x + w >= width &&
-      (gdouble) y + h >= height;
+  gboolean covers =
+      x <= 0 && y <= 0 && (gdouble) x + w >= width && (gdouble) y + h >= height;
 
   if (geometry->is_transposed)
     scales[0] = scales[1] = MIN (scales[0], scales[1]);

@@ -7,8 +7,8 @@
 #include "gstclgeometry.h"
 
 /* Returns the rectangle's place in the target. It stays upright and readable:
- * a turn or a vertical flip leaves the bottom at the bottom, and a crop moves it
- * back into view. The source has this size. */
+ * a turn or a vertical flip leaves the bottom at the bottom, and a crop moves
+ * it back into view. The source has this size. */
 GstClBounds gst_cl_overlay_place (GstVideoOverlayRectangle *rectangle,
     const GstClGeometry *geometry, gint width, gint height);
 

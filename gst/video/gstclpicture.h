@@ -16,7 +16,7 @@ typedef struct {
   guint32 stream; /* the same for all pictures of one stream */
 
   GMutex lock;
-  GSList *copies; /* of GstBuffer: one on each device that has used it */
+  GSList *copies;      /* of GstBuffer: one on each device that has used it */
   gboolean is_counted; /* as an upload, in some job */
 } GstClPicture;
 

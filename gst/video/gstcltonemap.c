@@ -111,9 +111,9 @@ decode_pq (gdouble signal)
       gst_video_transfer_function_decode (GST_VIDEO_TRANSFER_SMPTE2084, signal);
 }
 
-/* BT.2390's EETF leaves light as it is up to a knee. From there it is a cubic of
- * the PQ signal, which levels out at white. To spare kernels the way through PQ,
- * the shoulder is the polynomial that meets it at Chebyshev's points. */
+/* BT.2390's EETF leaves light as it is up to a knee. From there it is a cubic
+ * of the PQ signal, which levels out at white. To spare kernels the way through
+ * PQ, the shoulder is the polynomial that meets it at Chebyshev's points. */
 static void
 fit_shoulder (GstClToneMap *map, gdouble white, gdouble peak)
 {

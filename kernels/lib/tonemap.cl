@@ -112,8 +112,8 @@ encode_light (const GstClCurve *curve, int kind, float light)
 /* The gain that takes the light scale * rgb to the target's range, from 0 to 1.
  */
 INLINE float
-fit_light (
-    const GstClToneMap *map, int target_kind, bool has_shoulder, const float *rgb, float scale)
+fit_light (const GstClToneMap *map, int target_kind, bool has_shoulder,
+    const float *rgb, float scale)
 {
   float gain = 1.0f / map->target.full_scale;
 
@@ -131,7 +131,8 @@ fit_light (
   float above = x * (1.0f + x * map->bend);
 
   if (has_shoulder) {
-    float stops = rough_log (x), light = map->shoulder[GST_CL_SHOULDER_TERMS - 1];
+    float stops = rough_log (x),
+          light = map->shoulder[GST_CL_SHOULDER_TERMS - 1];
 
     UNROLL (i, GST_CL_SHOULDER_TERMS - 1)
       light = light * stops + map->shoulder[GST_CL_SHOULDER_TERMS - 2 - i];
@@ -140,11 +141,11 @@ fit_light (
   return divide (above, (1.0f + x) * most);
 }
 
-/* Maps the source's R'G'B' to the target's, in place. has_shoulder tells whether
- * the map's knee is below its top. */
+/* Maps the source's R'G'B' to the target's, in place. has_shoulder tells
+ * whether the map's knee is below its top. */
 INLINE void
-map_light (
-    const GstClToneMap *map, int source_kind, int target_kind, bool has_shoulder, float *rgb)
+map_light (const GstClToneMap *map, int source_kind, int target_kind,
+    bool has_shoulder, float *rgb)
 {
   float linear[3], gain = map->source.full_scale;
 

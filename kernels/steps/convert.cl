@@ -178,7 +178,8 @@ clamp_results (int channels, float *v)
 INLINE bool
 has_shoulder (values_t p)
 {
-  return (SOURCE_CURVE == GST_CL_CURVE_PQ || SOURCE_CURVE == GST_CL_CURVE_HLG) &&
+  return (SOURCE_CURVE == GST_CL_CURVE_PQ ||
+             SOURCE_CURVE == GST_CL_CURVE_HLG) &&
       p->tone_map.knee < p->tone_map.top;
 }
 

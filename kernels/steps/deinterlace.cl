@@ -12,7 +12,8 @@
 /* weigh() takes weights in 8192ths, and keeps FRACTION bits below a code. */
 #if HAS_SHORT_LANES
 #define FRACTION 5
-#define weigh(codes, weight) multiply_shorts ((codes) << FRACTION, (weight) << 2)
+#define weigh(codes, weight) \
+  multiply_shorts ((codes) << FRACTION, (weight) << 2)
 #else
 #define FRACTION 13
 #define weigh(codes, weight) ((codes) * (weight))
@@ -63,11 +64,10 @@ interpolate (const step_values_t *values, const lanes_t *own,
     sums[i] = previous[i] + next[i];
 
   lanes_t change = size_of (previous[2] - next[2]);
-  lanes_t motion = most (most (change, ALL (values->least_motion)),
-                       most (size_of (before[0] - own[1]) +
-                               size_of (before[1] - own[2]),
-                           size_of (after[0] - own[1]) +
-                               size_of (after[1] - own[2]))) >>
+  lanes_t motion =
+      most (most (change, ALL (values->least_motion)),
+          most (size_of (before[0] - own[1]) + size_of (before[1] - own[2]),
+              size_of (after[0] - own[1]) + size_of (after[1] - own[2]))) >>
       1;
   lanes_t reach = most (motion, measure_comb (own, sums)) & (motion != ALL (0));
   lanes_t is_steady =
@@ -95,10 +95,9 @@ interpolate_part (const step_values_t *values, const fields_t *fields, int part,
   READ (GST_CL_FIELD_BEFORE, y - 1, before);
   READ (GST_CL_FIELD_AFTER, y - 1, after);
   UNROLL (i, PAIRS) {
-    lanes_t code = IS_LINEAR
-        ? (own[i + 1] + own[i + 2] + ALL (1)) >> 1
-        : interpolate (
-              values, own + i, previous + i, next + i, before + i, after + i);
+    lanes_t code = IS_LINEAR ? (own[i + 1] + own[i + 2] + ALL (1)) >> 1
+                             : interpolate (values, own + i, previous + i,
+                                   next + i, before + i, after + i);
 
     words[i] |= least (most (code, ALL (0)), get_max_code (part))
         << get_part_shift (part);
@@ -116,7 +115,8 @@ INLINE void
 store_row (const rows_t *rows, const fields_t *fields, int x, int y,
     bool is_whole, words_t words)
 {
-  global WORD *word = (global WORD *) (rows->start + (long) y * rows->stride) + x;
+  global WORD *word =
+      (global WORD *) (rows->start + (long) y * rows->stride) + x;
 
   if (y < fields->rows && is_whole)
     *(global words_t *) word = words;

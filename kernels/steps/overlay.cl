@@ -8,7 +8,8 @@
 /* The pixels that a unit of the main layer is wide, as 2 in YUY2. */
 #define UNIT_PIXELS per_unit (MAIN, LUMA)
 
-/* Added to the target's alpha, so that wholly transparent parts keep their colour. */
+/* Added to the target's alpha, so that wholly transparent parts keep their
+ * colour. */
 #define LEAST_OPACITY 1e-9f
 
 /* The mean over the pixels of one of the component's samples, from 0 to 1. */
@@ -38,8 +39,9 @@ blend_unit (
 
   target_read_unit (target, layer, unit, y, samples);
   if (HAS_ALPHA)
-    opacity = LEAST_OPACITY + samples[slot_of (layer, alpha_of (layer))] *
-        (layer == MAIN ? 1.0f / MAX_CODE : 0.25f / MAX_CODE);
+    opacity = LEAST_OPACITY +
+        samples[slot_of (layer, alpha_of (layer))] *
+            (layer == MAIN ? 1.0f / MAX_CODE : 0.25f / MAX_CODE);
   FOR_EACH_SLOT (slot, layer) {
     int c = component_in (layer, slot), x = column_of (layer, slot, unit);
 
@@ -48,7 +50,8 @@ blend_unit (
 
     float alpha = read_sprite (sprite, ALPHA, c, x, y);
     float under = opacity * (1.0f - alpha);
-    float mix = read_sprite (sprite, c, c, x, y) * MAX_CODE + under * samples[slot];
+    float mix =
+        read_sprite (sprite, c, c, x, y) * MAX_CODE + under * samples[slot];
 
     if (c == ALPHA)
       mix = (alpha + under) * MAX_CODE;
@@ -67,8 +70,8 @@ blend_sprite (const image_t *sprite, const image_t *target)
   int x_shift = N_LAYERS > 1 ? target_x_shift : 0;
   int units = (target->width + UNIT_PIXELS - 1) / UNIT_PIXELS;
 
-  FOR_EACH_PIECE (piece, (units + (1 << x_shift) - 1) >> x_shift,
-      target->chroma_rows) {
+  FOR_EACH_PIECE (
+      piece, (units + (1 << x_shift) - 1) >> x_shift, target->chroma_rows) {
     int end = LESSER ((piece.y + 1) << target_y_shift, target->rows);
 
     /* A field can end in a row that has no chroma of its own. */
@@ -79,7 +82,8 @@ blend_sprite (const image_t *sprite, const image_t *target)
         blend_unit (sprite, target, CHROMA, x, piece.y);
     }
     for (int y = piece.y << target_y_shift; y < end; y++) {
-      FOR_EACH_COLUMN (x, piece.begin << x_shift, LESSER (piece.end << x_shift, units))
+      FOR_EACH_COLUMN (
+          x, piece.begin << x_shift, LESSER (piece.end << x_shift, units))
         blend_unit (sprite, target, MAIN, x, y);
     }
   }

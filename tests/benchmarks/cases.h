@@ -10,7 +10,7 @@
 typedef enum {
   ELEMENTS,
   CUDA_ELEMENTS, /* with frames in CUDA memory on both sides */
-  NO_SUBTITLES, /* elements, with frames that have none */
+  NO_SUBTITLES,  /* elements, with frames that have none */
   FFMPEG,
   OPENCV,
   LIBYUV,

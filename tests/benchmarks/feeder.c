@@ -71,8 +71,8 @@ get_frame_size (const Frames *frames)
 gchar *
 add_properties (const gchar *description, const gchar *properties)
 {
-  g_autoptr (GRegex) element =
-      g_regex_new ("\\bcl(filter|kernel|convertscale|deinterlace)\\b", 0, 0, NULL);
+  g_autoptr (GRegex) element = g_regex_new (
+      "\\bcl(filter|kernel|convertscale|deinterlace)\\b", 0, 0, NULL);
   g_autofree gchar *replacement = g_strconcat ("\\0 ", properties, NULL);
 
   return g_regex_replace (element, description, -1, 0, replacement, 0, NULL);
@@ -436,7 +436,8 @@ feeder_new (const gchar *description, const Frames *frames)
       : gst_caps_copy (caps);
 
   if (frames->is_interlaced)
-    gst_caps_set_simple (caps, "interlace-mode", G_TYPE_STRING, "interleaved", NULL);
+    gst_caps_set_simple (
+        caps, "interlace-mode", G_TYPE_STRING, "interleaved", NULL);
   if (frames->has_subtitles)
     self->subtitles = draw_subtitles (&self->info, &self->output_info);
   set_features (caps, output, frames);

@@ -50,8 +50,10 @@ copy_both_ways (const Direction *up, const Direction *down, gdouble seconds)
 
   do {
     for (guint i = 0; i < COPIES_PER_BATCH; i++) {
-      if (i % up->period == 0) status |= clEnqueueWriteBuffer (up->queue, up->on_device, CL_FALSE, 0,
-          up->size, up->data[i / up->period % N_DISTINCT_FRAMES], 0, NULL, NULL);
+      if (i % up->period == 0)
+        status |= clEnqueueWriteBuffer (up->queue, up->on_device, CL_FALSE, 0,
+            up->size, up->data[i / up->period % N_DISTINCT_FRAMES], 0, NULL,
+            NULL);
       status |= clEnqueueReadBuffer (down->queue, down->on_device, CL_FALSE, 0,
           down->size, down->data[i % N_DISTINCT_FRAMES], 0, NULL, NULL);
       status |= clFlush (up->queue) | clFlush (down->queue);
@@ -71,7 +73,8 @@ measure_bus (const gchar *device_name, const Frames *frames, gdouble seconds)
 
   describe_output (frames, &output);
 
-  Direction both[] = { { get_frame_size (frames), count_outputs (frames) }, { output.size, 1 } };
+  Direction both[] = { { get_frame_size (frames), count_outputs (frames) },
+    { output.size, 1 } };
 
   for (Direction *d = both; d < both + 2; d++) {
     gsize size = d->size;
@@ -215,9 +218,10 @@ run_ffmpeg (const gchar *filters, const Frames *frames, guint count)
 gdouble
 measure_ffmpeg (const gchar *filters, const Frames *frames, gdouble seconds)
 {
-  guint few = 2 + count_outputs (frames) *
-      (frames->memory == MEMORY_DEVICE ? N_FRAMES_ON_DEVICE
-                                       : N_DISTINCT_FRAMES);
+  guint few = 2 +
+      count_outputs (frames) *
+          (frames->memory == MEMORY_DEVICE ? N_FRAMES_ON_DEVICE
+                                           : N_DISTINCT_FRAMES);
   gdouble first = run_ffmpeg (filters, frames, few);
   gdouble second = run_ffmpeg (filters, frames, few);
   gdouble start_up = MIN (first, second);

@@ -93,8 +93,9 @@ print_row (const Case *c, gdouble our_rate, const Runner *peer, gdouble rate)
 
   if (c->compares_bytes)
     theirs.format = peer->format;
-  g_print ("| %s | %d%c %s%s | %.0f | %s | ", c->name, c->frames.height, c->frames.is_interlaced ? 'i' : 'p',
-      c->frames.format, memories[c->frames.memory], our_rate, peer->name);
+  g_print ("| %s | %d%c %s%s | %.0f | %s | ", c->name, c->frames.height,
+      c->frames.is_interlaced ? 'i' : 'p', c->frames.format,
+      memories[c->frames.memory], our_rate, peer->name);
   if (rate > 0)
     g_print ("%.*f | %.2f |\n", rate < 100, rate,
         our_rate * get_frame_size (&c->frames) /

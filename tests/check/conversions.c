@@ -259,9 +259,9 @@ static const gchar *const lights[][2] = {
 GST_START_TEST (test_light)
 {
   static const gchar *const settings[] = { "", "source-peak=4000 sdr-white=100",
-    "source-peak=300 sdr-white=300", "tone-curve=bt2390",
-    "source-peak=310", "source-peak=10000 sdr-white=50",
-    "source-peak=0 sdr-white=203", "tone-curve=clip" };
+    "source-peak=300 sdr-white=300", "tone-curve=bt2390", "source-peak=310",
+    "source-peak=10000 sdr-white=50", "source-peak=0 sdr-white=203",
+    "tone-curve=clip" };
   g_autoptr (Rig) rig = converter_new ("");
 
   converter_set_caps (rig, lights[__i__][0], lights[__i__][1]);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* cldeinterlace's pictures: interpolation against the reference, and film against
- * the truth. fields.c tests which frames it makes. */
+/* cldeinterlace's pictures: interpolation against the reference, and film
+ * against the truth. fields.c tests which frames it makes. */
 
 #include "support/deinterlacer.h"
 #include "support/scene.h"
@@ -45,8 +45,8 @@ GST_START_TEST (test_single_fields)
   g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "method=bwdif");
 
   for (guint i = 0; i < 4; i++) {
-    rig_set_caps (
-        rig, i < 2 ? "I420" : "UYVY", 70, 21 + (gint) i, "interlace-mode=alternate");
+    rig_set_caps (rig, i < 2 ? "I420" : "UYVY", 70, 21 + (gint) i,
+        "interlace-mode=alternate");
     deinterlacer_check (rig, PATTERN_NOISE, i);
   }
 }
@@ -151,8 +151,8 @@ GST_START_TEST (test_a_caption_over_film_is_not_woven)
     picture_paste (expected, bwdif->pdata[n], caption);
     if (n >= 40)
       picture_paste (expected, truth->pdata[n], above);
-    fail_unless (
-        picture_compare (expected, outputs->pdata[n]).largest == 0, "field %u", n);
+    fail_unless (picture_compare (expected, outputs->pdata[n]).largest == 0,
+        "field %u", n);
   }
 }
 GST_END_TEST;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Which frames cldeinterlace makes of a stream, with which times, metas and caps.
- * Each field is one grey, by which its frame is known. */
+/* Which frames cldeinterlace makes of a stream, with which times, metas and
+ * caps. Each field is one grey, by which its frame is known. */
 
 #include "support/deinterlacer.h"
 #include "support/pipeline.h"
@@ -278,10 +278,9 @@ assert_metas (GstBuffer *taken, const gchar *captions, guint rate, guint frames)
 GST_START_TEST (test_metas_of_frames)
 {
   g_autoptr (Rig) rig = start ("", MIXED);
-  GstBuffer *frames[] = {
-    make_fields (rig, 0, 1, COMBED | TFF | GST_BUFFER_FLAG_DISCONT, 2),
-    make_fields (rig, 2, 2, 0, 2)
-  };
+  GstBuffer *frames[] = { make_fields (rig, 0, 1,
+                              COMBED | TFF | GST_BUFFER_FLAG_DISCONT, 2),
+    make_fields (rig, 2, 2, 0, 2) };
 
   for (guint i = 0; i < 2; i++) {
     add_metas (frames[i], 'a' + i, 23 + i, 1);
@@ -312,7 +311,8 @@ GST_START_TEST (test_metas_of_single_fields)
   rig_drain (rig);
   assert_output_caps (rig, "framerate", __i__ ? "25/1" : "50/1");
   for (gint n = 0; n < 4 && !__i__; n++)
-    assert_metas (pull_field (rig, n, n, 1), (gchar[]){ (gchar) ('a' + n), 0 }, 50, n);
+    assert_metas (
+        pull_field (rig, n, n, 1), (gchar[]){ (gchar) ('a' + n), 0 }, 50, n);
   for (gint n = 1; n < 4 && __i__; n += 2)
     assert_metas (pull_field (rig, n, n, 2), n == 1 ? "ab" : "cd", 25, n / 2);
 }
@@ -362,7 +362,8 @@ GST_START_TEST (test_latency)
     rig_configure (rig, cases[i].properties);
     rig_set_caps (rig, "GRAY8", 32, 16, cases[i].fields);
 
-    g_autoptr (GstMessage) message = pop_message (rig->bus, GST_MESSAGE_LATENCY);
+    g_autoptr (GstMessage) message =
+        pop_message (rig->bus, GST_MESSAGE_LATENCY);
 
     fail_unless (message);
     fail_unless_equals_uint64 (
@@ -444,7 +445,8 @@ GST_END_TEST;
 GST_START_TEST (test_errors_name_their_cause)
 {
   static const gchar *const cases[][2] = {
-    { INTERLEAVED " ! cldeinterlace ! video/x-raw,framerate=25/1", "fields=auto" },
+    { INTERLEAVED " ! cldeinterlace ! video/x-raw,framerate=25/1",
+        "fields=auto" },
     { INTERLEAVED " ! cldeinterlace mode=auto-strict ! capsfilter name=late",
         "no progressive frames" },
     { "interlace-mode=fields ! cldeinterlace", "interlace-mode=fields" },
@@ -466,8 +468,8 @@ GST_START_TEST (test_errors_name_their_cause)
   g_autoptr (GstMessage) error = gst_bus_timed_pop_filtered (
       pipeline->bus, 60 * GST_SECOND, GST_MESSAGE_ERROR);
 
-  fail_unless (
-      error && strstr (get_text (error), cases[__i__][1]), "%s", get_text (error));
+  fail_unless (error && strstr (get_text (error), cases[__i__][1]), "%s",
+      get_text (error));
   gst_element_set_state (pipeline->top, GST_STATE_NULL);
 }
 GST_END_TEST;
@@ -526,7 +528,8 @@ fields_suite (void)
   tcase_add_test (tcase, test_a_change_that_downstream_refuses_is_a_warning);
   tcase_add_loop_test (tcase, test_errors_name_their_cause, 0, 5);
   tcase_add_test (tcase, test_a_format_that_the_device_lacks_is_named);
-  tcase_add_loop_test (tcase, test_a_pool_that_cannot_grow_is_large_enough, 0, 2);
+  tcase_add_loop_test (
+      tcase, test_a_pool_that_cannot_grow_is_large_enough, 0, 2);
   return suite;
 }
 

@@ -83,7 +83,8 @@ GST_START_TEST (test_property_tables)
 {
   static const gchar *const pages[][2] = { { "clfilter", "clfilter.md" },
     { "clkernel", "clkernel.md" }, { "clconvertscale", "clconvertscale.md" },
-    { "cldeinterlace", "cldeinterlace.md" }, { "clupload", NULL }, { "cldownload", NULL } };
+    { "cldeinterlace", "cldeinterlace.md" }, { "clupload", NULL },
+    { "cldownload", NULL } };
   g_autoptr (GstElement) element = make_element (pages[__i__][0], "");
   g_autofree gchar *own = pages[__i__][1] ? read_page (pages[__i__][1]) : NULL;
   g_autofree gchar *common = read_page ("elements.md");

@@ -31,7 +31,8 @@ static const gchar *const kinds[] = { "NV12", "BGRx", "I420", "BGRA", "YUY2",
 GST_START_TEST (test_kinds_of_format)
 {
   static const GstVideoRectangle places[] = { { 7, 5, 41, 13 },
-    { 40, 17, 41, 13 }, { -9, -3, 41, 13 }, { 0, 0, 67, 27 }, { 13, 9, 17, 5 } };
+    { 40, 17, 41, 13 }, { -9, -3, 41, 13 }, { 0, 0, 67, 27 },
+    { 13, 9, 17, 5 } };
   g_autoptr (Rig) rig = converter_new ("");
   g_autoptr (Picture) pixels = overlay_pixels_new (BGRA, 41, 13, PATTERN_NOISE);
   g_autofree gchar *caps = g_strconcat (
@@ -138,7 +139,8 @@ GST_START_TEST (test_yuv_and_premultiplied_pixels)
       AT (multiplied, c, x, y) *= AT (rgb, 3, x, y) / 255;
   }
 
-  g_autoptr (GstBuffer) buffer = picture_to_buffer (multiplied, LAYOUT_UNALIGNED);
+  g_autoptr (GstBuffer) buffer =
+      picture_to_buffer (multiplied, LAYOUT_UNALIGNED);
   g_autoptr (GstVideoOverlayRectangle) rectangle =
       gst_video_overlay_rectangle_new_raw (buffer, place.x, place.y, place.w,
           place.h, GST_VIDEO_OVERLAY_FORMAT_FLAG_PREMULTIPLIED_ALPHA);
@@ -155,7 +157,8 @@ GST_START_TEST (test_rectangles_that_move)
   g_autoptr (Rig) rig = converter_new ("queue-depth=4");
   g_autoptr (Picture) pixels = overlay_pixels_new (BGRA, 20, 10, PATTERN_NOISE);
   const GstVideoRectangle fixed = { 20, 20, 20, 10 };
-  g_autoptr (GstVideoOverlayComposition) still = composition_new (pixels, fixed, 1);
+  g_autoptr (GstVideoOverlayComposition) still =
+      composition_new (pixels, fixed, 1);
 
   converter_set_caps (rig, "BGRx,64x48", "");
   for (gint n = 0; n < 30; n++) {
@@ -164,10 +167,12 @@ GST_START_TEST (test_rectangles_that_move)
     GstBuffer *input = make_numbered (&rig->info, n);
 
     gst_video_overlay_rectangle_set_render_rectangle (
-        gst_video_overlay_composition_get_rectangle (moving, 0), n, n, 20 + n % 3 * 10, 10);
+        gst_video_overlay_composition_get_rectangle (moving, 0), n, n,
+        20 + n % 3 * 10, 10);
     gst_buffer_add_video_overlay_composition_meta (input, still);
     gst_buffer_add_video_overlay_composition_meta (input, moving);
-    fail_unless_equals_int (gst_harness_push (rig->harness, input), GST_FLOW_OK);
+    fail_unless_equals_int (
+        gst_harness_push (rig->harness, input), GST_FLOW_OK);
   }
   for (gint n = 0; n < 30; n++) {
     g_autoptr (GstBuffer) buffer = gst_harness_pull (rig->harness);
@@ -200,7 +205,8 @@ GST_START_TEST (test_an_overlay_is_uploaded_and_drawn_once)
 
     /* The last frame has it elsewhere. */
     gst_video_overlay_rectangle_set_render_rectangle (
-        gst_video_overlay_composition_get_rectangle (copy, 0), n / 4, 0, 20, 10);
+        gst_video_overlay_composition_get_rectangle (copy, 0), n / 4, 0, 20,
+        10);
     gst_buffer_add_video_overlay_composition_meta (input, copy);
     picture_free (converter_run (rig, input));
     n_writes[n] = driver.n_writes - before.n_writes;
@@ -260,12 +266,14 @@ GST_START_TEST (test_filters_leave_it_alone)
   g_autoptr (GstVideoOverlayComposition) composition =
       composition_new (pixels, (GstVideoRectangle){ 5, 40, 20, 4 }, 1);
   g_autoptr (GstCaps) caps = gst_caps_from_string (OVERLAID SMALL);
-  g_autoptr (GstCaps) accepted = gst_pad_peer_query_caps (harness->srcpad, caps);
+  g_autoptr (GstCaps) accepted =
+      gst_pad_peer_query_caps (harness->srcpad, caps);
   GstVideoInfo info;
 
   fail_if (gst_caps_is_empty (accepted));
   gst_harness_set_live (harness, FALSE);
-  gst_harness_set_sink_caps_str (harness, "video/x-raw,format=BGRx,width=128,height=96");
+  gst_harness_set_sink_caps_str (
+      harness, "video/x-raw,format=BGRx,width=128,height=96");
   gst_harness_set_src_caps (harness, gst_caps_ref (caps));
   gst_video_info_set_format (&info, GST_VIDEO_FORMAT_BGRx, 128, 96);
 

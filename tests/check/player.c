@@ -200,6 +200,87 @@ GST_START_TEST (test_a_lone_frame_prerolls)
 }
 GST_END_TEST;
 
+/* The recipe's player, on a still picture that is interlaced. */
+static Pipeline *
+open_recipe (const gchar *playbin)
+{
+  g_autofree gchar *clip = make_scratch_path ("fields.mkv");
+  g_autofree gchar *uri = gst_filename_to_uri (clip, NULL);
+  g_autofree gchar *path =
+      g_build_filename (g_getenv ("DOCS"), "recipes.md", NULL);
+  g_autofree gchar *page = NULL;
+  g_auto (GStrv) words = NULL;
+  g_autoptr (Pipeline) recorder = pipeline_new (
+      "videotestsrc num-buffers=%d pattern=zone-plate kx2=20 ky2=20 "
+      "! " SMALL_CAPS
+      ",interlace-mode=interleaved ! matroskamux ! filesink location=\"%s\"",
+      N_FRAMES, clip);
+  Pipeline *player = pipeline_new ("%s uri=%s", playbin, uri);
+
+  pipeline_set_state (recorder, GST_STATE_PLAYING);
+  pipeline_wait_for (recorder, GST_MESSAGE_EOS);
+  fail_unless (g_file_get_contents (path, &page, NULL, NULL));
+
+  gchar *properties = strstr (strstr (page, "## Play"), "flags=");
+
+  *strstr (properties, "```") = 0;
+  fail_unless (g_shell_parse_argv (properties, NULL, &words, NULL));
+  gst_util_set_object_arg (
+      G_OBJECT (player->top), "flags", strchr (words[0], '=') + 1);
+
+  GstElement *filters =
+      gst_parse_bin_from_description (strchr (words[1], '=') + 1, TRUE, NULL);
+
+  player->filter =
+      gst_bin_get_by_interface (GST_BIN (filters), GST_TYPE_VIDEO_DIRECTION);
+  player->sink = gst_object_ref_sink (gst_parse_launch (SINK, NULL));
+  g_object_set (
+      player->top, "video-filter", filters, "video-sink", player->sink, NULL);
+  preroll (player);
+  return player;
+}
+
+/* All frames must have the picture, or else the first one sets it. */
+static void
+expect_fields (Pipeline *player, gint from, gint to, Picture **picture)
+{
+  for (gint n = from; n < to; n++) {
+    g_autoptr (GstSample) sample = NULL;
+    GstVideoInfo info;
+
+    g_signal_emit_by_name (
+        player->sink, "try-pull-sample", 120 * GST_SECOND, &sample);
+    fail_unless (sample, "field %d is missing", n);
+
+    GstBuffer *buffer = gst_sample_get_buffer (sample);
+
+    gst_video_info_from_caps (&info, gst_sample_get_caps (sample));
+    fail_if (GST_VIDEO_INFO_IS_INTERLACED (&info));
+    fail_unless_equals_uint64 (GST_BUFFER_PTS (buffer), n * FRAME_DURATION / 2);
+
+    g_autoptr (Picture) output = picture_read (&info, buffer);
+
+    *picture = *picture ?: picture_copy (output);
+    assert_within (*picture, output, 0, "a still picture");
+  }
+}
+
+GST_START_TEST (test_the_recipe_gives_every_field)
+{
+  g_autoptr (Pipeline) player = open_recipe (__i__ ? "playbin3" : "playbin");
+  g_autoptr (Picture) picture = NULL;
+
+  pipeline_set_state (player, GST_STATE_PLAYING);
+  expect_fields (player, 0, 10, &picture);
+  pipeline_set_state (player, GST_STATE_PAUSED);
+  pipeline_seek (
+      player, 1, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, 40, N_FRAMES);
+  pipeline_set_state (player, GST_STATE_PLAYING);
+  expect_fields (player, 80, 2 * N_FRAMES, &picture);
+  pipeline_wait_for (player, GST_MESSAGE_EOS);
+}
+GST_END_TEST;
+
 static Suite *
 player_suite (void)
 {
@@ -215,6 +296,7 @@ player_suite (void)
   tcase_add_loop_test (tcase, test_the_player_drives_color_balance, 0, 2);
   tcase_add_test (tcase, test_rates_and_reverse);
   tcase_add_test (tcase, test_a_lone_frame_prerolls);
+  tcase_add_loop_test (tcase, test_the_recipe_gives_every_field, 0, 2);
   return suite;
 }
 

@@ -65,7 +65,8 @@ GST_START_TEST (test_each_kind_of_conversion)
     { "crop-left=3", "NV12,37x11", "BGRA,68x11" },
     { "video-direction=90r", "RGBA,37x11", "A420,5x9" },
     { "method=lanczos", "YUY2,37x12,interlace-mode=interleaved", "v210,23x20" },
-    { "tone-curve=bt2390", "P010_10LE,37x11,colorimetry=bt2100-pq", "NV12,20x7" },
+    { "tone-curve=bt2390", "P010_10LE,37x11,colorimetry=bt2100-pq",
+        "NV12,20x7" },
     { "", "NV12,70x6", "BGRA" },
     { "method=bilinear", "NV12,37x11", "BGRA,21x7" },
     { "", "NV12,1200x4", "BGRA,3x2" },
@@ -95,7 +96,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_deinterlacing)
 {
-  static const gchar *const cases[][2] = { { "I420", "interlace-mode=interleaved" },
+  static const gchar *const cases[][2] = { { "I420",
+                                               "interlace-mode=interleaved" },
     { "RGB16", "interlace-mode=alternate" } };
   g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "method=bwdif");
 
@@ -112,10 +114,12 @@ GST_START_TEST (test_film)
   g_autoptr (GPtrArray) truth = pictures_new ();
 
   /* One that is smaller than a tile stands still. */
-  rig_set_caps (rig, "GRAY8", __i__ ? 3 : 41, __i__ ? 5 : 36, "interlace-mode=interleaved");
+  rig_set_caps (rig, "GRAY8", __i__ ? 3 : 41, __i__ ? 5 : 36,
+      "interlace-mode=interleaved");
   add_film (truth, &rig->info, 0, __i__ ? "19" : "32", 10);
 
-  g_autoptr (GPtrArray) outputs = deinterlacer_run (rig, truth, 0, LAYOUT_DEFAULT);
+  g_autoptr (GPtrArray) outputs =
+      deinterlacer_run (rig, truth, 0, LAYOUT_DEFAULT);
 
   for (guint n = 7; n < 9; n++)
     assert_within (truth->pdata[n], outputs->pdata[n], 0, "film");

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Plays a file or a camera, and does all its picture work in OpenCL: player FILE,
- * URI or /dev/videoN, and then a file of subtitles if there is one. Keys work in
- * the video's window. */
+/* Plays a file or a camera, and does all its picture work in OpenCL: player
+ * FILE, URI or /dev/videoN, and then a file of subtitles if there is one. Keys
+ * work in the video's window. */
 
 #include <gst/video/navigation.h>
 #include <stdlib.h>
@@ -10,8 +10,8 @@
 
 /* Formats of 8 bits ask for SDR. With ANY features, a sink that draws subtitles
  * itself can have them. */
-#define FILTERS \
-  "cldeinterlace ! clfilter name=filter ! " \
+#define FILTERS                                                         \
+  "cldeinterlace ! clfilter name=filter ! "                             \
   "clconvertscale video-direction=auto tone-curve=bt2390 ! capsfilter " \
   "caps=\"video/x-raw(ANY),format={NV12,I420,YV12,YUY2,BGRx,RGBx,BGRA,RGBA}\""
 
@@ -168,8 +168,9 @@ main (int argc, char **argv)
   Player player = { gst_element_factory_make ("playbin", NULL) };
 
   if (argc < 2 || argc > 3 || !player.playbin || !filters) {
-    g_printerr ("Usage: player FILE|URI|/dev/videoN [SUBTITLES], with the plugin "
-                "in GST_PLUGIN_PATH\n");
+    g_printerr (
+        "Usage: player FILE|URI|/dev/videoN [SUBTITLES], with the plugin "
+        "in GST_PLUGIN_PATH\n");
     return EXIT_FAILURE;
   }
 
@@ -180,7 +181,8 @@ main (int argc, char **argv)
 
   g_autofree gchar *uri = make_uri (argv[1]);
   g_autofree gchar *subtitles = argc > 2 ? make_uri (argv[2]) : NULL;
-  g_autoptr (GstElement) filter = gst_bin_get_by_name (GST_BIN (filters), "filter");
+  g_autoptr (GstElement) filter =
+      gst_bin_get_by_name (GST_BIN (filters), "filter");
   g_autoptr (GstPad) output = gst_element_get_static_pad (filter, "src");
 
   player.filter = filter;

@@ -313,14 +313,14 @@ list_inputs (GstBaseTransform *trans, GstCaps *output)
       : gst_caps_merge (g_steal_pointer (&same), result);
 }
 
-/* Downstream is not offered the input's own frames, or it could not be told which
- * colorimetry it has asked for. It is offered progressive ones, so that a link
- * that needs those can be made, and fails with an error that says why. */
+/* Downstream is not offered the input's own frames, or it could not be told
+ * which colorimetry it has asked for. It is offered progressive ones, so that a
+ * link that needs those can be made, and fails with an error that says why. */
 static GstCaps *
 list_outputs (GstBaseTransform *trans, GstCaps *input)
 {
-  g_autoptr (GstCaps) either =
-      gst_caps_merge (gst_caps_copy (input), gst_cl_caps_remove_overlay (input));
+  g_autoptr (GstCaps) either = gst_caps_merge (
+      gst_caps_copy (input), gst_cl_caps_remove_overlay (input));
   g_autoptr (GstCaps) same =
       PARENT_CLASS->transform_caps (trans, GST_PAD_SINK, either, NULL);
   GstCaps *result = gst_cl_convert_caps_widen (same);
@@ -372,7 +372,8 @@ fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
   g_autoptr (GstCaps) previous = gst_pad_get_current_caps (trans->srcpad);
   GstVideoInfo source;
 
-  if (gst_cl_caps_name_overlay (caps) && !gst_cl_peer_names_overlay (trans->srcpad))
+  if (gst_cl_caps_name_overlay (caps) &&
+      !gst_cl_peer_names_overlay (trans->srcpad))
     gst_caps_take (&frames, gst_cl_caps_remove_overlay (frames));
 
   /* If the geometry cannot be had, set_caps() says why. */
@@ -429,7 +430,8 @@ set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
       (target.width != self->target.width ||
           target.height != self->target.height))
     gst_base_transform_reconfigure_sink (trans);
-  self->expects_overlay = self->has_overlay || gst_cl_caps_name_overlay (incaps);
+  self->expects_overlay =
+      self->has_overlay || gst_cl_caps_name_overlay (incaps);
   g_atomic_int_set (&self->knows_peer, FALSE);
   self->source = source;
   self->target = target;
@@ -579,7 +581,9 @@ gst_cl_convert_scale_get_property (
 static void
 gst_cl_convert_scale_class_init (GstClConvertScaleClass *klass)
 {
-  static const GstClStep *const steps[] = { [CONVERT] = &gst_cl_convert_step, [OVERLAY] = &gst_cl_overlay_step, NULL };
+  static const GstClStep *const steps[] = {
+    [CONVERT] = &gst_cl_convert_step, [OVERLAY] = &gst_cl_overlay_step, NULL
+  };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
 

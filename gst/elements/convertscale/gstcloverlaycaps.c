@@ -24,7 +24,8 @@ gst_cl_caps_name_overlay (const GstCaps *caps)
 }
 
 static gboolean
-set_feature (GstCapsFeatures *features, GstStructure *structure, gpointer is_set)
+set_feature (
+    GstCapsFeatures *features, GstStructure *structure, gpointer is_set)
 {
   gst_cl_caps_features_set (features, FEATURE, *(const gboolean *) is_set);
   return TRUE;
@@ -96,9 +97,9 @@ gst_cl_propose_overlay (GstQuery *query, const GstVideoInfo *output)
     gst_query_remove_nth_allocation_meta (query, index);
   }
 
-  g_autoptr (GstStructure) size = gst_structure_new (
-      "GstVideoOverlayCompositionMeta", "width", G_TYPE_UINT, output->width,
-      "height", G_TYPE_UINT, output->height, NULL);
+  g_autoptr (GstStructure) size =
+      gst_structure_new ("GstVideoOverlayCompositionMeta", "width", G_TYPE_UINT,
+          output->width, "height", G_TYPE_UINT, output->height, NULL);
 
   gst_query_add_allocation_meta (query, API, size);
 }

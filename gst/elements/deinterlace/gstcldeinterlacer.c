@@ -122,7 +122,8 @@ update_latency (GstClDeinterlace *self)
 {
   const GstVideoInfo *source = &self->source;
   GstClockTime frame = source->fps_n > 0
-      ? gst_util_uint64_scale_int_ceil (GST_SECOND, source->fps_d, source->fps_n)
+      ? gst_util_uint64_scale_int_ceil (
+            GST_SECOND, source->fps_d, source->fps_n)
       : GST_CL_USUAL_DURATION;
   GstClockTime latency = get_reach (self) > 0 ? frame : 0;
 

@@ -12,7 +12,8 @@
 static GstCaps *
 select_modes (const GstCaps *caps, const gchar *modes)
 {
-  g_autofree gchar *text = g_strconcat ("video/x-raw(ANY), " MODE "=", modes, NULL);
+  g_autofree gchar *text =
+      g_strconcat ("video/x-raw(ANY), " MODE "=", modes, NULL);
   g_autoptr (GstCaps) wanted = gst_caps_from_string (text);
 
   return gst_caps_intersect_full (
@@ -40,7 +41,8 @@ scale_rates (GValue *rates, gint n, gint d) /* NOLINT(misc-no-recursion) */
   }
 }
 
-/* Adds frames like those of the caps, with other modes and n/d of their rate. */
+/* Adds frames like those of the caps, with other modes and n/d of their rate.
+ */
 static void
 add_changed (
     GstCaps **result, const GstCaps *caps, const gchar *modes, gint n, gint d)
@@ -60,7 +62,8 @@ add_changed (
 static gboolean
 may_double (GstClFieldRules rules)
 {
-  return rules.fields == GST_CL_FIELDS_ALL || rules.fields == GST_CL_FIELDS_AUTO;
+  return rules.fields == GST_CL_FIELDS_ALL ||
+      rules.fields == GST_CL_FIELDS_AUTO;
 }
 
 static gboolean
@@ -107,8 +110,8 @@ select_passing (const GstCaps *caps, GstClFieldRules rules)
   return is_forced (rules) ? gst_caps_new_empty () : gst_caps_copy (caps);
 }
 
-/* Downstream is also offered the input's own rate. A link that needs it can then
- * be made, and fails with an error that says why. */
+/* Downstream is also offered the input's own rate. A link that needs it can
+ * then be made, and fails with an error that says why. */
 GstCaps *
 gst_cl_field_caps_transform (
     const GstCaps *caps, GstPadDirection direction, GstClFieldRules rules)
@@ -174,7 +177,8 @@ check_rate (const GstCaps *input, const GstCaps *accepted,
           "take. %s",
           best,
           rules.fields == GST_CL_FIELDS_ALL
-              ? "Set fields=auto to allow the input's own rate, or add videorate"
+              ? "Set fields=auto to allow the input's own rate, or add "
+                "videorate"
               : "Add videorate");
 }
 
@@ -182,7 +186,9 @@ gboolean
 gst_cl_field_caps_check (const GstCaps *input, const GstCaps *accepted,
     GstClFieldRules rules, GError **error)
 {
-  const gchar *format = gst_caps_get_size (input) == 0 || !gst_structure_has_name (gst_caps_get_structure (input, 0), "video/x-raw")
+  const gchar *format = gst_caps_get_size (input) == 0 ||
+          !gst_structure_has_name (
+              gst_caps_get_structure (input, 0), "video/x-raw")
       ? NULL
       : gst_structure_get_string (gst_caps_get_structure (input, 0), "format");
 
@@ -196,9 +202,11 @@ gst_cl_field_caps_check (const GstCaps *input, const GstCaps *accepted,
       !(is_forced (rules) || gst_cl_caps_are_interlaced (input)))
     return TRUE;
   if (!gst_cl_caps_allow (input, MODE, EITHER))
-    return !gst_cl_caps_allow_fields (input) || refuse (error,
-        "Frames with interlace-mode=fields cannot be deinterlaced; the mode must "
-        "be interleaved, mixed or alternate");
+    return !gst_cl_caps_allow_fields (input) ||
+        refuse (error,
+            "Frames with interlace-mode=fields cannot be deinterlaced; the "
+            "mode must "
+            "be interleaved, mixed or alternate");
   if (gst_cl_caps_allow (accepted, MODE, PROGRESSIVE))
     return check_rate (input, accepted, rules, error);
   return rules.mode == GST_CL_MODE_AUTO || gst_caps_is_empty (accepted) ||

@@ -19,7 +19,7 @@ GstCaps *gst_cl_field_caps_transform (
 GstCaps *gst_cl_field_caps_list_outputs (
     const GstCaps *input, GstClFieldRules rules);
 
-/* Fails if the input's fields, or the rate that they give, are the reason why it
- * cannot be made into caps that downstream accepts. */
+/* Fails if the input's fields, or the rate that they give, are the reason why
+ * it cannot be made into caps that downstream accepts. */
 gboolean gst_cl_field_caps_check (const GstCaps *input, const GstCaps *accepted,
     GstClFieldRules rules, GError **error);

@@ -5,8 +5,8 @@
 
 #include "gstclfieldqueue.h"
 
-/* For a writable frame that has the flags and metas of a field's buffer, or that
- * is progressive itself; field is then NULL. */
+/* For a writable frame that has the flags and metas of a field's buffer, or
+ * that is progressive itself; field is then NULL. */
 void gst_cl_field_metas_make_progressive (
     GstBuffer *frame, const GstClField *field, gboolean is_doubled);
 

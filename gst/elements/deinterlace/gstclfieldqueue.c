@@ -28,8 +28,8 @@ count_fields (GstBuffer *buffer, const GstVideoInfo *info)
   return GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_RFF) ? 3 : 2;
 }
 
-/* A stream that nobody marked as interlaced has no flags to go by, and top field
- * first is the more common order. */
+/* A stream that nobody marked as interlaced has no flags to go by, and top
+ * field first is the more common order. */
 static gboolean
 is_bottom_first (
     GstBuffer *buffer, const GstVideoInfo *info, GstClDeinterlaceOrder order)

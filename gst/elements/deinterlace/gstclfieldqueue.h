@@ -36,13 +36,14 @@ void gst_cl_field_queue_add (GstClFieldQueue *queue, GstBuffer *buffer,
     const GstSegment *segment);
 
 /* Takes an event, and returns TRUE, if it has to wait for a field. */
-gboolean gst_cl_field_queue_hold_event (GstClFieldQueue *queue, GstEvent *event);
+gboolean gst_cl_field_queue_hold_event (
+    GstClFieldQueue *queue, GstEvent *event);
 
 /* Returns the first field that is not done, if so many fields follow it. */
 GstClField *gst_cl_field_queue_peek (GstClFieldQueue *queue, guint reach);
 
-/* For that field: gives each input a reference to a buffer. Where a neighbour is
- * missing, another field stands in. */
+/* For that field: gives each input a reference to a buffer. Where a neighbour
+ * is missing, another field stands in. */
 GstClFieldJob gst_cl_field_queue_fill_inputs (
     GstClFieldQueue *queue, GstClInput inputs[GST_CL_N_FIELDS]);
 

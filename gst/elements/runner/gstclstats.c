@@ -91,7 +91,8 @@ gst_cl_stats_note_qos (GstClStats *stats, GstEvent *event)
 }
 
 gboolean
-gst_cl_stats_drop_if_late (GstClStats *stats, GstClockTime pts, GstClockTime duration)
+gst_cl_stats_drop_if_late (
+    GstClStats *stats, GstClockTime pts, GstClockTime duration)
 {
   GstElement *filter = stats->owner->element;
   const GstSegment *segment = stats->owner->segment;

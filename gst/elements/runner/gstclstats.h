@@ -39,7 +39,8 @@ void gst_cl_stats_note_wait (
     GstClStats *stats, GstClockTime running_time, GstClockTime wait);
 
 /* Returns TRUE, and says so on the bus, if the frame would arrive too late. */
-gboolean gst_cl_stats_drop_if_late (GstClStats *stats, GstClockTime pts, GstClockTime duration);
+gboolean gst_cl_stats_drop_if_late (
+    GstClStats *stats, GstClockTime pts, GstClockTime duration);
 
 void gst_cl_stats_note_filtered (
     GstClStats *stats, const GstClJob *job, GstClockTime time);

@@ -31,7 +31,8 @@ typedef struct {
   gboolean keeps_alpha; /* the input and the output both have alpha */
   /* No frame may skip the step: it crops, or the tag already says upright. */
   gboolean is_urgent;
-  /* The step is on only to copy frames for an overlay, and this one has none. */
+  /* The step is on only to copy frames for an overlay, and this one has none.
+   */
   gboolean is_idle;
 } GstClConversion;
 

@@ -53,8 +53,8 @@ static const GstClProperty properties[] = {
 
 /* The arrays are for each plane, whose width counts words. row_shift leads from
  * a frame's rows to an input's. Kernels take the picture for moving, and its
- * neighbours for changing, by at least least_motion and least_change. n_bands is
- * 0 unless film is sought. */
+ * neighbours for changing, by at least least_motion and least_change. n_bands
+ * is 0 unless film is sought. */
 GST_CL_DEFINE_VALUES (Values,
     int n_planes, widths[4], rows[4], y_shifts[4], first_items[4], n_items;
     int row_shift, parity, number, n_bands, least_motion, least_change;);
@@ -216,8 +216,8 @@ find_film (GstClPassStep *self, gsize n_bands)
       gst_cl_job_add_scratch (pass->scope.job,
           &(GstClLayout){ .size = n_bands * sizeof (GstClBand) }));
   gst_cl_bind_memory (&pass->scope, &state, &((History *) self->history)->state,
-      &(GstClLayout){
-          .size = sizeof (GstClFilmState) + n_bands * sizeof (GstClBandState) });
+      &(GstClLayout){ .size = sizeof (GstClFilmState) +
+              n_bands * sizeof (GstClBandState) });
   gst_cl_pass_dispatch (pass, &film_kernels[0], n_bands);
   gst_cl_pass_dispatch (pass, &film_kernels[1], 1);
 }

@@ -10,7 +10,8 @@
 #include "video/gstcloverlays.h"
 #include "video/gstcltonemap.h"
 
-/* A sprite starts and ends on whole blocks of any format, also in each field. */
+/* A sprite starts and ends on whole blocks of any format, also in each field.
+ */
 #define ALIGNMENT 4
 
 /* A rectangle is not scaled by less than this share, if that is only rounding.
@@ -58,8 +59,8 @@ describe_pixels (
   const GstClImage *video = pass->plan->input;
 
   gst_video_info_set_format (info, meta->format, meta->width, meta->height);
-  info->colorimetry = (GstVideoColorimetry){ .primaries =
-                                                 GST_VIDEO_COLOR_PRIMARIES_BT709 };
+  info->colorimetry =
+      (GstVideoColorimetry){ .primaries = GST_VIDEO_COLOR_PRIMARIES_BT709 };
   if (GST_VIDEO_INFO_IS_YUV (info) && gst_cl_format_is_yuv (&video->format) &&
       !gst_cl_is_hdr (&video->colorimetry))
     info->colorimetry.matrix = video->colorimetry.matrix;
@@ -73,7 +74,8 @@ describe_sprite (gint width, gint rows)
   GstVideoInfo info;
   GstClImage image;
 
-  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_A444_10LE, GST_ROUND_UP_N (width, ALIGNMENT), rows);
+  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_A444_10LE,
+      GST_ROUND_UP_N (width, ALIGNMENT), rows);
   gst_cl_image_init (&image, &info);
   return image;
 }
@@ -122,16 +124,16 @@ find_look (const GstClPass *pass, GstVideoOverlayRectangle *rectangle,
       (gdouble) frame->h / geometry->crop.h);
   GstClSpriteLook look = {
     .field = gst_cl_frame_is_bottom_field (gst_cl_pass_get_input (pass)),
-    .is_premultiplied = (gst_video_overlay_rectangle_get_flags (rectangle) &
-                            GST_VIDEO_OVERLAY_FORMAT_FLAG_PREMULTIPLIED_ALPHA) !=
-        0,
+    .is_premultiplied =
+        (gst_video_overlay_rectangle_get_flags (rectangle) &
+            GST_VIDEO_OVERLAY_FORMAT_FLAG_PREMULTIPLIED_ALPHA) != 0,
     .alpha = gst_video_overlay_rectangle_get_global_alpha (rectangle),
   };
 
   round_side (
       place.low[0], place.high[0], pixels->width, scale, &look.x, &look.width);
-  round_side (
-      place.low[1], place.high[1], pixels->height, scale, &look.y, &look.height);
+  round_side (place.low[1], place.high[1], pixels->height, scale, &look.y,
+      &look.height);
 
   GstClBounds visible = gst_cl_bounds_intersect (
       (GstClBounds){
@@ -185,7 +187,8 @@ set_place (const GstClPass *pass, const GstClSprite *own,
   values->steps[1] = (gfloat) (down * row_step);
   values->origins[0] = (gfloat) ((area->x + 0.5 - look->x) * across - 0.5);
   values->origins[1] =
-      (gfloat) ((area->y * row_step + look->field + 0.5 - look->y) * down - 0.5);
+      (gfloat) ((area->y * row_step + look->field + 0.5 - look->y) * down -
+          0.5);
   values->begins[0] = visible->x - area->x;
   values->ends[0] = values->begins[0] + visible->w;
   values->last_column = area->w - 1;
@@ -194,7 +197,8 @@ set_place (const GstClPass *pass, const GstClSprite *own,
 }
 
 static void
-draw (GstClPassStep *self, const GstClSprite *own, const GstVideoRectangle *area)
+draw (
+    GstClPassStep *self, const GstClSprite *own, const GstVideoRectangle *area)
 {
   GstClPass *pass = self->pass;
   Values *values = self->values;
@@ -202,7 +206,8 @@ draw (GstClPassStep *self, const GstClSprite *own, const GstVideoRectangle *area
       gst_cl_bind_picture (&pass->scope, &picture, own->picture);
 
   set_place (pass, own, area, values);
-  values->is_alpha_first = image->format.components[GST_CL_ALPHA].first_bit == 0;
+  values->is_alpha_first =
+      image->format.components[GST_CL_ALPHA].first_bit == 0;
   values->is_premultiplied = own->look.is_premultiplied;
   values->alpha = (gfloat) own->look.alpha;
   gst_cl_affine_store (values->decoding, gst_cl_get_decoding (image), 1);
@@ -210,7 +215,8 @@ draw (GstClPassStep *self, const GstClSprite *own, const GstVideoRectangle *area
       gst_cl_get_encoding (pass->target, pass->target),
       (1 << pass->target->format.depth) - 1);
   gst_cl_pass_select (pass, (GstClSelection){ *area, 0, 1 });
-  gst_cl_pass_dispatch_pieces (pass, drawing, (gsize) GST_ROUND_UP_N (area->w, ALIGNMENT) * area->h);
+  gst_cl_pass_dispatch_pieces (
+      pass, drawing, (gsize) GST_ROUND_UP_N (area->w, ALIGNMENT) * area->h);
 }
 
 static void
@@ -258,7 +264,8 @@ show_rectangle (GstClPassStep *self, GstVideoOverlayRectangle *rectangle)
 
   if (!is_drawn)
     gst_cl_sprites_allocate (self->history, own, pass->device, layout.size);
-  image->resource = gst_cl_job_add_state (pass->scope.job, own->memory, &layout);
+  image->resource =
+      gst_cl_job_add_state (pass->scope.job, own->memory, &layout);
   image->resource->is_read_only = is_drawn;
   if (!is_drawn)
     draw (self, own, &area);

@@ -4,7 +4,8 @@
 #include <string.h>
 
 /* Looks are compared by their bytes, so they must have no padding. */
-G_STATIC_ASSERT (sizeof (GstClSpriteLook) == 5 * sizeof (gdouble) + 6 * sizeof (gint));
+G_STATIC_ASSERT (
+    sizeof (GstClSpriteLook) == 5 * sizeof (gdouble) + 6 * sizeof (gint));
 
 static void
 free_sprite (gpointer data)
@@ -29,7 +30,8 @@ inherit (GstClSprite *sprite, const GList *others, const GstBuffer *pixels)
     if (!sprite->picture)
       sprite->picture = g_atomic_rc_box_acquire (other->picture);
     /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison) */
-    if (other->memory && !memcmp (&other->look, &sprite->look, sizeof (other->look)))
+    if (other->memory &&
+        !memcmp (&other->look, &sprite->look, sizeof (other->look)))
       sprite->memory = gst_memory_ref (other->memory);
   }
 }
@@ -51,8 +53,8 @@ gst_cl_sprites_show (GstClSprites *sprites, GstBuffer *pixels,
 
 /* Allocating for each frame, as a running clock would need, stalls a GPU. */
 void
-gst_cl_sprites_allocate (GstClSprites *sprites, GstClSprite *sprite,
-    GstClDevice *device, gsize size)
+gst_cl_sprites_allocate (
+    GstClSprites *sprites, GstClSprite *sprite, GstClDevice *device, gsize size)
 {
   g_clear_pointer (&sprite->memory, gst_memory_unref);
   for (GList *link = sprites->memories, *next; link; link = next) {

@@ -10,9 +10,10 @@
 
 /* All that a sprite's samples depend on, beside its picture and the caps. */
 typedef struct {
-  gdouble x, y, width, height; /* of the whole rectangle, in the output's frame */
-  GstVideoRectangle visible;   /* the part of the frame where it shows */
-  gint field;                  /* that the output holds alone, or else 0 */
+  gdouble x, y, width,
+      height;                /* of the whole rectangle, in the output's frame */
+  GstVideoRectangle visible; /* the part of the frame where it shows */
+  gint field;                /* that the output holds alone, or else 0 */
   gboolean is_premultiplied;
   gdouble alpha;
 } GstClSpriteLook;
@@ -25,8 +26,9 @@ typedef struct {
 
 /* It starts as zeros. */
 typedef struct {
-  GList *shown, *earlier; /* of GstClSprite: of this frame, and the one before */
-  GList *memories;        /* that sprites have had, to be used again */
+  GList *shown,
+      *earlier;    /* of GstClSprite: of this frame, and the one before */
+  GList *memories; /* that sprites have had, to be used again */
 } GstClSprites;
 
 /* Returns the frame's sprite for these pixels, which have this info. */

@@ -109,7 +109,7 @@ dispatch_conversion (GstClPass *pass, GstClPicture *picture)
 
   gst_cl_tone_map_init (
       gst_cl_bind_zeros (&pass->scope, &tone_map, sizeof (GstClToneMap)),
-      &image->colorimetry, &pass->source->colorimetry, 
+      &image->colorimetry, &pass->source->colorimetry,
       &(GstClToneMapping){ GST_CL_REFERENCE_WHITE, .of_caps = picture->peaks });
   gst_cl_pass_dispatch_pieces (
       pass, kernels, (gsize) image->width * image->rows);

@@ -295,7 +295,8 @@ get_ring_row (const inputs_t *in, const lines_t *lines, int y)
       (2 + (y & (in->p->ring_rows - 1))) * N_CHANNELS * in->p->line_floats;
 }
 
-/* Whether pixels are made in a loop of their own, and not as they are written. */
+/* Whether pixels are made in a loop of their own, and not as they are written.
+ */
 #define CONVERTS_IN_LINES (REDUCES || MAPS_LIGHT)
 
 INLINE void
@@ -314,7 +315,8 @@ convert_pixels (const inputs_t *in, global float *line, bool has_shoulder)
   }
 }
 
-/* A vectorised loop would work out the shoulder even for a curve without one. */
+/* A vectorised loop would work out the shoulder even for a curve without one.
+ */
 INLINE void
 convert_line (const inputs_t *in, global float *line)
 {
@@ -393,7 +395,8 @@ get_sample (
     make_chroma (in->p, v);
   } else if (CONVERTS_IN_LINES) {
     v[ALPHA] = 1.0f;
-    read_lines (in, lines->scaled, (REDUCES ? 0x1 : 0x7) | KEEPS_ALPHA << ALPHA, x, v);
+    read_lines (
+        in, lines->scaled, (REDUCES ? 0x1 : 0x7) | KEEPS_ALPHA << ALPHA, x, v);
   } else {
     read_lines (in, lines->scaled, PIXEL_CHANNELS, x, v);
     make_pixel (in->p, false, v);
@@ -462,8 +465,7 @@ convert_strip (values_t p, global const float *table, const image_t *source,
       get_group_id (0) * (2 + p->ring_rows) * row_floats;
   lines_t lines = { own, own + 2 * row_floats, own + row_floats };
   /* A unit of several pixels may end beyond the picture. */
-  bool is_plain = LEAST_PIXELS == 1 &&
-      !p->dither && !p->has_borders;
+  bool is_plain = LEAST_PIXELS == 1 && !p->dither && !p->has_borders;
 
   if (convert_in_shorts (
           &in, top, bottom, work + get_group_id (0) * p->short_floats))

@@ -56,7 +56,7 @@ typedef struct {
 typedef struct {
   float scores[GST_CL_N_CADENCES];
   float exactnesses[GST_CL_N_CADENCES]; /* of the latest repeat, from 0 to 1 */
-  float changes[GST_CL_RECENT_FIELDS]; /* the latest first */
+  float changes[GST_CL_RECENT_FIELDS];  /* the latest first */
 } GstClFilmState;
 
 #endif

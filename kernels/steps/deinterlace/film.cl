@@ -12,8 +12,8 @@
 #define MAX_SCORE 8.0f
 #define VETO_FIELDS 10
 
-/* An encoder's noise has patterns of its own, which must not unlock a film while
- * its scene is still. */
+/* An encoder's noise has patterns of its own, which must not unlock a film
+ * while its scene is still. */
 #define FLOOR 0.3f
 #define LOCKED_FLOOR 3.0f
 
@@ -182,8 +182,8 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
     global GstClFilmState *state, local group_sums_t *group)
 {
   int n_bands = values->n_bands, item = get_local_id (0), best = 0;
-  float n_tiles = GREATER (values->widths[0] + TILE_WORDS - 1, TILE_WORDS) /
-      TILE_WORDS;
+  float n_tiles =
+      GREATER (values->widths[0] + TILE_WORDS - 1, TILE_WORDS) / TILE_WORDS;
   float scores[GST_CL_N_CADENCES], recent[GST_CL_RECENT_FIELDS], score = 0.0f;
   float exactnesses[GST_CL_N_CADENCES], exactness = 0.0f;
   global GstClBandState *states = (global GstClBandState *) (state + 1);
@@ -223,7 +223,8 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
   int side = place == MIDDLE ? evidence.lean > 0.0f : place == FIRST;
   /* An edit that breaks the cadence shows before the score has fallen. */
   bool is_broken = (place == FIRST && follows_cut (&evidence, recent)) ||
-      (place != MIDDLE && evidence.level > 20.0f && place * evidence.lean < 0.25f);
+      (place != MIDDLE && evidence.level > 20.0f &&
+          place * evidence.lean < 0.25f);
 
   for (int i = item; i < n_bands; i += GROUP_SIZE) {
     global GstClBandState *own = states + i;

@@ -10,7 +10,8 @@
 
 typedef struct {
   int first, count, stride;
-  float distance, spacing; /* of the first tap, and between two, for the cubic */
+  float distance,
+      spacing; /* of the first tap, and between two, for the cubic */
 } taps_t;
 
 INLINE void
@@ -22,9 +23,9 @@ find_taps (const step_values_t *values, int axis, int index, taps_t *taps)
 
   taps->stride = (int) (width * (1.0f / MAX_RATIO) + 0.999f);
   taps->first = (int) floor (is_scaled ? middle - 2.0f * width + 1.0f : middle);
-  taps->count =
-      is_scaled ? LESSER ((int) (4.0f * width / taps->stride + 0.999f), MAX_TAPS)
-                : 1;
+  taps->count = is_scaled
+      ? LESSER ((int) (4.0f * width / taps->stride + 0.999f), MAX_TAPS)
+      : 1;
   taps->distance = (taps->first - middle) / width;
   taps->spacing = taps->stride / width;
 }
@@ -59,8 +60,8 @@ scale_pixel (const step_values_t *values, const image_t *picture, int x,
 
   find_taps (values, 0, x, &across);
   LOOP (j, down->count) {
-    global const uchar *row = row_of (
-        picture, 0, clamp_index (down->first + j * down->stride, picture->rows));
+    global const uchar *row = row_of (picture, 0,
+        clamp_index (down->first + j * down->stride, picture->rows));
     float row_weight = weigh_tap (down, j);
 
     LOOP (i, across.count) {

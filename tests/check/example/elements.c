@@ -87,7 +87,8 @@ make_mean (Doubler *self, GstBuffer *first, GstBuffer *second, GstClockTime pts)
   GstClInput inputs[] = { { .buffer = gst_buffer_ref (first) },
     { .buffer = gst_buffer_ref (second) } };
 
-  return gst_cl_base_filter_make_frame (self, inputs, G_N_ELEMENTS (inputs), pts, GST_CLOCK_TIME_NONE);
+  return gst_cl_base_filter_make_frame (
+      self, inputs, G_N_ELEMENTS (inputs), pts, GST_CLOCK_TIME_NONE);
 }
 
 static GstFlowReturn

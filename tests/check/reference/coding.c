@@ -180,8 +180,7 @@ map_light (const Coding *from, const Coding *to, Tone tone, gdouble *v)
   tone.peak = MAX (from->is_pq || from->is_hlg ? tone.peak : 0, tone.white);
 
   for (gint i = 0; i < 3; i++) {
-    gdouble light =
-        v[i] <= 0 ? 0 : v[i] / most * fit_light (tone, most);
+    gdouble light = v[i] <= 0 ? 0 : v[i] / most * fit_light (tone, most);
 
     v[i] = is_exact ? gst_video_transfer_function_encode (to->transfer, light)
                     : pow (light, 1 / 2.4);

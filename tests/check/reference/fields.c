@@ -43,7 +43,8 @@ interpolate (const Place *p)
   gdouble d = floor (add_neighbours (p, 0) / 2);
   gdouble change = fabs (at (p, p->previous, 0) - at (p, p->next, 0));
   gdouble motion = floor (
-      fmax (change, fmax (compare_rows (p, p->before), compare_rows (p, p->after))) /
+      fmax (change,
+          fmax (compare_rows (p, p->before), compare_rows (p, p->after))) /
       2);
   gdouble b = floor (add_neighbours (p, -2) / 2) - c;
   gdouble f = floor (add_neighbours (p, 2) / 2) - e;
@@ -56,7 +57,8 @@ interpolate (const Place *p)
     sum = 4309 * (c + e) - 213 * outer + 1392 * add_neighbours (p, 0) -
         950 * (add_neighbours (p, -2) + add_neighbours (p, 2)) +
         254 * (add_neighbours (p, -4) + add_neighbours (p, 4));
-  return p->shows_motion ? CLAMP (sum / 8192, d - reach, d + reach) : sum / 8192;
+  return p->shows_motion ? CLAMP (sum / 8192, d - reach, d + reach)
+                         : sum / 8192;
 }
 
 /* A field that is missing has the one on the other side for a stand-in. */

@@ -102,14 +102,14 @@ blend_sample (const Picture *frame, const Overlay *overlay, gint field, gint c,
     gint column = MIN (x * width + i % width, frame->width[0] - 1);
     gint row = find_row (frame, c, y, i / width);
     gdouble codes[4] = { 0 };
-    gdouble own =
-        show_pixel (frame, overlay, column, is_field ? 2 * row + field : row, codes);
+    gdouble own = show_pixel (
+        frame, overlay, column, is_field ? 2 * row + field : row, codes);
 
     alpha += own / count;
     colour += own * codes[c] / count;
-    opacity += frame->n_components > ALPHA
-        ? AT (frame, ALPHA, column, row) / picture_max_code (frame, ALPHA) / count
-        : 1.0 / count;
+    opacity += frame->n_components > ALPHA ? AT (frame, ALPHA, column, row) /
+            picture_max_code (frame, ALPHA) / count
+                                           : 1.0 / count;
   }
 
   gdouble under = opacity * (1 - alpha);

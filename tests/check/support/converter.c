@@ -104,7 +104,8 @@ converter_read (Rig *rig)
   g_object_get (rig->filter, "method", &c.method, "video-direction",
       &c.direction, "crop-left", &c.left, "crop-right", &c.right, "crop-top",
       &c.top, "crop-bottom", &c.bottom, "border-color", &c.border,
-      "source-peak", &c.tone.peak, "sdr-white", &c.tone.white, "tone-curve", &c.tone.curve, NULL);
+      "source-peak", &c.tone.peak, "sdr-white", &c.tone.white, "tone-curve",
+      &c.tone.curve, NULL);
   if (c.tone.peak == 0)
     c.tone.peak = 1000;
   return c;

@@ -71,7 +71,8 @@ make_field (const Rig *rig, const Picture *frame, gint parity, Layout layout)
 }
 
 GPtrArray *
-deinterlacer_run (Rig *rig, const GPtrArray *truth, gint first_parity, Layout layout)
+deinterlacer_run (
+    Rig *rig, const GPtrArray *truth, gint first_parity, Layout layout)
 {
   const GstVideoInfo info = describe_whole (rig);
   g_autoptr (GPtrArray) frames = weave (rig, truth, first_parity);
@@ -79,7 +80,8 @@ deinterlacer_run (Rig *rig, const GPtrArray *truth, gint first_parity, Layout la
 
   for (guint n = 0; n < frames->len; n += has_single_fields (rig) ? 1 : 2) {
     GstBuffer *buffer = has_single_fields (rig)
-        ? make_field (rig, frames->pdata[n], (gint) (first_parity + n) % 2, layout)
+        ? make_field (
+              rig, frames->pdata[n], (gint) (first_parity + n) % 2, layout)
         : picture_to_buffer (frames->pdata[n], layout);
 
     if (!has_single_fields (rig) && first_parity == 0)
@@ -91,7 +93,8 @@ deinterlacer_run (Rig *rig, const GPtrArray *truth, gint first_parity, Layout la
     fail_unless_equals_int (result, GST_FLOW_OK);
   }
   rig_drain (rig);
-  fail_unless_equals_int (gst_harness_buffers_in_queue (rig->harness), truth->len);
+  fail_unless_equals_int (
+      gst_harness_buffers_in_queue (rig->harness), truth->len);
   while (outputs->len < truth->len) {
     g_autoptr (GstBuffer) output = gst_harness_pull (rig->harness);
 
@@ -120,8 +123,9 @@ deinterlacer_check (Rig *rig, Pattern pattern, guint seed)
   for (gint n = 0; n < (gint) truth->len; n++) {
     g_autoptr (Picture) expected = reference_deinterlace (
         frames, n, (first_parity + n) % 2, method == METHOD_LINEAR);
-    g_autofree gchar *context = g_strdup_printf (
-        "%s, pattern %d, seed %u, field %d", rig->description, pattern, seed, n);
+    g_autofree gchar *context =
+        g_strdup_printf ("%s, pattern %d, seed %u, field %d", rig->description,
+            pattern, seed, n);
 
     assert_within (expected, outputs->pdata[n], 0.65, context);
   }
@@ -137,8 +141,8 @@ add_film (GPtrArray *truth, const GstVideoInfo *info, guint scene,
     g_autoptr (Picture) clean = scene_new (info, scene, 3 * i, 1);
     g_autoptr (Picture) picture = scene_add_noise (clean, 1, i);
 
-    for (gint n = cadence[i % strlen (cadence)] - '0'; n > 0 && truth->len < end;
-         n--)
+    for (gint n = cadence[i % strlen (cadence)] - '0';
+         n > 0 && truth->len < end; n--)
       g_ptr_array_add (truth, picture_copy (picture));
   }
 }

@@ -50,7 +50,8 @@ overlay_check (Rig *rig, GstVideoOverlayComposition *composition,
 
     gst_buffer_add_video_overlay_composition_meta (input, composition);
 
-    g_autoptr (GstBuffer) buffer = gst_harness_push_and_pull (rig->harness, input);
+    g_autoptr (GstBuffer) buffer =
+        gst_harness_push_and_pull (rig->harness, input);
 
     assert_no_message (rig->bus, GST_MESSAGE_ERROR);
     fail_if (gst_buffer_get_video_overlay_composition_meta (buffer));
