@@ -180,17 +180,14 @@ static void
 add_passes (GstClPlan *self)
 {
   const GstClSettings *settings = &self->settings;
-  guint all = gst_cl_settings_get_steps (settings), chained = all;
   GstClImage *image = self->input;
+  guint steps = gst_cl_settings_get_steps (settings);
+  guint drawing = steps & select_steps (settings, GST_CL_ON_OUTPUT);
 
-  for (guint i = 0; settings->steps[i]; i++)
-    chained &= settings->steps[i]->draws_on_output ? ~(1U << i) : ~0U;
-  for (guint steps = chained; steps;)
+  for (steps &= ~drawing; steps;)
     steps = add_first_steps (self, steps, &image);
-  for (guint i = 0; settings->steps[i]; i++) {
-    if (all & ~chained & 1U << i)
-      add_pass (self, 1U << i, 0, image, image);
-  }
+  for (gint i = -1; (i = g_bit_nth_lsf (drawing, i)) >= 0;)
+    add_pass (self, 1U << i, 0, image, image);
 }
 
 /* Values */

@@ -31,6 +31,9 @@ typedef enum {
   GST_CL_ON_PIXELS = 1 << 0,     /* NAME_blocks(); see loops/blocks.cl */
   GST_CL_ON_UNITS = 1 << 1,      /* NAME_unit(); see loops/units.cl */
   GST_CL_ON_NEIGHBOURS = 1 << 2, /* finish_sample(); see loops/units.cl */
+  /* No loop: the step's own kernels come last, and change the output in place.
+   */
+  GST_CL_ON_OUTPUT = 1 << 3,
 } GstClWorksOn;
 
 /* Defines the struct in which a step gives values to its kernels, where it is
@@ -52,8 +55,6 @@ typedef struct _GstClPassStep GstClPassStep;
 struct _GstClStep {
   const gchar *name;
   GstClWorksOn works_on;
-  /* Its pass comes last, and changes the output that other steps have made. */
-  gboolean draws_on_output;
   const GstClProperty *properties; /* up to one with no name */
   GstClTextProperty text;
   const gchar *values_fields;

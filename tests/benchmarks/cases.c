@@ -98,7 +98,7 @@
 #define BWDIF "cldeinterlace method=bwdif"
 #define PLAYER "cldeinterlace ! clfilter sharpen=0.5 ! clconvertscale"
 #define SUBTITLES(name, format, height, memory, to) \
-  { name, { format, (height) * 16 / 9, height, memory, .output = to, .has_subtitles = TRUE }, \
+  { name, { format, (height) * 16 / 9, height, memory, .output = (to), .has_subtitles = TRUE }, \
     "clconvertscale", { { "no subtitles", NO_SUBTITLES, "clconvertscale" } } }
 
 const Case gpu_cases[] = {
@@ -146,6 +146,7 @@ const Case gpu_cases[] = {
     .colorimetry = "bt2100-pq", .output = TO (NV12, 1920, 1080) SDR }, "clconvertscale",
     { BUS_LIMIT } },
   { "deinterlace: auto", FIELDS ("NV12", 1080, MEMORY_OFFERED), "cldeinterlace", { BUS_LIMIT } },
+  { "deinterlace: auto", FIELDS ("NV12", 2160, MEMORY_OFFERED), "cldeinterlace", { BUS_LIMIT } },
   { "deinterlace: bwdif", FIELDS ("NV12", 1080, MEMORY_OFFERED), BWDIF, { BUS_LIMIT } },
   { "deinterlace, sharpen and convert", { "NV12", 1920, 1080, MEMORY_OFFERED,
     .output = TO (BGRA, 1920, 1080), .is_interlaced = TRUE }, PLAYER, { BUS_LIMIT } },

@@ -266,7 +266,7 @@ assert_metas (GstBuffer *taken, const gchar *captions, guint rate, guint frames)
 
   while ((caption = (gpointer) gst_buffer_iterate_meta_filtered (
               buffer, &state, GST_VIDEO_CAPTION_META_API_TYPE)))
-    fail_unless_equals_int (*caption->data, *captions++);
+    fail_unless_equals_int (*caption->data, (guchar) *captions++);
   fail_if (*captions, "caption %c is missing", *captions);
   fail_unless (gst_video_time_code_is_valid (code) && code->config.flags == 0);
   fail_unless_equals_int (code->config.fps_n, rate);

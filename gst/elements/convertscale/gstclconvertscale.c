@@ -239,17 +239,19 @@ complete_settings (GstClBaseFilter *filter, GstClSettings *settings)
   if (!self->is_negotiated)
     return;
   update_geometry (self, settings);
-  conversion->is_urgent = follows_tag (settings) ||
+
+  gboolean is_urgent = follows_tag (settings) ||
       geometry->crop.w < self->source.width ||
       geometry->crop.h < self->source.height;
-
   gboolean blends = self->expects_overlay && self->blends;
   gboolean converts =
       gst_cl_geometry_moves (geometry, &self->source, &self->target) ||
       changes_samples (&self->source, &self->target) ||
       gst_object_has_active_control_bindings (GST_OBJECT (self));
 
-  conversion->is_idle = blends && !converts && !self->has_overlay;
+  conversion->need = !converts && !self->has_overlay ? GST_CL_CONVERT_IDLE
+      : is_urgent                                    ? GST_CL_CONVERT_URGENT
+                                                     : GST_CL_CONVERT_WANTED;
   /* The plan works out its taps again only for other data. */
   if (!self->data ||
       memcmp (g_bytes_get_data (self->data, NULL), conversion,

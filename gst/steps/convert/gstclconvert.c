@@ -81,8 +81,8 @@ judge_change (const GstClStepSettings *old, const GstClStepSettings *wanted)
 
   if (!conversion)
     return GST_CL_CHANGE_LATER;
-  return !old && conversion->is_urgent ? GST_CL_CHANGE_FIRST
-                                       : GST_CL_CHANGE_NOW;
+  return !old && conversion->need == GST_CL_CONVERT_URGENT ? GST_CL_CHANGE_FIRST
+                                                           : GST_CL_CHANGE_NOW;
 }
 
 static gboolean
@@ -232,7 +232,7 @@ dispatch (GstClPassStep *self)
   Values *values = self->values;
   gint field = gst_cl_frame_is_bottom_field (gst_cl_pass_get_input (pass));
 
-  if (gst_cl_convert_get_conversion (pass)->is_idle)
+  if (gst_cl_convert_get_conversion (pass)->need == GST_CL_CONVERT_IDLE)
     return;
   if (field != values->field) {
     values->field = field;

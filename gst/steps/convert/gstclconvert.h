@@ -23,17 +23,21 @@ enum {
   GST_CL_CONVERT_TONE_CURVE,
 };
 
+typedef enum {
+  /* The step only copies frames for an overlay, and this frame has none. */
+  GST_CL_CONVERT_IDLE,
+  GST_CL_CONVERT_WANTED,
+  /* No frame may skip the step: it crops, or the tag already says upright. */
+  GST_CL_CONVERT_URGENT,
+} GstClConvertNeed;
+
 /* The step's data, which its element makes of the caps, the tags and the
  * numbers. Without the data, the step is off. */
 typedef struct {
   GstClGeometry geometry;
   GstClPeaks peaks;
   gboolean keeps_alpha; /* the input and the output both have alpha */
-  /* No frame may skip the step: it crops, or the tag already says upright. */
-  gboolean is_urgent;
-  /* The step is on only to copy frames for an overlay, and this one has none.
-   */
-  gboolean is_idle;
+  GstClConvertNeed need;
 } GstClConversion;
 
 extern const GstClStep gst_cl_convert_step;

@@ -231,8 +231,9 @@ blend (GstClPass *pass, const GstVideoRectangle *area)
 
   for (gint field = 0; field < n_fields; field++) {
     gst_cl_pass_select (pass, (GstClSelection){ *area, field, n_fields });
+    /* A field's last row of blocks may have no chroma. */
     gst_cl_pass_dispatch_pieces (
-        pass, blending, (gsize) blocks->units * blocks->rows);
+        pass, blending, (gsize) blocks->units * (blocks->rows + 1));
   }
 }
 
@@ -300,7 +301,7 @@ observe (gpointer history, const GstClStepSettings *settings,
 
 const GstClStep gst_cl_overlay_step = {
   .name = "overlay",
-  .draws_on_output = TRUE,
+  .works_on = GST_CL_ON_OUTPUT,
   GST_CL_VALUES (Values),
   .is_on = is_on,
   .judge_change = gst_cl_judge_as_required,

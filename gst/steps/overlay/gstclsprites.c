@@ -3,9 +3,15 @@
 
 #include <string.h>
 
-/* Looks are compared by their bytes, so they must have no padding. */
-G_STATIC_ASSERT (
-    sizeof (GstClSpriteLook) == 5 * sizeof (gdouble) + 6 * sizeof (gint));
+static gboolean
+are_equal (const GstClSpriteLook *a, const GstClSpriteLook *b)
+{
+  return a->x == b->x && a->y == b->y && a->width == b->width &&
+      a->height == b->height &&
+      memcmp (&a->visible, &b->visible, sizeof (a->visible)) == 0 &&
+      a->field == b->field && a->is_premultiplied == b->is_premultiplied &&
+      a->alpha == b->alpha;
+}
 
 static void
 free_sprite (gpointer data)
@@ -29,9 +35,7 @@ inherit (GstClSprite *sprite, const GList *others, const GstBuffer *pixels)
       continue;
     if (!sprite->picture)
       sprite->picture = g_atomic_rc_box_acquire (other->picture);
-    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison) */
-    if (other->memory &&
-        !memcmp (&other->look, &sprite->look, sizeof (other->look)))
+    if (other->memory && are_equal (&other->look, &sprite->look))
       sprite->memory = gst_memory_ref (other->memory);
   }
 }
