@@ -4,6 +4,7 @@
 #include "engine/gstclrepacker.h"
 #include "runner/gstclcontext.h"
 #include "video/gstclmetas.h"
+#include "video/gstclorigin.h"
 
 typedef struct {
   GstClRunner runner;
@@ -18,8 +19,9 @@ typedef struct {
   GstClPort in, out;
   const GstClRequest *request; /* these two are for transform() */
   GstClJob *job;
-  gboolean has_dropped, has_refused;
-  gboolean has_offered_video_meta, may_push_video_meta;
+  GstCaps *refused; /* the last input caps, if they were */
+  gboolean has_dropped;
+  gboolean has_offered_video_meta, may_push_video_meta, may_push_crop_meta;
 } GstClBaseFilterPrivate;
 
 typedef GstClBaseFilterPrivate Private;
@@ -115,6 +117,7 @@ stop (GstElement *element)
   gst_cl_settings_clear (&priv->settings);
   gst_cl_port_clear (&priv->in);
   gst_cl_port_clear (&priv->out);
+  gst_clear_caps (&priv->refused);
   if (klass->stop)
     klass->stop (GST_CL_BASE_FILTER (element));
   gst_cl_editor_release (&priv->editor);
@@ -136,7 +139,7 @@ start (GstElement *element)
   }
 
   gst_cl_runner_start (&priv->runner);
-  priv->has_dropped = priv->has_refused = priv->has_offered_video_meta = FALSE;
+  priv->has_dropped = priv->has_offered_video_meta = FALSE;
   gst_cl_editor_release (&priv->editor);
   gst_cl_base_filter_renew_settings (element);
   set_started (element, TRUE);
@@ -303,6 +306,8 @@ note_downstream_metas (Private *priv, GstQuery *query)
 {
   priv->may_push_video_meta =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  priv->may_push_crop_meta = gst_query_find_allocation_meta (
+      query, GST_VIDEO_CROP_META_API_TYPE, NULL);
 }
 
 static gboolean
@@ -341,14 +346,16 @@ decide_allocation (GstBaseTransform *trans, GstQuery *query)
 static gboolean
 check_caps_event (GstBaseTransform *trans, GstEvent *event)
 {
+  Private *priv = get_private (trans);
   g_autoptr (GError) error = NULL;
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
   /* Caps are sticky, so those that are refused come again and again. */
-  if (!check_input (trans, caps, &error) && !get_private (trans)->has_refused)
+  if (!check_input (trans, caps, &error) &&
+      !(priv->refused && gst_caps_is_equal (caps, priv->refused)))
     gst_cl_post_error (GST_ELEMENT (trans), error);
-  get_private (trans)->has_refused = error != NULL;
+  gst_caps_replace (&priv->refused, error ? caps : NULL);
   return error == NULL;
 }
 
@@ -444,9 +451,11 @@ must_follow_frames (GstBaseTransform *trans, GstQuery *query)
   return GST_QUERY_IS_SERIALIZED (query);
 }
 
-/* An element such as videoconvert gives up here, and sends no caps event. */
+/* After an empty answer, an element such as videoconvert gives up, and sends no
+ * caps event to refuse. So input that fails for a known cause is let in. An
+ * answer must be within the template, so other input gets a warning. */
 static void
-explain_empty_caps (GstBaseTransform *trans, GstQuery *query)
+amend_empty_caps (GstBaseTransform *trans, GstQuery *query)
 {
   g_autoptr (GError) error = NULL;
   GstCaps *wanted, *result;
@@ -460,7 +469,6 @@ explain_empty_caps (GstBaseTransform *trans, GstQuery *query)
 
   if (check_input (trans, wanted, &error))
     return;
-  /* An answer must be within the template. */
   if (gst_caps_can_intersect (wanted, allowed)) {
     g_autoptr (GstCaps) let_in =
         gst_caps_intersect_full (wanted, allowed, GST_CAPS_INTERSECT_FIRST);
@@ -495,7 +503,7 @@ answer_query (
   if (!PARENT_CLASS->query (trans, direction, query))
     return FALSE;
   if (direction == GST_PAD_SINK && type == GST_QUERY_CAPS)
-    explain_empty_caps (trans, query);
+    amend_empty_caps (trans, query);
   if (direction == GST_PAD_SRC && type == GST_QUERY_LATENCY)
     gst_cl_stats_add_latency (&priv->runner.stats, query);
   return TRUE;
@@ -536,8 +544,12 @@ bypass (GstBaseTransform *trans, GstBuffer *input)
     GST_BUFFER_FLAG_SET (input, GST_BUFFER_FLAG_DISCONT);
     priv->has_dropped = FALSE;
   }
-  /* Upstream may go on padding its frames after the switch. */
-  if (priv->has_offered_video_meta && !priv->may_push_video_meta)
+  /* Upstream pads or crops its frames as it was offered to, even after a switch
+   * to passthrough. */
+  if (priv->has_offered_video_meta &&
+      (!priv->may_push_video_meta ||
+          (!priv->may_push_crop_meta &&
+              gst_cl_get_outer_crop (input, &priv->in.info))))
     input = priv->in.repacker
         ? gst_cl_repacker_ensure_default_layout (
               priv->in.repacker, input, &error)

@@ -141,7 +141,6 @@ gst_cl_metas_copy (GstBuffer *target, const GstVideoInfo *target_info,
   if (geometry) {
     GstClMapping conversion = gst_cl_geometry_get_mapping (geometry);
 
-    gst_cl_overlays_move (target, geometry, source_info);
     move_inner_crop (target, &conversion);
     mapping = gst_cl_mapping_chain (mapping, conversion);
   }
@@ -152,6 +151,7 @@ gst_cl_metas_copy (GstBuffer *target, const GstVideoInfo *target_info,
   gst_cl_origin_move (target, target_info, source, source_info, &mapping,
       geometry ? geometry->mover : NULL);
   gst_cl_boxes_add_regions (target, target_info, source, source_info, &mapping);
+  gst_cl_overlays_move (target, source, source_info, geometry);
   gst_cl_detections_move (target, source, &mapping);
   gst_cl_second_meta_move (target, &mapping);
 }

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "gstclorigin.h"
+
 /* A rectangle's extent along x or y. */
 typedef struct {
   gdouble start, size;
@@ -26,32 +28,64 @@ find_room (Span own, gint source_size, Span picture, gdouble scale)
   return (Span){ picture.start - before, picture.size + before + after };
 }
 
+/* videocrop leaves an overlay as it is, so one that is older than the crop meta
+ * counts the pixels of the whole buffer. */
 GstClBounds
-gst_cl_overlay_place (GstVideoOverlayRectangle *rectangle,
-    const GstClGeometry *geometry, gint width, gint height)
+gst_cl_overlay_get_bounds (GstVideoOverlayRectangle *rectangle,
+    GstBuffer *buffer, const GstVideoInfo *info)
+{
+  const GstVideoCropMeta *crop = gst_cl_get_outer_crop (buffer, info);
+  gboolean is_cropped = crop &&
+      gst_meta_compare_seqnum (gst_buffer_get_meta (buffer,
+                                   GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE),
+          &crop->meta) < 0;
+  guint width, height;
+  gint x, y;
+
+  gst_video_overlay_rectangle_get_render_rectangle (
+      rectangle, &x, &y, &width, &height);
+
+  gdouble left = (gdouble) x - (is_cropped ? crop->x : 0);
+  gdouble top = (gdouble) y - (is_cropped ? crop->y : 0);
+
+  return (GstClBounds){ { left, top }, { left + width, top + height } };
+}
+
+/* Not an overlay on the whole frame, nor one that the crop takes away, such as
+ * a name in a corner. But subtitles may lie wholly in a bar below the picture.
+ */
+static gboolean
+stays_in_view (
+    GstClBounds bounds, const GstVideoRectangle *crop, gint width, gint height)
+{
+  const GstClBounds frame = { .high = { width, height } };
+  const GstClBounds kept = { { crop->x, crop->y },
+    { crop->x + crop->w, height } };
+
+  return !gst_cl_bounds_contain (bounds, frame) &&
+      !gst_cl_bounds_are_empty (gst_cl_bounds_intersect (bounds, kept));
+}
+
+GstClBounds
+gst_cl_overlay_place (
+    GstClBounds bounds, const GstClGeometry *geometry, gint width, gint height)
 {
   const GstVideoRectangle *crop = &geometry->crop,
                           *picture = &geometry->picture;
+  const Span spans[] = { { bounds.low[0], bounds.high[0] - bounds.low[0] },
+    { bounds.low[1], bounds.high[1] - bounds.low[1] } };
   gdouble scales[] = { (gdouble) picture->w / crop->w,
     (gdouble) picture->h / crop->h };
   gboolean is_mirrored =
       geometry->flips[0] && !geometry->flips[1] && !geometry->is_transposed;
+  gboolean is_kept = stays_in_view (bounds, crop, width, height);
   gdouble shrinking = 1;
-  guint w, h;
-  gint x, y;
   Span rooms[2];
   GstClBounds place;
 
-  gst_video_overlay_rectangle_get_render_rectangle (rectangle, &x, &y, &w, &h);
-
-  const Span spans[] = { { x, w }, { y, h } };
-  /* Such an overlay is a drawing on the picture, and is cropped with it. */
-  gboolean covers =
-      x <= 0 && y <= 0 && (gdouble) x + w >= width && (gdouble) y + h >= height;
-
   if (geometry->is_transposed)
     scales[0] = scales[1] = MIN (scales[0], scales[1]);
-  for (guint axis = 0; axis < 2 && !covers; axis++) {
+  for (guint axis = 0; axis < 2 && is_kept; axis++) {
     rooms[axis] = find_room (spans[axis], axis ? height : width,
         get_span (picture, axis), scales[axis]);
     shrinking =
@@ -64,7 +98,7 @@ gst_cl_overlay_place (GstVideoOverlayRectangle *rectangle,
     gdouble start = to.start - size / 2 +
         (own.start + own.size / 2 - from.start) * to.size / from.size;
 
-    if (!covers)
+    if (is_kept)
       start = MAX (MIN (start, rooms[axis].start + rooms[axis].size - size),
           rooms[axis].start);
     if (axis == 0 && is_mirrored)
@@ -82,14 +116,14 @@ round_place (gdouble value)
 }
 
 void
-gst_cl_overlays_move (GstBuffer *buffer, const GstClGeometry *geometry,
-    const GstVideoInfo *source)
+gst_cl_overlays_move (GstBuffer *target, GstBuffer *source,
+    const GstVideoInfo *source_info, const GstClGeometry *geometry)
 {
   GstVideoOverlayCompositionMeta *meta;
   gpointer state = NULL;
 
   while ((meta = (gpointer) gst_buffer_iterate_meta_filtered (
-              buffer, &state, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE))) {
+              target, &state, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE))) {
     GstVideoOverlayComposition *overlay =
         gst_video_overlay_composition_copy (meta->overlay);
 
@@ -97,9 +131,12 @@ gst_cl_overlays_move (GstBuffer *buffer, const GstClGeometry *geometry,
          i++) {
       GstVideoOverlayRectangle *rectangle =
           gst_video_overlay_composition_get_rectangle (overlay, i);
-      GstClBounds place = gst_cl_overlay_place (
-          rectangle, geometry, source->width, source->height);
+      GstClBounds place =
+          gst_cl_overlay_get_bounds (rectangle, source, source_info);
 
+      if (geometry)
+        place = gst_cl_overlay_place (
+            place, geometry, source_info->width, source_info->height);
       gst_video_overlay_rectangle_set_render_rectangle (rectangle,
           round_place (place.low[0]), round_place (place.low[1]),
           MAX (round_place (place.high[0] - place.low[0]), 1),

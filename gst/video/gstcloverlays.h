@@ -6,12 +6,17 @@
 
 #include "gstclgeometry.h"
 
-/* Returns the rectangle's place in the target. It stays upright and readable:
- * a turn or a vertical flip leaves the bottom at the bottom, and a crop moves
- * it back into view. The source has this size. */
-GstClBounds gst_cl_overlay_place (GstVideoOverlayRectangle *rectangle,
-    const GstClGeometry *geometry, gint width, gint height);
+/* Where a rectangle of this buffer lies in the caps' picture. */
+GstClBounds gst_cl_overlay_get_bounds (GstVideoOverlayRectangle *rectangle,
+    GstBuffer *buffer, const GstVideoInfo *info);
 
-/* Puts all rectangles of a writable buffer in those places. */
-void gst_cl_overlays_move (GstBuffer *buffer, const GstClGeometry *geometry,
-    const GstVideoInfo *source);
+/* Returns the place in the target for such bounds of a source of this size.
+ * Subtitles stay readable there: a turn or a vertical flip leaves the bottom at
+ * the bottom, and a crop moves them back into view. */
+GstClBounds gst_cl_overlay_place (
+    GstClBounds bounds, const GstClGeometry *geometry, gint width, gint height);
+
+/* Moves the rectangles that the target has got from the source, by the source's
+ * outer crop and then the geometry, which may be NULL. */
+void gst_cl_overlays_move (GstBuffer *target, GstBuffer *source,
+    const GstVideoInfo *source_info, const GstClGeometry *geometry);

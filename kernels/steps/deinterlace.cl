@@ -63,15 +63,14 @@ interpolate (const step_values_t *values, const lanes_t *own,
   UNROLL (i, 5)
     sums[i] = previous[i] + next[i];
 
-  lanes_t change = size_of (previous[2] - next[2]);
+  lanes_t change = size_of (previous[2] - next[2]) | ALL (values->blind_change);
   lanes_t motion =
-      most (most (change, ALL (values->least_motion)),
+      most (change,
           most (size_of (before[0] - own[1]) + size_of (before[1] - own[2]),
               size_of (after[0] - own[1]) + size_of (after[1] - own[2]))) >>
       1;
   lanes_t reach = most (motion, measure_comb (own, sums)) & (motion != ALL (0));
-  lanes_t is_steady =
-      size_of (own[1] - own[2]) > most (change, ALL (values->least_change));
+  lanes_t is_steady = size_of (own[1] - own[2]) > change;
   lanes_t mean = sums[2] >> 1;
 
   return least (

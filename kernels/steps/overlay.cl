@@ -85,9 +85,8 @@ blend_block (
 {
   float chroma[4], others[BLOCK_UNITS][4];
 
-  if (N_LAYERS > 1)
-    mix_unit (
-        sprite, target, CHROMA, x, LESSER (y, target->chroma_rows - 1), chroma);
+  if (N_LAYERS > 1 && y < target->chroma_rows)
+    mix_unit (sprite, target, CHROMA, x, y, chroma);
   UNROLL (i, BLOCK_UNITS)
     mix_unit (sprite, target, MAIN,
         LESSER (x * BLOCK_WIDTH + i % BLOCK_WIDTH, units - 1),

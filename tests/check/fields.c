@@ -193,6 +193,10 @@ GST_START_TEST (test_repeated_and_single_fields)
   expect_field (rig, 1, 1, 1);
   expect_field (rig, 0, 2, 1);
   expect_only (rig, 3, 7);
+
+  set_properties (rig->filter, "fields=top");
+  push (rig, make_fields (rig, 9, 7, ONE, 2));
+  expect_field (rig, 7, 7, 2);
 }
 GST_END_TEST;
 
@@ -439,6 +443,45 @@ GST_START_TEST (test_a_change_that_downstream_refuses_is_a_warning)
   assert_one_message (rig->bus, GST_MESSAGE_WARNING, "50/1 frames a second");
   expect_field (rig, 0, 0, 2);
   expect_field (rig, 2, 2, 2);
+  rig_set_caps (rig, "GRAY8", 48, 8, INTERLEAVED);
+  push_frames (rig, 4, 1);
+  rig_drain (rig);
+  expect_field (rig, 4, 4, 2);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_captions_of_late_frames_go_with_the_next)
+{
+  g_autoptr (Rig) rig = start ("", MIXED);
+
+  gst_harness_push_upstream_event (rig->harness,
+      gst_event_new_qos (GST_QOS_TYPE_UNDERFLOW, 1, FIELD, 2 * FIELD));
+  for (gint n = 0; n < 3; n++) {
+    GstBuffer *frame =
+        make_fields (rig, 2 * n, 2 * n + (n < 2), n < 2 ? COMBED | TFF : 0, 2);
+
+    add_metas (frame, 'a' + n, n, 1);
+    push (rig, frame);
+  }
+  assert_metas (pull_field (rig, 4, 4, 2), "abc", 50, 4);
+}
+GST_END_TEST;
+
+/* Upstream has been told, and may well go on. */
+GST_START_TEST (test_an_unlinked_pad_is_no_error)
+{
+  g_autoptr (Rig) rig = start ("", INTERLEAVED);
+
+  push_frames (rig, 0, 1);
+  gst_pad_unlink (
+      GST_BASE_TRANSFORM_SRC_PAD (rig->filter), rig->harness->sinkpad);
+  for (gint n = 0; n < 4; n++) {
+    gst_harness_push (rig->harness, make_fields (rig, 0, 1, TFF, 2));
+    if (n == 1)
+      gst_harness_push_event (rig->harness, gst_event_new_gap (0, FIELD));
+  }
+  gst_harness_push_event (rig->harness, gst_event_new_eos ());
+  assert_no_message (rig->bus, GST_MESSAGE_ERROR);
 }
 GST_END_TEST;
 
@@ -526,6 +569,8 @@ fields_suite (void)
   tcase_add_test (tcase, test_frames_that_pass);
   tcase_add_test (tcase, test_properties_change_while_playing);
   tcase_add_test (tcase, test_a_change_that_downstream_refuses_is_a_warning);
+  tcase_add_test (tcase, test_captions_of_late_frames_go_with_the_next);
+  tcase_add_test (tcase, test_an_unlinked_pad_is_no_error);
   tcase_add_loop_test (tcase, test_errors_name_their_cause, 0, 5);
   tcase_add_test (tcase, test_a_format_that_the_device_lacks_is_named);
   tcase_add_loop_test (

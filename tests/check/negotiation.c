@@ -318,6 +318,55 @@ GST_START_TEST (test_boxes_stay_on_their_objects)
 }
 GST_END_TEST;
 
+/* As ximagesink does, it lists its window's size before any other. */
+typedef GstVideoSink WindowSink;
+typedef GstVideoSinkClass WindowSinkClass;
+
+GType window_sink_get_type (void);
+G_DEFINE_TYPE (WindowSink, window_sink, GST_TYPE_VIDEO_SINK)
+
+static void
+window_sink_class_init (WindowSinkClass *klass)
+{
+  static GstStaticPadTemplate pad =
+      GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS,
+          GST_STATIC_CAPS ("video/x-raw,format=BGRx,width=96,height=72;"
+                           "video/x-raw,format=BGRx"));
+
+  gst_element_class_add_static_pad_template (GST_ELEMENT_CLASS (klass), &pad);
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Window",
+      "Sink/Video", "Shows nothing", "None");
+}
+
+static void
+window_sink_init (WindowSink *self)
+{
+}
+
+/* A filter's settings count pixels, so the size before it stays. */
+GST_START_TEST (test_only_the_last_converter_scales_to_a_window)
+{
+  static const gchar *const chains[] = { "queue", "videoconvert ! videoscale",
+    "clfilter ! clconvertscale" };
+
+  gst_element_register (NULL, "windowsink", 0, window_sink_get_type ());
+
+  g_autoptr (Pipeline) pipeline = pipeline_new (
+      "videotestsrc ! video/x-raw,format=NV12,width=64,height=48 ! "
+      "clconvertscale name=filter ! %s ! windowsink",
+      chains[__i__]);
+  GstVideoInfo info;
+
+  pipeline_set_state (pipeline, GST_STATE_PAUSED);
+
+  g_autoptr (GstCaps) caps =
+      gst_pad_get_current_caps (pipeline->filter->srcpads->data);
+
+  fail_unless (gst_video_info_from_caps (&info, caps));
+  fail_unless_equals_int (info.width, __i__ < 2 ? 96 : 64);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_upstream_does_not_shrink_before_a_crop)
 {
   g_autoptr (Pipeline) pipeline =
@@ -432,6 +481,8 @@ negotiation_suite (void)
   tcase_add_test (tcase, test_the_first_frame_does_not_reconfigure_upstream);
   tcase_add_test (tcase, test_a_click_goes_back_to_its_pixel);
   tcase_add_loop_test (tcase, test_frames_cross_the_bus_once_each_way, 0, 2);
+  tcase_add_loop_test (
+      tcase, test_only_the_last_converter_scales_to_a_window, 0, 3);
   return suite;
 }
 

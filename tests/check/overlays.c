@@ -57,6 +57,7 @@ static const struct {
   { "video-direction=90r", ",96x128", { 12, 32, 40, 8 }, { 18, 90, 60, 12 } },
   { "crop-bottom=12", "", { 12, 36, 40, 8 }, { 12, 28, 40, 8 } },
   { "crop-left=22 crop-right=22", "", { 12, 36, 40, 8 }, { 0, 38, 20, 4 } },
+  { "crop-top=16", "", { 12, 2, 40, 8 }, { 12, -14, 40, 8 } },
   { "crop-left=20", "", { 0, 0, 64, 48 }, { -20, 0, 64, 48 } },
 };
 
@@ -336,6 +337,97 @@ GST_START_TEST (test_downstream_that_takes_it_gets_it)
 }
 GST_END_TEST;
 
+static GstVideoOverlayComposition *
+attach_overlay (GstElement *element, GstSample *sample, const Overlay *overlay)
+{
+  return composition_new (overlay->pixels, overlay->place, 1);
+}
+
+static GstVideoOverlayComposition *
+attach_nothing (GstElement *element, GstSample *sample, gpointer unused)
+{
+  return NULL;
+}
+
+static GstPadProbeReturn
+draw_overlay (GstPad *pad, GstPadProbeInfo *probe, gpointer overlay)
+{
+  GstVideoInfo info;
+
+  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_BGRx, 64, 48);
+
+  g_autoptr (Picture) picture = picture_read (&info, probe->data);
+
+  reference_overlay (picture, overlay, 0);
+  picture_write (picture, probe->data);
+  return GST_PAD_PROBE_OK;
+}
+
+static Picture *
+run_drawing (const gchar *chain, Overlay *overlay, gboolean is_attached)
+{
+  g_autoptr (Pipeline) pipeline = pipeline_new (
+      "videotestsrc num-buffers=1 ! video/x-raw,format=BGRx,width=64,height=48 "
+      "! "
+      "overlaycomposition name=source ! %s ! video/x-raw,format=BGRx ! " SINK,
+      chain);
+  g_autoptr (GstSample) sample = NULL;
+  GstVideoInfo info;
+
+  g_signal_connect (pipeline->source, "draw",
+      is_attached ? G_CALLBACK (attach_overlay) : G_CALLBACK (attach_nothing),
+      overlay);
+  if (!is_attached)
+    gst_pad_add_probe (pipeline->source->sinkpads->data,
+        GST_PAD_PROBE_TYPE_BUFFER, draw_overlay, overlay, NULL);
+  pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  g_signal_emit_by_name (
+      pipeline->sink, "try-pull-sample", 120 * GST_SECOND, &sample);
+  assert_no_message (pipeline->bus, GST_MESSAGE_ERROR);
+  fail_unless (sample);
+  gst_video_info_from_caps (&info, gst_sample_get_caps (sample));
+  return picture_read (&info, gst_sample_get_buffer (sample));
+}
+
+/* It may be a mask, so it ends up as if it had been drawn into the picture. */
+GST_START_TEST (test_a_drawing_follows_the_picture)
+{
+  static const gchar *const chains[] = { "clconvertscale video-direction=90r",
+    "clconvertscale video-direction=ur-ll",
+    "clconvertscale video-direction=180",
+    "clconvertscale video-direction=vert crop-left=20 crop-bottom=30",
+    "videocrop top=10 left=8 ! clconvertscale",
+    "videocrop top=10 ! clfilter roi-type=none blur=1 ! clconvertscale",
+    "clconvertscale ! videocrop top=10 ! clconvertscale",
+    "videocrop left=8 ! clupload ! clconvertscale video-direction=90l" };
+  g_autoptr (Picture) pixels = overlay_pixels_new (BGRA, 30, 20, PATTERN_NOISE);
+
+  FOR_EACH_SAMPLE (pixels, 3, x, y)
+    AT (pixels, 3, x, y) = 255;
+
+  for (guint i = 0; i < G_N_ELEMENTS (chains); i++) {
+    Overlay overlay = { pixels, { 6, 4, 30, 20 }, 1 };
+    g_autoptr (Picture) expected = run_drawing (chains[i], &overlay, FALSE);
+    g_autoptr (Picture) output = run_drawing (chains[i], &overlay, TRUE);
+
+    assert_within (expected, output, 0, chains[i]);
+  }
+}
+GST_END_TEST;
+
+/* A scaler hands on the sink's allocation metas, but not the feature. */
+GST_START_TEST (test_the_allocation_query_alone_is_not_enough)
+{
+  const GstVideoRectangle place = { 30, 5, 8, 8 };
+  g_autoptr (Rig) rig = converter_new ("");
+  g_autoptr (Picture) pixels = overlay_pixels_new (BGRA, 8, 8, PATTERN_NOISE);
+
+  gst_harness_add_propose_allocation_meta (rig->harness, API, NULL);
+  converter_set_caps (rig, "NV12,64x48", "");
+  check_rectangle (rig, pixels, place, place, 0);
+}
+GST_END_TEST;
+
 static Suite *
 overlays_suite (void)
 {
@@ -353,6 +445,8 @@ overlays_suite (void)
   tcase_add_test (tcase, test_filters_leave_it_alone);
   tcase_add_test (tcase, test_frames_without_one_pass);
   tcase_add_loop_test (tcase, test_downstream_that_takes_it_gets_it, 0, 2);
+  tcase_add_test (tcase, test_the_allocation_query_alone_is_not_enough);
+  tcase_add_test (tcase, test_a_drawing_follows_the_picture);
   return suite;
 }
 

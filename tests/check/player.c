@@ -240,7 +240,8 @@ open_recipe (const gchar *playbin)
   return player;
 }
 
-/* All frames must have the picture, or else the first one sets it. */
+/* The frames between the two at the ends must all be the picture, which the
+ * first of them sets. */
 static void
 expect_fields (Pipeline *player, gint from, gint to, Picture **picture)
 {
@@ -260,6 +261,8 @@ expect_fields (Pipeline *player, gint from, gint to, Picture **picture)
 
     g_autoptr (Picture) output = picture_read (&info, buffer);
 
+    if (n == from || n + 1 == to)
+      continue;
     *picture = *picture ?: picture_copy (output);
     assert_within (*picture, output, 0, "a still picture");
   }

@@ -15,8 +15,8 @@
   "clconvertscale video-direction=auto tone-curve=bt2390 ! capsfilter " \
   "caps=\"video/x-raw(ANY),format={NV12,I420,YV12,YUY2,BGRx,RGBx,BGRA,RGBA}\""
 
-/* Without playbin's own deinterlacer, colour balance, converter and scaler. */
-#define FLAGS "video+audio+text+soft-volume+native-video"
+/* Without playbin's own deinterlacer and colour balance. */
+#define FLAGS "video+audio+text+soft-volume"
 
 typedef struct {
   GstElement *playbin, *filter;
@@ -125,12 +125,17 @@ run (Player *self)
     g_autoptr (GstMessage) message =
         gst_bus_timed_pop (bus, GST_CLOCK_TIME_NONE);
     g_autoptr (GError) error = NULL;
+    g_autofree gchar *details = NULL;
 
     switch (GST_MESSAGE_TYPE (message)) {
       case GST_MESSAGE_ERROR:
-        gst_message_parse_error (message, &error, NULL);
-        g_printerr ("%s\n", error->message);
+        gst_message_parse_error (message, &error, &details);
+        g_printerr ("%s\n%s\n", error->message, details);
         return EXIT_FAILURE;
+      case GST_MESSAGE_WARNING:
+        gst_message_parse_warning (message, &error, &details);
+        g_printerr ("%s\n%s\n", error->message, details);
+        break;
       case GST_MESSAGE_EOS:
         return EXIT_SUCCESS;
       case GST_MESSAGE_LATENCY:
@@ -167,7 +172,7 @@ main (int argc, char **argv)
       FILTERS, TRUE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, NULL);
   Player player = { gst_element_factory_make ("playbin", NULL) };
 
-  if (argc < 2 || argc > 3 || !player.playbin || !filters) {
+  if (argc < 2 || argc > 3 || *argv[1] == '-' || !player.playbin || !filters) {
     g_printerr (
         "Usage: player FILE|URI|/dev/videoN [SUBTITLES], with the plugin "
         "in GST_PLUGIN_PATH\n");

@@ -361,6 +361,48 @@ rate_structure (const GstStructure *structure, const GstClGeometry *geometry)
           find_nearest (structure, "height", height) != height);
 }
 
+/* Whether a video sink comes before any element that may care for the size.
+ * Bins, queues and stock converters do not. */
+static gboolean
+leads_to_window (GstPad *pad, gpointer ours)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+
+  if (!peer)
+    return FALSE;
+
+  g_autoptr (GstCaps) accepted = gst_pad_get_pad_template_caps (peer);
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (peer);
+  const gchar *kinds = element
+      ? gst_element_get_metadata (element, GST_ELEMENT_METADATA_KLASS)
+      : NULL;
+
+  if (GST_IS_VIDEO_SINK (element))
+    return TRUE;
+  return (GST_IS_PROXY_PAD (peer) || gst_caps_is_any (accepted) ||
+             (kinds && strstr (kinds, "Converter") &&
+                 G_OBJECT_TYPE (element) != *(GType *) ours)) &&
+      gst_pad_forward (peer, leads_to_window, ours);
+}
+
+GstCaps *
+gst_cl_convert_caps_prefer_window (GstCaps *choices, GstPad *pad, GType ours)
+{
+  gint width, height;
+
+  if (gst_caps_get_size (choices) < 2 ||
+      !gst_structure_get (gst_caps_get_structure (choices, 0), "width",
+          G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL) ||
+      !leads_to_window (pad, &ours))
+    return choices;
+
+  g_autoptr (GstCaps) window = gst_caps_from_string ("video/x-raw(ANY)");
+
+  gst_caps_set_simple (
+      window, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
+  return gst_cl_caps_filter (choices, window);
+}
+
 GstCaps *
 gst_cl_convert_caps_fixate (const GstCaps *input, const GstCaps *previous,
     const GstClGeometry *geometry, GstCaps *choices, gboolean *is_size_free)

@@ -18,3 +18,8 @@ GstCaps *gst_cl_convert_caps_fixate (const GstCaps *input,
 /* Fails if the source's light cannot be converted to the target's. */
 gboolean gst_cl_convert_caps_check_light (const GstVideoColorimetry *source,
     const GstVideoColorimetry *target, GError **error);
+
+/* Takes a source pad's choices. A sink that cannot scale lists its window's
+ * size first, and then only that size is left. ours is the converter's type. */
+GstCaps *gst_cl_convert_caps_prefer_window (
+    GstCaps *choices, GstPad *pad, GType ours);

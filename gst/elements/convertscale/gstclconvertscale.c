@@ -32,7 +32,7 @@ struct _GstClConvertScale {
   GstClBaseFilter parent;
 
   GstClMapping way_back; /* for clicks; under the object lock */
-  gint knows_peer;       /* atomic: whether blends is up to date */
+  gint knows_peers;      /* atomic: what they do about overlays */
 
   /* The streaming thread's own. */
   GstVideoInfo source, target;
@@ -42,8 +42,9 @@ struct _GstClConvertScale {
   GstVideoOrientationMethod tagged[2]; /* by GstTagScope; CUSTOM if none is */
   gboolean is_negotiated, is_size_free, rewrites_tags, has_refused, has_warned;
   /* Whether the stream may bring overlays, whether the frame at hand does, and
-   * whether downstream leaves them to this element. */
-  gboolean expects_overlay, has_overlay, blends;
+   * whether downstream would draw them. */
+  gboolean expects_overlay, has_overlay, peer_takes_overlay;
+  GstClOverlayKind overlay_kind;
 };
 
 G_DEFINE_TYPE_WITH_CODE (
@@ -243,7 +244,12 @@ complete_settings (GstClBaseFilter *filter, GstClSettings *settings)
   gboolean is_urgent = follows_tag (settings) ||
       geometry->crop.w < self->source.width ||
       geometry->crop.h < self->source.height;
-  gboolean blends = self->expects_overlay && self->blends;
+  /* No meta can tell downstream to turn a drawing. */
+  gboolean blends = self->expects_overlay &&
+      (!self->peer_takes_overlay ||
+          (self->overlay_kind == GST_CL_OVERLAY_DRAWING &&
+              gst_cl_geometry_reframes (
+                  geometry, &self->source, &self->target)));
   gboolean converts =
       gst_cl_geometry_moves (geometry, &self->source, &self->target) ||
       changes_samples (&self->source, &self->target) ||
@@ -263,11 +269,13 @@ complete_settings (GstClBaseFilter *filter, GstClSettings *settings)
         gst_cl_mapping_invert (gst_cl_geometry_get_mapping (geometry));
     GST_OBJECT_UNLOCK (self);
   }
-  for (guint i = CONVERT; i <= OVERLAY; i++) {
+  for (guint i = CONVERT; i <= OVERLAY; i++)
     g_clear_pointer (&settings->of[i].data, g_bytes_unref);
-    if (blends || (converts && i == CONVERT))
-      settings->of[i].data = g_bytes_ref (self->data);
-  }
+  if (converts || blends)
+    settings->of[CONVERT].data = g_bytes_ref (self->data);
+  if (blends)
+    settings->of[OVERLAY].data =
+        g_bytes_new (&self->overlay_kind, sizeof (self->overlay_kind));
 }
 
 /* Caps */
@@ -378,6 +386,9 @@ fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
       !gst_cl_peer_names_overlay (trans->srcpad))
     gst_caps_take (&frames, gst_cl_caps_remove_overlay (frames));
 
+  choices = gst_cl_convert_caps_prefer_window (
+      choices, trans->srcpad, G_OBJECT_TYPE (self));
+
   /* If the geometry cannot be had, set_caps() says why. */
   self->negotiated = self->conversion.geometry;
   if (gst_cl_caps_read (caps, &source))
@@ -434,7 +445,8 @@ set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
     gst_base_transform_reconfigure_sink (trans);
   self->expects_overlay =
       self->has_overlay || gst_cl_caps_name_overlay (incaps);
-  g_atomic_int_set (&self->knows_peer, FALSE);
+  self->peer_takes_overlay = gst_cl_caps_name_overlay (outcaps);
+  g_atomic_int_set (&self->knows_peers, FALSE);
   self->source = source;
   self->target = target;
   self->is_negotiated = TRUE;
@@ -493,7 +505,7 @@ handle_src_event (GstBaseTransform *trans, GstEvent *event)
   gdouble point[2];
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE)
-    g_atomic_int_set (&GST_CL_CONVERT_SCALE (trans)->knows_peer, FALSE);
+    g_atomic_int_set (&GST_CL_CONVERT_SCALE (trans)->knows_peers, FALSE);
   if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION &&
       gst_navigation_event_get_coordinates (event, &point[0], &point[1])) {
     GST_OBJECT_LOCK (trans);
@@ -530,11 +542,14 @@ generate_output (GstBaseTransform *trans, GstBuffer **unused)
   self->has_overlay =
       gst_buffer_get_video_overlay_composition_meta (trans->queued_buf) != NULL;
   self->expects_overlay |= self->has_overlay;
-  if (self->expects_overlay && !g_atomic_int_get (&self->knows_peer) &&
+  if (self->expects_overlay && !g_atomic_int_get (&self->knows_peers) &&
       gst_cl_base_filter_negotiate (GST_ELEMENT (self)) == GST_FLOW_OK &&
       gst_cl_output_queue_drain (gst_cl_base_filter_get_runner (self)->queue)) {
-    g_atomic_int_set (&self->knows_peer, TRUE);
-    self->blends = !gst_cl_peer_takes_overlay (trans->srcpad);
+    g_atomic_int_set (&self->knows_peers, TRUE);
+    self->peer_takes_overlay = gst_cl_peer_takes_overlay (trans->srcpad);
+    self->overlay_kind = gst_cl_pad_follows_drawing (trans->sinkpad)
+        ? GST_CL_OVERLAY_DRAWING
+        : GST_CL_OVERLAY_SUBTITLES;
   }
   return PARENT_CLASS->generate_output (trans, unused);
 }
@@ -561,7 +576,7 @@ stop (GstClBaseFilter *filter)
   GstClConvertScale *self = GST_CL_CONVERT_SCALE (filter);
 
   self->is_negotiated = self->has_refused = self->has_warned = FALSE;
-  self->expects_overlay = self->has_overlay = self->blends = FALSE;
+  self->expects_overlay = self->has_overlay = FALSE;
   g_clear_pointer (&self->data, g_bytes_unref);
   forget_tags (self);
 }

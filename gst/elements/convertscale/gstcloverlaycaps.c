@@ -60,28 +60,60 @@ gst_cl_peer_names_overlay (GstPad *pad)
   return gst_cl_caps_name_overlay (accepted);
 }
 
-/* As textoverlay decides: by the allocation query, or else by a peer that takes
- * these frames only with the feature. */
+static gboolean
+peer_accepts (GstPad *pad, GstCaps *taken)
+{
+  g_autoptr (GstCaps) caps = taken;
+  g_autoptr (GstCaps) accepted = gst_pad_peer_query_caps (pad, caps);
+
+  return !gst_caps_is_empty (accepted);
+}
+
+/* As textoverlay decides. The allocation query alone is not enough: a scaler
+ * hands on the sink's answer, and leaves the rectangles where they are. */
 gboolean
 gst_cl_peer_takes_overlay (GstPad *pad)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
 
-  if (!caps)
+  if (!caps || !peer_accepts (pad, gst_cl_caps_add_overlay (caps)))
     return FALSE;
+  if (!peer_accepts (pad, gst_cl_caps_remove_overlay (caps)))
+    return TRUE;
 
   g_autoptr (GstQuery) query = gst_query_new_allocation (caps, FALSE);
-  g_autoptr (GstCaps) plain = gst_cl_caps_remove_overlay (caps);
 
   gst_pad_peer_query (pad, query);
-  if (gst_query_find_allocation_meta (query, API, NULL))
-    return TRUE;
-  if (!gst_cl_caps_name_overlay (caps))
-    return FALSE;
+  return gst_query_find_allocation_meta (query, API, NULL);
+}
 
-  g_autoptr (GstCaps) accepted = gst_pad_peer_query_caps (pad, plain);
+/* overlaycomposition and cairooverlay have a signal for an application to draw
+ * in, and analysers draw what they have found. */
+static gboolean
+draws (GstElement *element)
+{
+  const gchar *kinds =
+      gst_element_get_metadata (element, GST_ELEMENT_METADATA_KLASS);
 
-  return gst_caps_is_empty (accepted);
+  return g_signal_lookup ("draw", G_OBJECT_TYPE (element)) != 0 ||
+      (kinds && strstr (kinds, "Analyzer"));
+}
+
+static gboolean
+follows_drawing (GstPad *pad, gpointer unused)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+  g_autoptr (GstElement) element =
+      peer ? gst_pad_get_parent_element (peer) : NULL;
+
+  return (element && draws (element)) ||
+      (peer && gst_pad_forward (peer, follows_drawing, NULL));
+}
+
+gboolean
+gst_cl_pad_follows_drawing (GstPad *pad)
+{
+  return follows_drawing (pad, NULL);
 }
 
 void

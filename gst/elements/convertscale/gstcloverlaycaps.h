@@ -19,5 +19,9 @@ gboolean gst_cl_peer_names_overlay (GstPad *pad);
  * serialized query. */
 gboolean gst_cl_peer_takes_overlay (GstPad *pad);
 
+/* Whether an element upstream of a sink pad may make overlays that belong to
+ * things in the picture, such as a box around an object or a mask over it. */
+gboolean gst_cl_pad_follows_drawing (GstPad *pad);
+
 /* Asks for overlays of the output's size, unless downstream has named one. */
 void gst_cl_propose_overlay (GstQuery *query, const GstVideoInfo *output);

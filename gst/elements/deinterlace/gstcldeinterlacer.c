@@ -37,8 +37,11 @@ struct _GstClDeinterlace {
   GstClFieldQueue queue;
   const GstClField *field; /* that is being made into a frame */
   GstClFieldJob job;
-  guint32 last_picture; /* the id of the buffer whose captions went out last */
-  GstBuffer *captions;  /* of buffers that gave no frame, or NULL */
+  /* The ids of the last buffers that a field was taken of, and a frame made of.
+   */
+  guint32 last_taken, last_made;
+  GstBuffer *captions;  /* that are yet to go out, or NULL */
+  GstFlowReturn result; /* the last that upstream was given */
 };
 
 G_DEFINE_TYPE_WITH_CODE (GstClDeinterlace, gst_cl_deinterlace,
@@ -229,6 +232,13 @@ propose_allocation (
 
 /* Frames */
 
+static void
+give_captions (GstClDeinterlace *self, GstBuffer *frame)
+{
+  gst_cl_field_metas_replace_captions (frame, self->captions);
+  gst_clear_buffer (&self->captions);
+}
+
 static GstFlowReturn
 transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
 {
@@ -240,22 +250,18 @@ transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
     return result;
 
   gst_cl_field_metas_make_progressive (outbuf, field, is_doubled (self));
-  gst_cl_field_metas_remove_captions (outbuf);
-  if (self->captions)
-    gst_cl_field_metas_copy_captions (outbuf, self->captions);
-  gst_clear_buffer (&self->captions);
-  if (field->picture->id != self->last_picture)
-    gst_cl_field_metas_copy_captions (outbuf, inbuf);
-  else if (GST_BUFFER_IS_DISCONT (inbuf))
+  give_captions (self, outbuf);
+  if (field->picture->id == self->last_made && GST_BUFFER_IS_DISCONT (inbuf))
     GST_BUFFER_FLAG_UNSET (outbuf, GST_BUFFER_FLAG_DISCONT);
-  self->last_picture = field->picture->id;
+  self->last_made = field->picture->id;
   return result;
 }
 
 static gboolean
 is_kept (const GstClDeinterlace *self, const GstClField *field)
 {
-  if (field->is_whole)
+  if (field->is_whole ||
+      (field->is_alone && !gst_cl_is_one_field (&self->source)))
     return TRUE;
   /* Downstream has asked for interlaced frames while this one was held. */
   if (!is_active (self))
@@ -265,31 +271,48 @@ is_kept (const GstClDeinterlace *self, const GstClField *field)
           field->is_bottom == (self->rules.fields == GST_CL_FIELDS_BOTTOM));
 }
 
+/* Captions wait for a frame, as a field may be left out or be too late. A
+ * progressive frame keeps its own, unless others are to go before them. */
+static void
+take_captions (GstClDeinterlace *self, const GstClField *field)
+{
+  if (field->picture->id != self->last_taken &&
+      (self->captions || !field->is_whole))
+    gst_cl_field_metas_collect_captions (
+        &self->captions, field->picture->buffer);
+  self->last_taken = field->picture->id;
+}
+
 static GstFlowReturn
 make_frame (GstClDeinterlace *self, const GstClField *field)
 {
   GstBuffer *buffer = field->picture->buffer;
   GstClockTime pts = field->pts, duration = field->duration;
   GstClInput inputs[GST_CL_N_FIELDS];
+  /* Which fields are kept depends on the caps. */
+  GstFlowReturn result =
+      gst_pad_needs_reconfigure (GST_BASE_TRANSFORM_SRC_PAD (self))
+      ? gst_cl_base_filter_negotiate (GST_ELEMENT (self))
+      : GST_FLOW_OK;
 
-  if (!is_kept (self, field)) {
-    if (field->is_alone) {
-      self->captions = self->captions ?: gst_buffer_new ();
-      gst_cl_field_metas_copy_captions (self->captions, buffer);
-    }
-    return GST_FLOW_OK;
-  }
+  take_captions (self, field);
+  if (result != GST_FLOW_OK || !is_kept (self, field))
+    return result;
   if (!is_doubled (self) && !field->is_whole) {
     pts = GST_BUFFER_PTS (buffer);
-    duration = field->is_alone ? 2 * duration : GST_BUFFER_DURATION (buffer);
+    duration = gst_cl_is_one_field (&self->source)
+        ? 2 * duration
+        : GST_BUFFER_DURATION (buffer);
   }
 
   self->job = gst_cl_field_queue_fill_inputs (&self->queue, inputs);
+  if (field->is_whole && self->captions) {
+    inputs->buffer = gst_buffer_make_writable (inputs->buffer);
+    give_captions (self, inputs->buffer);
+  }
   self->field = field;
-
-  GstFlowReturn result = gst_cl_base_filter_make_frame (
+  result = gst_cl_base_filter_make_frame (
       self, inputs, GST_CL_N_FIELDS, pts, duration);
-
   self->field = NULL;
   return MIN (result, GST_FLOW_OK);
 }
@@ -313,15 +336,13 @@ make_frames (GstClDeinterlace *self, guint reach)
 }
 
 /* For a break in the stream: the last fields go without later neighbours. */
-static void
+static GstFlowReturn
 finish_fields (GstClDeinterlace *self)
 {
   GstFlowReturn result = make_frames (self, 0);
 
   gst_cl_field_queue_clear (&self->queue);
-  /* Upstream would have posted these, had a buffer come to tell it. */
-  if (result == GST_FLOW_NOT_LINKED || result == GST_FLOW_NOT_NEGOTIATED)
-    GST_ELEMENT_FLOW_ERROR (self, result);
+  return result;
 }
 
 static void
@@ -357,6 +378,7 @@ pass_buffer (GstClDeinterlace *self, GstBuffer *buffer)
   GstClInput inputs[GST_CL_N_FIELDS] = { { .buffer = buffer } };
 
   finish_fields (self);
+  gst_clear_buffer (&self->captions);
   /* The plan has as many inputs, should new caps turn the step on. */
   for (guint i = 1; i < GST_CL_N_FIELDS; i++)
     inputs[i].buffer = gst_buffer_ref (buffer);
@@ -366,9 +388,9 @@ pass_buffer (GstClDeinterlace *self, GstBuffer *buffer)
 }
 
 static GstFlowReturn
-generate_output (GstBaseTransform *trans, GstBuffer **unused)
+take_buffer (GstClDeinterlace *self)
 {
-  GstClDeinterlace *self = GST_CL_DEINTERLACE (trans);
+  GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
   g_autoptr (GstBuffer) buffer = g_steal_pointer (&trans->queued_buf);
 
   update_rules (self);
@@ -392,6 +414,15 @@ generate_output (GstBaseTransform *trans, GstBuffer **unused)
     gst_cl_field_metas_make_progressive (buffer, NULL, is_doubled (self));
   buffer = NULL;
   return make_frames (self, get_reach (self));
+}
+
+static GstFlowReturn
+generate_output (GstBaseTransform *trans, GstBuffer **unused)
+{
+  GstClDeinterlace *self = GST_CL_DEINTERLACE (trans);
+
+  self->result = take_buffer (self);
+  return self->result;
 }
 
 /* Events and queries */
@@ -434,6 +465,22 @@ stop_flush (GstClDeinterlace *self, GstEvent *event)
   return ok;
 }
 
+/* Rules that were refused while playing stay so, unless new caps allow them. */
+static void
+choose_rules (GstClDeinterlace *self, GstEvent *event)
+{
+  GstClFieldRules before = self->asked;
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  gst_cl_base_filter_renew_settings (self);
+  self->asked = read_rules (gst_cl_base_filter_get_settings (self));
+  if (!self->has_rules || check_rules (self, caps, self->asked, NULL))
+    set_rules (self, self->asked);
+  else
+    self->asked = before;
+}
+
 static gboolean
 handle_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
@@ -441,13 +488,15 @@ handle_sink_event (GstBaseTransform *trans, GstEvent *event)
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
     return stop_flush (self, event);
-  if (is_break (event))
-    finish_fields (self);
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
-    gst_cl_base_filter_renew_settings (self);
-    self->asked = read_rules (gst_cl_base_filter_get_settings (self));
-    set_rules (self, self->asked);
-  }
+
+  GstFlowReturn result = is_break (event) ? finish_fields (self) : GST_FLOW_OK;
+
+  /* Upstream would have posted these, had another buffer come to tell it. */
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && result != self->result &&
+      (result == GST_FLOW_NOT_LINKED || result == GST_FLOW_NOT_NEGOTIATED))
+    GST_ELEMENT_FLOW_ERROR (self, result);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
+    choose_rules (self, event);
   return (GST_EVENT_IS_SERIALIZED (event) &&
              gst_cl_field_queue_hold_event (&self->queue, event)) ||
       PARENT_CLASS->sink_event (trans, event);

@@ -62,21 +62,26 @@ remove_caption (GstBuffer *frame, GstMeta **meta, gpointer unused)
 }
 
 void
-gst_cl_field_metas_remove_captions (GstBuffer *frame)
-{
-  gst_buffer_foreach_meta (frame, remove_caption, NULL);
-}
-
-void
-gst_cl_field_metas_copy_captions (GstBuffer *target, GstBuffer *source)
+gst_cl_field_metas_collect_captions (GstBuffer **collection, GstBuffer *buffer)
 {
   GstMetaTransformCopy whole = { FALSE, 0, (gsize) -1 };
   gpointer state = NULL;
   GstMeta *meta;
 
-  while ((meta = gst_buffer_iterate_meta (source, &state))) {
-    if (is_caption (meta))
-      meta->info->transform_func (
-          target, meta, source, _gst_meta_transform_copy, &whole);
+  while ((meta = gst_buffer_iterate_meta (buffer, &state))) {
+    if (!is_caption (meta))
+      continue;
+    if (!*collection)
+      *collection = gst_buffer_new ();
+    meta->info->transform_func (
+        *collection, meta, buffer, _gst_meta_transform_copy, &whole);
   }
+}
+
+void
+gst_cl_field_metas_replace_captions (GstBuffer *frame, GstBuffer *collection)
+{
+  gst_buffer_foreach_meta (frame, remove_caption, NULL);
+  if (collection)
+    gst_cl_field_metas_collect_captions (&frame, collection);
 }

@@ -10,7 +10,10 @@
 void gst_cl_field_metas_make_progressive (
     GstBuffer *frame, const GstClField *field, gboolean is_doubled);
 
-/* Captions and the like must go out once. The first function takes them off
- * a frame, and the second copies them to one. */
-void gst_cl_field_metas_remove_captions (GstBuffer *frame);
-void gst_cl_field_metas_copy_captions (GstBuffer *target, GstBuffer *source);
+/* Captions and the like must go out once. The first function adds a buffer's to
+ * a collection, which is NULL while it has none. The second gives a frame those
+ * in place of its own. */
+void gst_cl_field_metas_collect_captions (
+    GstBuffer **collection, GstBuffer *buffer);
+void gst_cl_field_metas_replace_captions (
+    GstBuffer *frame, GstBuffer *collection);

@@ -40,8 +40,7 @@ is_bottom_first (
     return order == GST_CL_ORDER_BOTTOM_FIRST;
   if (named != GST_VIDEO_FIELD_ORDER_UNKNOWN)
     return named == GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST;
-  return GST_VIDEO_INFO_IS_INTERLACED (info) &&
-      count_fields (buffer, info) > 1 &&
+  return GST_VIDEO_INFO_IS_INTERLACED (info) && !gst_cl_is_one_field (info) &&
       !GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_TFF);
 }
 
@@ -93,11 +92,10 @@ gst_cl_field_queue_add (GstClFieldQueue *queue, GstBuffer *buffer,
 
     field->is_alone = count == 1;
     field->place = is_backward ? count - 1 - i : i;
-    field->is_bottom = field->is_alone
-        ? !GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_TFF)
-        : starts_at_bottom != (field->place == 1);
-    if (field->is_alone)
-      field->place = field->is_bottom != starts_at_bottom;
+    if (gst_cl_is_one_field (info))
+      field->place = GST_BUFFER_FLAG_IS_SET (
+                         buffer, GST_VIDEO_BUFFER_FLAG_TFF) == starts_at_bottom;
+    field->is_bottom = starts_at_bottom != (field->place == 1);
     if (GST_CLOCK_TIME_IS_VALID (field->pts))
       field->pts += start;
     field->duration = duration * (slot + 1) / count - start;
@@ -155,13 +153,13 @@ gst_cl_field_queue_fill_inputs (
   const GList *links[] = { own, previous, next,
     find_neighbour (previous, FALSE), find_neighbour (next, TRUE) };
   const GstClField *field = own->data;
-  GstClFieldJob job = { !field->is_whole, field->is_bottom, field->number };
+  GstClFieldJob job = { !field->is_whole, field->is_bottom, field->number,
+    previous != NULL, next != NULL };
 
   for (guint i = 0; i < GST_CL_N_FIELDS; i++) {
     const GList *link = links[i] ?: links[opposites[i]] ?: own;
     GstClPicture *picture = ((GstClField *) link->data)->picture;
 
-    job.neighbours |= (links[i] != NULL) << i;
     inputs[i] = (GstClInput){ .buffer = gst_buffer_ref (picture->buffer),
       .picture = job.is_field ? picture : NULL };
   }

@@ -87,8 +87,11 @@ gst_cl_allocation_propose (
   gst_query_add_allocation_pool (query, pool, settings.size, settings.min, 0);
   gst_query_add_allocation_param (query, allocator, &settings.params);
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  /* videocrop has no other way to crop memory that it does not know. */
-  if (gst_cl_caps_are_on_device (settings.caps, 0))
+  /* videocrop has no other way to crop memory that it does not know, or frames
+   * with an overlay. */
+  if (gst_cl_caps_are_on_device (settings.caps, 0) ||
+      gst_cl_caps_name_meta (
+          settings.caps, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE))
     gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
   forward_named_metas (query, answer, settings.caps);
   return TRUE;

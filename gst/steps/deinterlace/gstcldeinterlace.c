@@ -52,12 +52,11 @@ static const GstClProperty properties[] = {
 };
 
 /* The arrays are for each plane, whose width counts words. row_shift leads from
- * a frame's rows to an input's. Kernels take the picture for moving, and its
- * neighbours for changing, by at least least_motion and least_change. n_bands
- * is 0 unless film is sought. */
+ * a frame's rows to an input's. blind_change is 0, or else a change so large
+ * that only the own field is used. n_bands is 0 unless film is sought. */
 GST_CL_DEFINE_VALUES (Values,
     int n_planes, widths[4], rows[4], y_shifts[4], first_items[4], n_items;
-    int row_shift, parity, number, n_bands, least_motion, least_change;);
+    int row_shift, parity, number, n_bands, blind_change;);
 
 static const GstClBinding fields[GST_CL_N_FIELDS] = {
   { "own", GST_CL_BINDING_IMAGE },
@@ -179,28 +178,17 @@ set_up (GstClPassStep *self)
         pass, "steps/deinterlace/film.cl", film_kernels);
 }
 
-static gboolean
-has_neighbour (const GstClFieldJob *job, guint field)
-{
-  return (job->neighbours & 1 << field) != 0;
-}
-
+/* With a neighbour on one side only, what passes quickly would look still. */
 static void
 set_values (GstClPassStep *self)
 {
   const GstClFieldJob *job = gst_cl_step_get_data (self->settings);
   Values *values = self->values;
-  gint span = 1 << self->pass->target->format.depth;
-  gboolean is_between = has_neighbour (job, GST_CL_FIELD_PREVIOUS) &&
-      has_neighbour (job, GST_CL_FIELD_NEXT);
-  gboolean shows_motion = is_between ||
-      has_neighbour (job, GST_CL_FIELD_BEFORE) ||
-      has_neighbour (job, GST_CL_FIELD_AFTER);
+  gboolean is_between = job->has_previous && job->has_next;
 
   values->parity = job->is_bottom;
-  values->number = (gint) (job->number % GST_CL_CADENCE_PERIOD);
-  values->least_change = is_between ? 0 : span;
-  values->least_motion = shows_motion ? 0 : 2 * span;
+  values->number = (gint) job->number;
+  values->blind_change = is_between ? 0 : 2 << self->pass->target->format.depth;
   values->n_bands =
       is_between && get_method (self->planned) == GST_CL_METHOD_AUTO
       ? GST_CL_DIVIDE_UP (self->pass->target->rows, GST_CL_BAND_ROWS)
@@ -248,8 +236,8 @@ observe (gpointer history, const GstClStepSettings *settings,
 {
   const GstClFieldJob *job = gst_cl_step_get_data (settings);
 
-  if (!job || (job->is_field && !has_neighbour (job, GST_CL_FIELD_PREVIOUS)) ||
-      arrival->has_new_caps || arrival->follows_flush)
+  if (!job || (job->is_field && !job->has_previous) || arrival->has_new_caps ||
+      arrival->follows_flush)
     clear_history (history);
 }
 

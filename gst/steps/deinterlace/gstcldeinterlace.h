@@ -45,8 +45,8 @@ typedef enum {
 typedef struct {
   gboolean is_field; /* or else the first input passes as it is */
   gboolean is_bottom;
-  guint number;     /* of the field in its stream */
-  guint neighbours; /* a bit for each input that is the field it should be */
+  guint number; /* of the field, up to GST_CL_CADENCE_PERIOD */
+  gboolean has_previous, has_next; /* or else those inputs only stand in */
 } GstClFieldJob;
 
 extern const GstClStep gst_cl_deinterlace_step;

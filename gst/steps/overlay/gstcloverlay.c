@@ -14,19 +14,19 @@
  */
 #define ALIGNMENT 4
 
-/* A rectangle is not scaled by less than this share, if that is only rounding.
- */
+/* The most that rounding may have changed a rectangle's size by, as a share. */
 #define SNAPPED_SHARE 0.125
 
-/* For drawing a sprite. The pairs are for x and y. The middle of the sprite's
- * pixel i lies at origins + i * steps in the picture, whose pixels have their
- * middles on whole numbers. ratios are the picture's pixels for each of the
- * frame's. Only the sprite's pixels from begins up to ends show. Those after
- * last_column lie beyond the frame, and repeat it. */
+/* For drawing a sprite. The pairs are for its x and y, which run along the
+ * picture's y and x if it is_transposed. The middle of its pixel i lies at
+ * origins + i * steps in the picture, whose pixels have their middles on whole
+ * numbers. ratios are the picture's pixels for each of the frame's. Only the
+ * sprite's pixels from begins up to ends show. Those after last_column lie
+ * beyond the frame, and repeat it. */
 GST_CL_DEFINE_VALUES (Values,
   float origins[2], steps[2], ratios[2];
   int begins[2], ends[2], last_column;
-  int is_alpha_first, is_premultiplied;
+  int is_transposed, is_alpha_first, is_premultiplied;
   float alpha, decoding[3][4], encoding[3][4];
   GstClToneMap tone_map;
 );
@@ -113,27 +113,40 @@ round_side (gdouble low, gdouble high, gint own, gdouble scale, gdouble *start,
 }
 
 static GstClSpriteLook
-find_look (const GstClPass *pass, GstVideoOverlayRectangle *rectangle,
+find_look (const GstClPassStep *self, GstVideoOverlayRectangle *rectangle,
     const GstVideoInfo *pixels)
 {
-  const GstClGeometry *geometry = &pass->plan->geometry;
+  const GstClOverlayKind *kind = gst_cl_step_get_data (self->settings);
+  const GstClGeometry *geometry = &self->pass->plan->geometry;
   const GstVideoRectangle *frame = &geometry->picture;
-  GstClBounds place = gst_cl_overlay_place (
-      rectangle, geometry, pass->plan->input->width, pass->plan->input->height);
+  const GstClFrame *input = gst_cl_pass_get_input (self->pass);
+  const gint sides[] = { pixels->width, pixels->height };
+  GstClBounds place =
+      gst_cl_overlay_get_bounds (rectangle, input->buffer, input->info);
   gdouble scale = MAX ((gdouble) frame->w / geometry->crop.w,
       (gdouble) frame->h / geometry->crop.h);
   GstClSpriteLook look = {
-    .field = gst_cl_frame_is_bottom_field (gst_cl_pass_get_input (pass)),
+    .field = gst_cl_frame_is_bottom_field (input),
     .is_premultiplied =
         (gst_video_overlay_rectangle_get_flags (rectangle) &
             GST_VIDEO_OVERLAY_FORMAT_FLAG_PREMULTIPLIED_ALPHA) != 0,
     .alpha = gst_video_overlay_rectangle_get_global_alpha (rectangle),
   };
 
-  round_side (
-      place.low[0], place.high[0], pixels->width, scale, &look.x, &look.width);
-  round_side (place.low[1], place.high[1], pixels->height, scale, &look.y,
-      &look.height);
+  if (*kind == GST_CL_OVERLAY_DRAWING) {
+    const GstClMapping mapping = gst_cl_geometry_get_mapping (geometry);
+
+    place = gst_cl_map_bounds (&mapping, place);
+    look.is_transposed = geometry->is_transposed;
+    memcpy (look.flips, geometry->flips, sizeof (look.flips));
+  } else {
+    place = gst_cl_overlay_place (
+        place, geometry, input->info->width, input->info->height);
+  }
+  round_side (place.low[0], place.high[0], sides[look.is_transposed], scale,
+      &look.x, &look.width);
+  round_side (place.low[1], place.high[1], sides[!look.is_transposed], scale,
+      &look.y, &look.height);
 
   GstClBounds visible = gst_cl_bounds_intersect (
       (GstClBounds){
@@ -179,16 +192,21 @@ set_place (const GstClPass *pass, const GstClSprite *own,
   const GstClSpriteLook *look = &own->look;
   const GstVideoRectangle *visible = &look->visible;
   gint row_step = 1 + pass->target->is_one_field;
-  gdouble across = own->picture->info.width / look->width;
-  gdouble down = own->picture->info.height / look->height;
+  const gint sides[] = { own->picture->info.width, own->picture->info.height };
+  const gdouble sizes[] = { look->width, look->height };
+  const gdouble firsts[] = { area->x + 0.5 - look->x,
+    area->y * row_step + look->field + 0.5 - look->y };
 
-  values->ratios[0] = values->steps[0] = (gfloat) across;
-  values->ratios[1] = (gfloat) down;
-  values->steps[1] = (gfloat) (down * row_step);
-  values->origins[0] = (gfloat) ((area->x + 0.5 - look->x) * across - 0.5);
-  values->origins[1] =
-      (gfloat) ((area->y * row_step + look->field + 0.5 - look->y) * down -
-          0.5);
+  for (guint axis = 0; axis < 2; axis++) {
+    gint side = sides[axis ^ look->is_transposed];
+    gdouble step = (look->flips[axis] ? -side : side) / sizes[axis];
+
+    values->ratios[axis] = (gfloat) fabs (step);
+    values->steps[axis] = (gfloat) (step * (axis ? row_step : 1));
+    values->origins[axis] =
+        (gfloat) (look->flips[axis] * side + firsts[axis] * step - 0.5);
+  }
+  values->is_transposed = look->is_transposed;
   values->begins[0] = visible->x - area->x;
   values->ends[0] = values->begins[0] + visible->w;
   values->last_column = area->w - 1;
@@ -248,7 +266,7 @@ show_rectangle (GstClPassStep *self, GstVideoOverlayRectangle *rectangle)
 
   describe_pixels (pass, gst_buffer_get_video_meta (pixels), &info);
 
-  const GstClSpriteLook look = find_look (pass, rectangle, &info);
+  const GstClSpriteLook look = find_look (self, rectangle, &info);
   const GstVideoRectangle area = find_area (pass, &look);
   GstClSprite *own = gst_cl_sprites_show (self->history, pixels, &info, &look);
 

@@ -9,8 +9,9 @@ are_equal (const GstClSpriteLook *a, const GstClSpriteLook *b)
   return a->x == b->x && a->y == b->y && a->width == b->width &&
       a->height == b->height &&
       memcmp (&a->visible, &b->visible, sizeof (a->visible)) == 0 &&
-      a->field == b->field && a->is_premultiplied == b->is_premultiplied &&
-      a->alpha == b->alpha;
+      a->is_transposed == b->is_transposed && a->flips[0] == b->flips[0] &&
+      a->flips[1] == b->flips[1] && a->field == b->field &&
+      a->is_premultiplied == b->is_premultiplied && a->alpha == b->alpha;
 }
 
 static void

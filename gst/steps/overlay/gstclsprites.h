@@ -14,6 +14,7 @@ typedef struct {
       height;                /* of the whole rectangle, in the output's frame */
   GstVideoRectangle visible; /* the part of the frame where it shows */
   gint field;                /* that the output holds alone, or else 0 */
+  gboolean is_transposed, flips[2]; /* as in a GstClGeometry */
   gboolean is_premultiplied;
   gdouble alpha;
 } GstClSpriteLook;

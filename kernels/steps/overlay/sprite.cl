@@ -51,25 +51,23 @@ read_pixel (const step_values_t *values, global const uchar *row, int x)
 }
 
 INLINE float4
-scale_pixel (const step_values_t *values, const image_t *picture, int x,
-    const taps_t *down)
+scale_pixel (const step_values_t *values, const image_t *picture,
+    const taps_t *across, const taps_t *down)
 {
   float4 sum = 0.0f;
   float weights = 0.0f;
-  taps_t across;
 
-  find_taps (values, 0, x, &across);
   LOOP (j, down->count) {
     global const uchar *row = row_of (picture, 0,
         clamp_index (down->first + j * down->stride, picture->rows));
     float row_weight = weigh_tap (down, j);
 
-    LOOP (i, across.count) {
-      float weight = row_weight * weigh_tap (&across, i);
+    LOOP (i, across->count) {
+      float weight = row_weight * weigh_tap (across, i);
 
       sum += weight *
           read_pixel (values, row,
-              clamp_index (across.first + i * across.stride, picture->width));
+              clamp_index (across->first + i * across->stride, picture->width));
       weights += weight;
     }
   }
@@ -90,17 +88,18 @@ draw_sprite (
     const step_values_t *values, const image_t *picture, const image_t *sprite)
 {
   FOR_EACH_PIECE (piece, sprite->width, sprite->rows) {
-    taps_t down;
-
-    find_taps (values, 1, piece.y, &down);
     for (int x = piece.begin; x < piece.end; x++) {
       int column = LESSER (x, values->last_column);
       float4 pixel = 0.0f;
       float v[4] = { 0 };
+      int turns = values->is_transposed;
+      taps_t across, down;
 
+      find_taps (values, turns, turns ? piece.y : column, &across);
+      find_taps (values, !turns, turns ? column : piece.y, &down);
       if (column >= values->begins[0] && column < values->ends[0] &&
           piece.y >= values->begins[1] && piece.y < values->ends[1])
-        pixel = scale_pixel (values, picture, column, &down);
+        pixel = scale_pixel (values, picture, &across, &down);
       if (pixel.w > 0.01f) {
         v[ALPHA] = lesser (pixel.w * (1.0f / 255), 1.0f) * values->alpha;
         pixel *= 255.0f / pixel.w;

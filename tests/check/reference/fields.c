@@ -5,7 +5,7 @@
 
 typedef struct {
   const Picture *own, *previous, *next, *before, *after;
-  gboolean is_between, shows_motion;
+  gboolean is_between;
   gint c, x, y;
 } Place;
 
@@ -57,8 +57,7 @@ interpolate (const Place *p)
     sum = 4309 * (c + e) - 213 * outer + 1392 * add_neighbours (p, 0) -
         950 * (add_neighbours (p, -2) + add_neighbours (p, 2)) +
         254 * (add_neighbours (p, -4) + add_neighbours (p, 4));
-  return p->shows_motion ? CLAMP (sum / 8192, d - reach, d + reach)
-                         : sum / 8192;
+  return p->is_between ? CLAMP (sum / 8192, d - reach, d + reach) : sum / 8192;
 }
 
 /* A field that is missing has the one on the other side for a stand-in. */
@@ -77,8 +76,7 @@ reference_deinterlace (
   Picture *frame = picture_copy (fields->pdata[n]);
   Place place = { fields->pdata[n], find_field (fields, n, -1),
     find_field (fields, n, 1), find_field (fields, n, -2),
-    find_field (fields, n, 2), n > 0 && n + 1 < (gint) fields->len,
-    fields->len > 2 };
+    find_field (fields, n, 2), n > 0 && n + 1 < (gint) fields->len };
 
   for (place.c = 0; place.c < frame->n_components; place.c++) {
     FOR_EACH_SAMPLE (frame, place.c, x, y) {
