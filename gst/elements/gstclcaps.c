@@ -237,6 +237,15 @@ is_named_downstream (GstPad *pad, GstCaps *on_device)
   return FALSE;
 }
 
+gboolean
+gst_cl_element_is_kind (GstElement *element, const gchar *kind)
+{
+  const gchar *kinds =
+      gst_element_get_metadata (element, GST_ELEMENT_METADATA_KLASS);
+
+  return kinds && strstr (kinds, kind);
+}
+
 /* Whether an element that looks at video comes before one of the plugin's. */
 static gboolean
 leads_to_other_element (GstPad *pad, gpointer ours)

@@ -59,6 +59,10 @@ gboolean gst_cl_caps_allow (
 gboolean gst_cl_caps_may_be_deinterlaced (
     GstPad *pad, GstCaps *caps, GType ours);
 
+/* Whether the element's klass, such as "Filter/Converter/Video", has this part.
+ */
+gboolean gst_cl_element_is_kind (GstElement *element, const gchar *kind);
+
 /* Reads fixed caps, with their named or implied colour and chroma site. */
 gboolean gst_cl_caps_read (const GstCaps *caps, GstVideoInfo *info);
 

@@ -367,18 +367,17 @@ static Picture *
 run_drawing (const gchar *chain, Overlay *overlay, gboolean is_attached)
 {
   g_autoptr (Pipeline) pipeline = pipeline_new (
-      "videotestsrc num-buffers=1 ! video/x-raw,format=BGRx,width=64,height=48 "
-      "! "
-      "overlaycomposition name=source ! %s ! video/x-raw,format=BGRx ! " SINK,
+      "videotestsrc ! video/x-raw,format=BGRx,width=64,height=48 ! "
+      "overlaycomposition name=filter ! %s ! video/x-raw,format=BGRx ! " SINK,
       chain);
   g_autoptr (GstSample) sample = NULL;
   GstVideoInfo info;
 
-  g_signal_connect (pipeline->source, "draw",
+  g_signal_connect (pipeline->filter, "draw",
       is_attached ? G_CALLBACK (attach_overlay) : G_CALLBACK (attach_nothing),
       overlay);
   if (!is_attached)
-    gst_pad_add_probe (pipeline->source->sinkpads->data,
+    gst_pad_add_probe (pipeline->filter->sinkpads->data,
         GST_PAD_PROBE_TYPE_BUFFER, draw_overlay, overlay, NULL);
   pipeline_set_state (pipeline, GST_STATE_PLAYING);
   g_signal_emit_by_name (
@@ -415,6 +414,25 @@ GST_START_TEST (test_a_drawing_follows_the_picture)
 }
 GST_END_TEST;
 
+/* It takes any feature, and then leaves the frames as they are. */
+GST_START_TEST (test_a_stock_deinterlacer_still_works)
+{
+  g_autoptr (Pipeline) pipeline = pipeline_new (
+      "videotestsrc ! " SMALL_CAPS ",interlace-mode=interleaved ! "
+      "overlaycomposition ! deinterlace ! clconvertscale name=filter ! "
+      "fakesink");
+  GstVideoInfo info;
+
+  pipeline_set_state (pipeline, GST_STATE_PAUSED);
+
+  g_autoptr (GstCaps) caps =
+      gst_pad_get_current_caps (pipeline->filter->srcpads->data);
+
+  fail_unless (gst_video_info_from_caps (&info, caps));
+  fail_if (GST_VIDEO_INFO_IS_INTERLACED (&info));
+}
+GST_END_TEST;
+
 /* A scaler hands on the sink's allocation metas, but not the feature. */
 GST_START_TEST (test_the_allocation_query_alone_is_not_enough)
 {
@@ -447,6 +465,7 @@ overlays_suite (void)
   tcase_add_loop_test (tcase, test_downstream_that_takes_it_gets_it, 0, 2);
   tcase_add_test (tcase, test_the_allocation_query_alone_is_not_enough);
   tcase_add_test (tcase, test_a_drawing_follows_the_picture);
+  tcase_add_test (tcase, test_a_stock_deinterlacer_still_works);
   return suite;
 }
 

@@ -373,14 +373,11 @@ leads_to_window (GstPad *pad, gpointer ours)
 
   g_autoptr (GstCaps) accepted = gst_pad_get_pad_template_caps (peer);
   g_autoptr (GstElement) element = gst_pad_get_parent_element (peer);
-  const gchar *kinds = element
-      ? gst_element_get_metadata (element, GST_ELEMENT_METADATA_KLASS)
-      : NULL;
 
   if (GST_IS_VIDEO_SINK (element))
     return TRUE;
   return (GST_IS_PROXY_PAD (peer) || gst_caps_is_any (accepted) ||
-             (kinds && strstr (kinds, "Converter") &&
+             (element && gst_cl_element_is_kind (element, "Converter") &&
                  G_OBJECT_TYPE (element) != *(GType *) ours)) &&
       gst_pad_forward (peer, leads_to_window, ours);
 }

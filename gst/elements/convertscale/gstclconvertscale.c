@@ -346,7 +346,8 @@ transform_caps (GstBaseTransform *trans, GstPadDirection direction,
 {
   return gst_cl_caps_filter (
       gst_cl_caps_restrict_device (direction == GST_PAD_SRC
-              ? list_inputs (trans, caps)
+              ? gst_cl_caps_limit_overlay (
+                    list_inputs (trans, caps), trans->sinkpad)
               : list_outputs (trans, caps)),
       filter);
 }

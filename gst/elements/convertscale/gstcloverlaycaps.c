@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstcloverlaycaps.h"
 
-#include "elements/gstclcaps.h"
+#include "elements/gstclbasefilter.h"
 
 #define FEATURE GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
 #define API GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE
@@ -87,33 +87,64 @@ gst_cl_peer_takes_overlay (GstPad *pad)
   return gst_query_find_allocation_meta (query, API, NULL);
 }
 
-/* overlaycomposition and cairooverlay have a signal for an application to draw
- * in, and analysers draw what they have found. */
-static gboolean
-draws (GstElement *element)
-{
-  const gchar *kinds =
-      gst_element_get_metadata (element, GST_ELEMENT_METADATA_KLASS);
-
-  return g_signal_lookup ("draw", G_OBJECT_TYPE (element)) != 0 ||
-      (kinds && strstr (kinds, "Analyzer"));
-}
+typedef struct {
+  gboolean (*matches) (GstElement *element);
+} Search;
 
 static gboolean
-follows_drawing (GstPad *pad, gpointer unused)
+search_upstream (GstPad *pad, gpointer search)
 {
   g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
   g_autoptr (GstElement) element =
       peer ? gst_pad_get_parent_element (peer) : NULL;
 
-  return (element && draws (element)) ||
-      (peer && gst_pad_forward (peer, follows_drawing, NULL));
+  return (element && ((const Search *) search)->matches (element)) ||
+      (peer && gst_pad_forward (peer, search_upstream, search));
+}
+
+/* overlaycomposition and cairooverlay have a signal for an application to draw
+ * in, and analysers draw what they have found. */
+static gboolean
+draws (GstElement *element)
+{
+  return g_signal_lookup ("draw", G_OBJECT_TYPE (element)) != 0 ||
+      gst_cl_element_is_kind (element, "Analyzer");
 }
 
 gboolean
 gst_cl_pad_follows_drawing (GstPad *pad)
 {
-  return follows_drawing (pad, NULL);
+  return search_upstream (pad, &(Search){ draws });
+}
+
+static gboolean
+is_other_deinterlacer (GstElement *element)
+{
+  return gst_cl_element_is_kind (element, "Deinterlace") &&
+      !GST_IS_CL_BASE_FILTER (element);
+}
+
+GstCaps *
+gst_cl_caps_limit_overlay (GstCaps *caps, GstPad *pad)
+{
+  static GstStaticCaps whole =
+      GST_STATIC_CAPS ("video/x-raw(ANY), interlace-mode = progressive");
+
+  if (!search_upstream (pad, &(Search){ is_other_deinterlacer }))
+    return caps;
+
+  g_autoptr (GstCaps) all = caps;
+  g_autoptr (GstCaps) progressive = gst_static_caps_get (&whole);
+  GstCaps *result = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (all); i++) {
+    GstCaps *one = gst_caps_copy_nth (all, i);
+
+    gst_caps_append (result,
+        gst_cl_caps_filter (
+            one, gst_cl_caps_name_overlay (one) ? progressive : NULL));
+  }
+  return result;
 }
 
 void

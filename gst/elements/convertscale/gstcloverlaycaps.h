@@ -23,5 +23,9 @@ gboolean gst_cl_peer_takes_overlay (GstPad *pad);
  * things in the picture, such as a box around an object or a mask over it. */
 gboolean gst_cl_pad_follows_drawing (GstPad *pad);
 
+/* Takes a sink pad's caps. Behind GStreamer's deinterlace, which does nothing
+ * to frames whose caps name an overlay, only progressive ones may. */
+GstCaps *gst_cl_caps_limit_overlay (GstCaps *caps, GstPad *pad);
+
 /* Asks for overlays of the output's size, unless downstream has named one. */
 void gst_cl_propose_overlay (GstQuery *query, const GstVideoInfo *output);
