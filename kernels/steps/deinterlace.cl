@@ -52,11 +52,11 @@ measure_comb (const lanes_t *own, const lanes_t *sums)
 
 /* As in yadif, the result differs from the mean of the previous and the next
  * field by no more than the picture moves there. So what is still stays sharp.
- */
+ * At the frame's edge, there are too few rows to tell a comb. */
 INLINE lanes_t
 interpolate (const step_values_t *values, const lanes_t *own,
     const lanes_t *previous, const lanes_t *next, const lanes_t *before,
-    const lanes_t *after)
+    const lanes_t *after, bool is_edge)
 {
   lanes_t sums[5];
 
@@ -69,7 +69,8 @@ interpolate (const step_values_t *values, const lanes_t *own,
           most (size_of (before[0] - own[1]) + size_of (before[1] - own[2]),
               size_of (after[0] - own[1]) + size_of (after[1] - own[2]))) >>
       1;
-  lanes_t reach = most (motion, measure_comb (own, sums)) & (motion != ALL (0));
+  lanes_t reach = most (motion,
+      measure_comb (own, sums) & (motion > ALL (is_edge ? MAX_LANE : 0)));
   lanes_t is_steady = size_of (own[1] - own[2]) > change;
   lanes_t mean = sums[2] >> 1;
 
@@ -94,9 +95,11 @@ interpolate_part (const step_values_t *values, const fields_t *fields, int part,
   READ (GST_CL_FIELD_BEFORE, y - 1, before);
   READ (GST_CL_FIELD_AFTER, y - 1, after);
   UNROLL (i, PAIRS) {
-    lanes_t code = IS_LINEAR ? (own[i + 1] + own[i + 2] + ALL (1)) >> 1
-                             : interpolate (values, own + i, previous + i,
-                                   next + i, before + i, after + i);
+    int row = y + 2 * i;
+    lanes_t code = IS_LINEAR
+        ? (own[i + 1] + own[i + 2] + ALL (1)) >> 1
+        : interpolate (values, own + i, previous + i, next + i, before + i,
+              after + i, row < 2 || row >= fields->rows - 2);
 
     words[i] |= least (most (code, ALL (0)), get_max_code (part))
         << get_part_shift (part);

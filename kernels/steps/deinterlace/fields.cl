@@ -11,10 +11,12 @@
 #if defined(SHORT_LANES) && WORD_SIZE == 1
 #define HAS_SHORT_LANES 1
 #define LANES LESSER (SHORT_LANES, MAX_LANES)
+#define MAX_LANE SHRT_MAX
 typedef short lane_t;
 #else
 #define HAS_SHORT_LANES 0
 #define LANES (HAS_CPU_BUILTINS ? 16 : GST_CL_ITEM_WORDS)
+#define MAX_LANE INT_MAX
 typedef int lane_t;
 #endif
 

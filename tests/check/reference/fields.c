@@ -50,7 +50,9 @@ interpolate (const Place *p)
   gdouble f = floor (add_neighbours (p, 2) / 2) - e;
   gdouble high = fmax (fmax (d - c, d - e), fmin (b, f));
   gdouble low = fmin (fmin (d - c, d - e), fmax (b, f));
-  gdouble reach = motion > 0 ? fmax (motion, fmax (low, -high)) : 0;
+  gboolean is_edge = p->y < 2 || p->y >= p->own->height[p->c] - 2;
+  gdouble reach =
+      motion > 0 && !is_edge ? fmax (motion, fmax (low, -high)) : motion;
   gdouble sum = 5077 * (c + e) - 981 * outer;
 
   if (p->is_between && fabs (c - e) > change)
