@@ -21,7 +21,7 @@ typedef struct {
   float luminance[3]; /* of each primary */
 } GstClCurve;
 
-#define GST_CL_SHOULDER_TERMS 7
+#define GST_CL_SHOULDER_TERMS 9
 
 /* The tone curve takes light x, up to top, to SDR's 0..1. Up to the knee it is
  * x (1 + bend x) / (1 + x), and from there a polynomial of log2 (x). */

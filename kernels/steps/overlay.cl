@@ -4,12 +4,9 @@
  * A sprite has a plane for each of the target's components, at full size and
  * multiplied by alpha, and a plane of alpha. All go up to USHRT_MAX. */
 
+#define BLOCK_LAYER (N_LAYERS - 1)
 /* The pixels that a unit of the main layer is wide, as 2 in YUY2. */
 #define UNIT_PIXELS per_unit (MAIN, LUMA)
-/* The units of the main layer that share one of the chroma layer. */
-#define BLOCK_WIDTH (N_LAYERS > 1 ? 1 << target_x_shift : 1)
-#define BLOCK_ROWS (1 << target_y_shift)
-#define BLOCK_UNITS (BLOCK_WIDTH * BLOCK_ROWS)
 
 /* Added to the target's alpha, so that wholly transparent parts keep their
  * colour. */
@@ -34,12 +31,11 @@ read_sprite (const image_t *sprite, int plane, int c, int x, int y)
   return sum * (1.0f / USHRT_MAX / (1 << (x_shift + y_shift)));
 }
 
-/* Gives the codes for a unit's slots. */
 INLINE void
-mix_unit (const image_t *sprite, const image_t *target, int layer, int unit,
-    int y, float *samples)
+blend_unit (
+    const image_t *sprite, const image_t *target, int layer, int unit, int y)
 {
-  float opacity = 1.0f;
+  float samples[4], opacity = 1.0f;
 
   target_read_unit (target, layer, unit, y, samples);
   if (HAS_ALPHA)
@@ -63,63 +59,32 @@ mix_unit (const image_t *sprite, const image_t *target, int layer, int unit,
       mix *= divide (1.0f, alpha + under);
     samples[slot] = lesser (mix, MAX_CODE);
   }
+  target_write_unit (target, layer, unit, y, samples);
 }
 
-INLINE void
-blend_row (
-    const image_t *sprite, const image_t *target, int layer, int units, int y)
-{
-  FOR_EACH_X (x, 0, units) {
-    float samples[4];
-
-    mix_unit (sprite, target, layer, x, y, samples);
-    target_write_unit (target, layer, x, y, samples);
-  }
-}
-
-/* A GPU's work-item reads all of its block before it writes any, and so waits
- * for memory once. */
-INLINE void
-blend_block (
-    const image_t *sprite, const image_t *target, int units, int x, int y)
-{
-  float chroma[4], others[BLOCK_UNITS][4];
-
-  if (N_LAYERS > 1 && y < target->chroma_rows)
-    mix_unit (sprite, target, CHROMA, x, y, chroma);
-  UNROLL (i, BLOCK_UNITS)
-    mix_unit (sprite, target, MAIN,
-        LESSER (x * BLOCK_WIDTH + i % BLOCK_WIDTH, units - 1),
-        LESSER (y * BLOCK_ROWS + i / BLOCK_WIDTH, target->rows - 1), others[i]);
-  if (N_LAYERS > 1 && y < target->chroma_rows)
-    target_write_unit (target, CHROMA, x, y, chroma);
-  UNROLL (i, BLOCK_UNITS) {
-    int unit = x * BLOCK_WIDTH + i % BLOCK_WIDTH;
-    int row = y * BLOCK_ROWS + i / BLOCK_WIDTH;
-
-    if (unit < units && row < target->rows)
-      target_write_unit (target, MAIN, unit, row, others[i]);
-  }
-}
-
-/* Pieces count blocks. Chroma is weighed by the alpha that the target had
- * before. A field can end in a row that has no chroma of its own. */
+/* A piece's columns are blocks. Their chroma comes first, as it is weighed by
+ * the alpha that the target had before. */
 INLINE void
 blend_sprite (const image_t *sprite, const image_t *target)
 {
+  int x_shift = N_LAYERS > 1 ? target_x_shift : 0;
   int units = (target->width + UNIT_PIXELS - 1) / UNIT_PIXELS;
-  int blocks = (units + BLOCK_WIDTH - 1) / BLOCK_WIDTH;
 
-  FOR_EACH_PIECE (piece, blocks, (target->rows + BLOCK_ROWS - 1) / BLOCK_ROWS) {
-    int top = piece.y * BLOCK_ROWS;
+  FOR_EACH_PIECE (
+      piece, (units + (1 << x_shift) - 1) >> x_shift, target->chroma_rows) {
+    int end = LESSER ((piece.y + 1) << target_y_shift, target->rows);
 
-    if (!SHAPE_STRIPS) {
-      blend_block (sprite, target, units, piece.begin, piece.y);
-      continue;
+    /* A field can end in a row that has no chroma of its own. */
+    if (piece.y + 1 == target->chroma_rows)
+      end = target->rows;
+    if (N_LAYERS > 1) {
+      FOR_EACH_X (x, piece.begin, piece.end)
+        blend_unit (sprite, target, CHROMA, x, piece.y);
     }
-    if (N_LAYERS > 1 && piece.y < target->chroma_rows)
-      blend_row (sprite, target, CHROMA, blocks, piece.y);
-    for (int y = top; y < LESSER (top + BLOCK_ROWS, target->rows); y++)
-      blend_row (sprite, target, MAIN, units, y);
+    for (int y = piece.y << target_y_shift; y < end; y++) {
+      FOR_EACH_COLUMN (
+          x, piece.begin << x_shift, LESSER (piece.end << x_shift, units))
+        blend_unit (sprite, target, MAIN, x, y);
+    }
   }
 }

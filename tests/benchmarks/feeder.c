@@ -248,6 +248,9 @@ fill_pool (Feeder *self, GstCaps *caps)
   GstStructure *config = gst_buffer_pool_get_config (self->pool);
   gdouble start = get_seconds ();
   g_autofree guint8 *drawing = draw (&self->info, count);
+  /* Fields that repeat each other's rows would pass for film, which costs less.
+   */
+  gsize step = self->info.stride[0] - (self->frames.is_interlaced ? 8 : 0);
 
   gst_buffer_pool_config_set_params (
       config, caps, self->info.size, count, count);
@@ -258,8 +261,7 @@ fill_pool (Feeder *self, GstCaps *caps)
     g_autoptr (GstBuffer) buffer = NULL;
 
     gst_buffer_pool_acquire_buffer (self->pool, &buffer, NULL);
-    gst_buffer_fill (
-        buffer, 0, drawing + (gsize) i * self->info.stride[0], self->info.size);
+    gst_buffer_fill (buffer, 0, drawing + i * step, self->info.size);
   }
   self->seconds_drawing = get_seconds () - start;
 }

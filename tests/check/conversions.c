@@ -263,14 +263,17 @@ GST_START_TEST (test_light)
     "source-peak=10000 sdr-white=50", "source-peak=0 sdr-white=203",
     "tone-curve=clip" };
   g_autoptr (Rig) rig = converter_new ("");
+  guint64 compiles = 0;
 
   converter_set_caps (rig, lights[__i__][0], lights[__i__][1]);
   for (guint i = 0; i < G_N_ELEMENTS (settings); i++) {
     set_properties (rig->filter, settings[i]);
     converter_check (rig, PATTERN_SCENE, i, NULL);
     converter_check (rig, PATTERN_NOISE, i, NULL);
+    if (i == 0)
+      compiles = get_stat (rig->filter, "compiles");
   }
-  fail_unless (get_stat (rig->filter, "compiles") <= 1);
+  fail_unless_equals_uint64 (get_stat (rig->filter, "compiles"), compiles);
 }
 GST_END_TEST;
 

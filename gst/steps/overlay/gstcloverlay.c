@@ -249,9 +249,8 @@ blend (GstClPass *pass, const GstVideoRectangle *area)
 
   for (gint field = 0; field < n_fields; field++) {
     gst_cl_pass_select (pass, (GstClSelection){ *area, field, n_fields });
-    /* A field's last row of blocks may have no chroma. */
     gst_cl_pass_dispatch_pieces (
-        pass, blending, (gsize) blocks->units * (blocks->rows + 1));
+        pass, blending, (gsize) blocks->units * blocks->rows);
   }
 }
 
