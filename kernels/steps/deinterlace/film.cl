@@ -17,6 +17,13 @@
 #define FLOOR 0.3f
 #define LOCKED_FLOOR 3.0f
 
+/* The teeth that a band may have, and the dissent: a little, and a little more
+ * for each of its tiles. Doubt keeps a share of itself from field to field. */
+#define MAX_TEETH 1.5f
+#define BAND_DISSENT 1.5f
+#define TILE_DISSENT 0.045f
+#define KEPT_DOUBT 0.8f
+
 #define N_CADENCES_2_2 2
 
 /* Where a field stands in its picture. The middle one of three is between a
@@ -163,13 +170,13 @@ check_band (global const GstClBand *band, global GstClBandState *state,
     int cadence, int place, int side, float exactness, float n_tiles)
 {
   float dissent = band->sums[GST_CL_SUM_DISSENT + side];
-  float tolerance = 1.5f + 0.045f * n_tiles;
+  float tolerance = BAND_DISSENT + TILE_DISSENT * n_tiles;
 
-  if (band->sums[GST_CL_SUM_TEETH + side] > 1.5f)
+  if (band->sums[GST_CL_SUM_TEETH + side] > MAX_TEETH)
     return true;
   if (place == MIDDLE)
     return dissent > 0.6f * tolerance;
-  state->doubt = greater (0.8f * state->doubt + dissent, 0.0f);
+  state->doubt = greater (KEPT_DOUBT * state->doubt + dissent, 0.0f);
   /* In 3:2, the repeated field is the sharper test. An exact one is enough. */
   if (exactness > 0.5f)
     return false;
@@ -219,7 +226,7 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
   }
 
   int place = find_place (best, values->number);
-  /* Of a field and its repeat, one has been compressed with the own field. */
+  /* A middle field fits best with the neighbour that shares its coded frame. */
   int side = place == MIDDLE ? evidence.lean > 0.0f : place == FIRST;
   /* An edit that breaks the cadence shows before the score has fallen. */
   bool is_broken = (place == FIRST && follows_cut (&evidence, recent)) ||
