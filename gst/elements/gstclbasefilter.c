@@ -19,7 +19,7 @@ typedef struct {
   GstClPort in, out;
   const GstClRequest *request; /* these two are for transform() */
   GstClJob *job;
-  GstCaps *refused; /* the last input caps, if they were */
+  GstCaps *refused; /* the last input caps if they were refused, or NULL */
   gboolean has_dropped;
   gboolean has_offered_video_meta, may_push_video_meta, may_push_crop_meta;
 } GstClBaseFilterPrivate;

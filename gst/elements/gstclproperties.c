@@ -65,6 +65,18 @@ gst_cl_property_get_number (GObject *filter, guint id, GValue *value)
     g_value_set_enum (value, (gint) number);
 }
 
+static void
+set_property (GObject *filter, guint id, const GValue *value, GParamSpec *pspec)
+{
+  gst_cl_property_set_number (filter, id, value);
+}
+
+static void
+get_property (GObject *filter, guint id, GValue *value, GParamSpec *pspec)
+{
+  gst_cl_property_get_number (filter, id, value);
+}
+
 static GParamSpec *
 describe_number (const GstClProperty *p, GParamFlags flags)
 {
@@ -97,6 +109,8 @@ gst_cl_properties_install (GObjectClass *klass, const GstClStep *const *steps)
   const GParamFlags flags =
       G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING;
 
+  klass->set_property = set_property;
+  klass->get_property = get_property;
   for (guint step = 0; steps[step]; step++) {
     const GstClProperty *properties = steps[step]->properties;
     const GstClTextProperty *text = &steps[step]->text;

@@ -6,7 +6,8 @@
 #include "plan/gstclstep.h"
 
 /* The steps' properties get ids above GST_CL_MAX_NUMBERS, which leaves the ids
- * up to that for the element's own. */
+ * up to that for the element's own. Sets a set_property and a get_property
+ * that serve numbers; a class with other properties then replaces them. */
 void gst_cl_properties_install (
     GObjectClass *klass, const GstClStep *const *steps);
 

@@ -51,9 +51,9 @@ gst_cl_overlay_get_bounds (GstVideoOverlayRectangle *rectangle,
   return (GstClBounds){ { left, top }, { left + width, top + height } };
 }
 
-/* Not an overlay on the whole frame, nor one that the crop takes away, such as
- * a name in a corner. But subtitles may lie wholly in a bar below the picture.
- */
+/* Whether an overlay is moved into the crop rather than cut by it. One on the
+ * whole frame is cut, as is one wholly beside or above the crop, such as a name
+ * in a corner. One below the crop is moved: subtitles often lie in that bar. */
 static gboolean
 stays_in_view (
     GstClBounds bounds, const GstVideoRectangle *crop, gint width, gint height)

@@ -32,7 +32,7 @@ struct _GstClConvertScale {
   GstClBaseFilter parent;
 
   GstClMapping way_back; /* for clicks; under the object lock */
-  gint knows_peers;      /* atomic: what they do about overlays */
+  gint knows_peers;      /* atomic: the neighbours were asked about overlays */
 
   /* The streaming thread's own. */
   GstVideoInfo source, target;
@@ -583,31 +583,14 @@ stop (GstClBaseFilter *filter)
 }
 
 static void
-gst_cl_convert_scale_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  gst_cl_property_set_number (object, id, value);
-}
-
-static void
-gst_cl_convert_scale_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  gst_cl_property_get_number (object, id, value);
-}
-
-static void
 gst_cl_convert_scale_class_init (GstClConvertScaleClass *klass)
 {
   static const GstClStep *const steps[] = {
     [CONVERT] = &gst_cl_convert_step, [OVERLAY] = &gst_cl_overlay_step, NULL
   };
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
 
-  object_class->set_property = gst_cl_convert_scale_set_property;
-  object_class->get_property = gst_cl_convert_scale_get_property;
-  gst_cl_properties_install (object_class, steps);
+  gst_cl_properties_install (G_OBJECT_CLASS (klass), steps);
 
   trans_class->transform_caps = transform_caps;
   trans_class->fixate_caps = fixate_caps;

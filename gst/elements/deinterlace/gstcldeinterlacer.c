@@ -37,9 +37,8 @@ struct _GstClDeinterlace {
   GstClFieldQueue queue;
   const GstClField *field; /* that is being made into a frame */
   GstClFieldJob job;
-  /* The ids of the last buffers that a field was taken of, and a frame made of.
-   */
-  guint32 last_taken, last_made;
+  guint32 last_taken; /* id of the last buffer that was searched for captions */
+  guint32 last_made;  /* id of the last buffer that a frame was made from */
   GstBuffer *captions;  /* that are yet to go out, or NULL */
   GstFlowReturn result; /* the last that upstream was given */
 };
@@ -405,7 +404,8 @@ take_buffer (GstClDeinterlace *self)
   gboolean is_whole = self->rules.mode != GST_CL_MODE_INTERLACED &&
       gst_cl_is_progressive (buffer, &self->source);
 
-  /* Such a frame goes on itself, and is not writable once it is held. */
+  /* A progressive buffer goes out as it is, but for its flags and metas. It
+   * must be made writable before the field queue shares it. */
   if (is_whole)
     buffer = gst_buffer_make_writable (buffer);
   gst_cl_field_queue_add (&self->queue, buffer, &self->source, is_whole,
@@ -469,16 +469,17 @@ stop_flush (GstClDeinterlace *self, GstEvent *event)
 static void
 choose_rules (GstClDeinterlace *self, GstEvent *event)
 {
-  GstClFieldRules before = self->asked;
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
   gst_cl_base_filter_renew_settings (self);
-  self->asked = read_rules (gst_cl_base_filter_get_settings (self));
-  if (!self->has_rules || check_rules (self, caps, self->asked, NULL))
-    set_rules (self, self->asked);
-  else
-    self->asked = before;
+
+  GstClFieldRules rules = read_rules (gst_cl_base_filter_get_settings (self));
+
+  if (!self->has_rules || check_rules (self, caps, rules, NULL)) {
+    self->asked = rules;
+    set_rules (self, rules);
+  }
 }
 
 static gboolean
@@ -548,29 +549,12 @@ stop (GstClBaseFilter *filter)
 }
 
 static void
-gst_cl_deinterlace_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  gst_cl_property_set_number (object, id, value);
-}
-
-static void
-gst_cl_deinterlace_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  gst_cl_property_get_number (object, id, value);
-}
-
-static void
 gst_cl_deinterlace_class_init (GstClDeinterlaceClass *klass)
 {
   static const GstClStep *const steps[] = { &gst_cl_deinterlace_step, NULL };
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
 
-  object_class->set_property = gst_cl_deinterlace_set_property;
-  object_class->get_property = gst_cl_deinterlace_get_property;
-  gst_cl_properties_install (object_class, steps);
+  gst_cl_properties_install (G_OBJECT_CLASS (klass), steps);
 
   trans_class->transform_caps = transform_caps;
   trans_class->fixate_caps = fixate_caps;

@@ -205,8 +205,7 @@ gst_cl_field_caps_check (const GstCaps *input, const GstCaps *accepted,
     return !gst_cl_caps_allow_fields (input) ||
         refuse (error,
             "Frames with interlace-mode=fields cannot be deinterlaced; the "
-            "mode must "
-            "be interleaved, mixed or alternate");
+            "mode must be interleaved, mixed or alternate");
   if (gst_cl_caps_allow (accepted, MODE, PROGRESSIVE))
     return check_rate (input, accepted, rules, error);
   return rules.mode == GST_CL_MODE_AUTO || gst_caps_is_empty (accepted) ||

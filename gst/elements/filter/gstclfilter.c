@@ -282,10 +282,10 @@ gst_cl_filter_class_init (GstClFilterClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
+  gst_cl_properties_install (object_class, steps);
   object_class->set_property = gst_cl_filter_set_property;
   object_class->get_property = gst_cl_filter_get_property;
   object_class->finalize = gst_cl_filter_finalize;
-  gst_cl_properties_install (object_class, steps);
   g_object_class_install_property (object_class, PROP_MEASURED,
       g_param_spec_boxed ("measured", "Measured",
           "The noise, exposure, temperature and tint that were last added "

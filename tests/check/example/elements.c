@@ -42,24 +42,10 @@ typedef GstClBaseFilterClass WidenerClass;
 G_DEFINE_TYPE (Widener, widener, GST_TYPE_CL_BASE_FILTER)
 
 static void
-set_number (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  gst_cl_property_set_number (object, id, value);
-}
-
-static void
-get_number (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  gst_cl_property_get_number (object, id, value);
-}
-
-static void
 widener_class_init (WidenerClass *klass)
 {
   static const GstClStep *const steps[] = { &gst_cl_beside_step, NULL };
 
-  G_OBJECT_CLASS (klass)->set_property = set_number;
-  G_OBJECT_CLASS (klass)->get_property = get_number;
   gst_cl_properties_install (G_OBJECT_CLASS (klass), steps);
   gst_cl_base_filter_class_set_up (klass, "widener", steps,
       GST_CL_DEVICE_FORMATS, GST_CL_ANYWHERE, GST_CL_ANYWHERE);
