@@ -35,6 +35,8 @@ kernel_files = [
   'steps/deinterlace/fields.h',
   'steps/deinterlace/film.cl',
   'steps/deinterlace/mismatch.cl',
+  'steps/deinterlace/ripple.cl',
+  'steps/deinterlace/tiles.cl',
   'steps/denoise/bilateral.cl',
   'steps/denoise/cells.cl',
   'steps/denoise/dct.cl',

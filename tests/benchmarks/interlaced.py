@@ -18,6 +18,7 @@ SHOT = 32  # pictures between cuts
 SETTLING = 20  # fields after a cut: ten frames
 CADENCES = {"2:2": (2, 2), "3:2": (3, 2)}
 CAPTION_ROWS = 24
+TEXT = "Rain spreads east this evening and clears by dawn - "
 QUANTISER = "4"
 
 
@@ -112,12 +113,16 @@ def find_woven(frames: Frames, numbers: Numbers, fields: Numbers) -> NDArray[np.
     return woven
 
 
+def draw_text(width: int, height: int, text: str) -> NDArray[np.float64]:
+    """Returns the text's alpha."""
+    blank = np.zeros((1, height, width), np.uint8)
+    graph = f"drawtext=text={text}:fontsize={CAPTION_ROWS - 4}:fontcolor=white:y=2:line_spacing=11"
+    return to_frames(ffmpeg(blank, ["-vf", graph, "-f", "rawvideo"]), blank)[0] / 255
+
+
 def add_caption(film: Frames, speed: int) -> tuple[Frames, slice]:
     """Scrolls white text over the film, by so many pixels at each field."""
-    blank = np.zeros((1, CAPTION_ROWS, 4096), np.uint8)
-    text = "Rain spreads east this evening and clears by dawn - " * 8
-    graph = f"drawtext=text={text}:fontsize={CAPTION_ROWS - 4}:fontcolor=white:y=2"
-    ink = to_frames(ffmpeg(blank, ["-vf", graph, "-f", "rawvideo"]), blank)[0] / 255
+    ink = draw_text(4096, CAPTION_ROWS, TEXT * 8)
     rows = slice(film.shape[1] - 2 * CAPTION_ROWS, film.shape[1] - CAPTION_ROWS)
     result = film.copy()
     for n, picture in enumerate(result):
@@ -137,10 +142,27 @@ def count_combed_captions(film: Frames) -> float:
     return float(max(shares))
 
 
+def count_combed_credits(film: Frames, speed: int) -> float:
+    """Rolls white lines up the middle half, by so many rows at each field. Returns the share of
+    the frames in which over 50 of their pixels are 48 codes further off than bwdif's."""
+    height, width = film.shape[1:]
+    lines = "\n".join((TEXT * 6)[7 * i :][:40] for i in range(height // CAPTION_ROWS))
+    ink = np.zeros((height, width))
+    ink[:, width // 4 :][:, : width // 2] = draw_text(width // 2, height, lines)
+    alphas = [np.roll(ink, -speed * n, axis=0) for n in range(len(film))]
+    truth = np.stack([np.rint(p * (1 - a) + 235 * a).astype(np.uint8) for p, a in zip(film, alphas)])
+    auto, bwdif = (
+        np.abs(run_ours(weave(truth, 0), 0, method).astype(np.int16) - truth)
+        for method in ("auto", "bwdif")
+    )
+    return float(np.mean([(e[a > 0] > 48).sum() > 50 for e, a in zip(auto - bwdif, alphas)]))
+
+
 def main(videos: list[str]) -> None:
     titles = ["`bwdif`, dB over FFmpeg's", "`auto`"]
     for name in CADENCES:
         titles += [f"{name}: `auto`, dB", "frames exact", "rows after MPEG-2", "captions woven"]
+        titles += ["credits woven at 1 row a field", "at 2 or 4"]
     print("| video | " + " | ".join(titles) + " |\n|---|" + "--:|" * len(titles))
     for name in videos:
         video = read_video(name)
@@ -152,6 +174,8 @@ def main(videos: list[str]) -> None:
                 find_woven(frames, numbers, settled).all(axis=1).mean(),
                 find_woven(compress(frames), numbers, settled).mean(),
                 count_combed_captions(film),
+                count_combed_credits(film, 1),
+                max(count_combed_credits(film, speed) for speed in (2, 4)),
             ]
             cells += [f"{get_lead(film, 'auto'):+.2f}"] + [f"{share:.0%}" for share in shares]
         print("| " + " | ".join(cells) + " |", flush=True)

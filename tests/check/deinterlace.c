@@ -157,6 +157,53 @@ GST_START_TEST (test_a_caption_over_film_is_not_woven)
 }
 GST_END_TEST;
 
+/* Lines of letters, each a stem with a bar two rows thick at its own height. */
+static void
+draw_credits (Picture *picture, GstVideoRectangle area, gint shift)
+{
+  FOR_EACH_SAMPLE (picture, 0, x, y) {
+    gint row = (y + shift) % 21, column = x % 10;
+
+    if (x >= area.x && x < area.x + area.w && row < 14 && column < 7 &&
+        (column < 2 || row / 2 == x / 10 * 3 % 7))
+      AT (picture, 0, x, y) = 235 * picture_8_bit_code (picture, 0);
+  }
+}
+
+/* The film changes far more than the means of the credits' rows do. */
+static void
+draw_fence (Picture *picture, gint shift)
+{
+  FOR_EACH_SAMPLE (picture, 0, x, y)
+    AT (picture, 0, x, y) =
+        picture_8_bit_code (picture, 0) * ((x + shift) % 14 < 7 ? 40 : 110);
+}
+
+GST_START_TEST (test_rolling_credits_over_a_pan_are_not_woven)
+{
+  static const gint speeds[] = { 2, -2, 3, -4 }; /* in rows a field */
+  const GstVideoRectangle credits = { 40, 0, 120, HEIGHT };
+  g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "");
+  const GstVideoInfo info =
+      start_film (rig, __i__ % 2 ? "P010_10LE" : "I420", INTERLEAVED);
+  g_autoptr (GPtrArray) truth = pictures_new ();
+
+  add_film (truth, &info, 0, "2", 50);
+  for (gint n = 0; n < 50; n++) {
+    draw_fence (truth->pdata[n], 3 * (n / 2));
+    if (n >= 24)
+      draw_credits (truth->pdata[n], credits, 200 + n * speeds[__i__]);
+  }
+
+  g_autoptr (GPtrArray) outputs = run_method (rig, "method=auto", truth);
+  g_autoptr (GPtrArray) bwdif = run_method (rig, "method=bwdif", truth);
+
+  fail_unless (is_exact (truth, outputs, 22));
+  for (guint n = 26; n < truth->len; n++)
+    assert_within (bwdif->pdata[n], outputs->pdata[n], 0, "credits");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_a_chain_uploads_and_downloads_once)
 {
   GstHarness *harness = gst_harness_new_parse (
@@ -202,6 +249,8 @@ deinterlace_suite (void)
   tcase_add_loop_test (tcase, test_film_is_restored_after_each_cut, 0, 5);
   tcase_add_loop_test (tcase, test_video_after_film_is_not_woven, 0, 2);
   tcase_add_loop_test (tcase, test_a_caption_over_film_is_not_woven, 0, 4);
+  tcase_add_loop_test (
+      tcase, test_rolling_credits_over_a_pan_are_not_woven, 0, 4);
   tcase_add_test (tcase, test_a_chain_uploads_and_downloads_once);
   return suite;
 }

@@ -83,7 +83,8 @@ static const GstClKernelInfo kernels[] = {
 
 static const GstClKernelInfo film_kernels[] = {
   { "measure_bands",
-      { fields, fields + 1, fields + 2, &gst_cl_values, &bands, &group } },
+      { fields, fields + 1, fields + 2, &gst_cl_values, &bands, &state,
+          &group } },
   { "choose_partners", { &gst_cl_values, &bands, &state, &group } },
   { NULL },
 };

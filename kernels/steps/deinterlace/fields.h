@@ -25,12 +25,14 @@ enum {
  */
 #define GST_CL_BAND_ROWS 16
 
-/* Sums over a band's tiles; see mismatch.cl. The pairs are for weaving with the
- * previous field, and with the next. */
+/* Sums over a band's tiles; see mismatch.cl and ripple.cl. The pairs are for
+ * weaving with the previous field, and with the next. */
 enum {
   GST_CL_SUM_CHANGE,
   GST_CL_SUM_SQUARED_CHANGE,
   GST_CL_SUM_LEAN,
+  GST_CL_SUM_COMBS,
+  GST_CL_SUM_SHARPNESS,
   GST_CL_SUM_DISSENT,
   GST_CL_SUM_TEETH = GST_CL_SUM_DISSENT + 2,
   GST_CL_N_SUMS = GST_CL_SUM_TEETH + 2,
@@ -48,6 +50,7 @@ typedef struct {
 
 typedef struct {
   float doubt; /* the dissent of the last few fields */
+  float combs; /* their combs */
   int veto;    /* how many more fields the band is not woven for */
 } GstClBandState;
 
@@ -57,6 +60,7 @@ typedef struct {
   float scores[GST_CL_N_CADENCES];
   float exactnesses[GST_CL_N_CADENCES]; /* of the latest repeat, from 0 to 1 */
   float changes[GST_CL_RECENT_FIELDS];  /* the latest first */
+  int wants_ripple; /* of the next field, which should begin a picture */
 } GstClFilmState;
 
 #endif

@@ -11,6 +11,7 @@
 #define LOCK_SCORE 3.5f
 #define MAX_SCORE 8.0f
 #define VETO_FIELDS 10
+#define EXACT 0.5f /* the exactness of a repeat that counts as exact */
 
 /* An encoder's noise has patterns of its own, which must not unlock a film
  * while its scene is still. */
@@ -24,6 +25,9 @@
 #define TILE_DISSENT 0.045f
 #define KEPT_DOUBT 0.8f
 
+/* The combs that a band may have, as a multiple of the dissent that it may. */
+#define COMB_TOLERANCE 1.8f
+
 #define N_CADENCES_2_2 2
 
 /* Where a field stands in its picture. The middle one of three is between a
@@ -35,10 +39,11 @@
 /* A field's evidence. Each band counts about the same, so that a caption cannot
  * outweigh the film under it. */
 typedef struct {
-  float lean;   /* from -1, all to the previous field, to 1 */
-  float level;  /* the change of the tiles that move most */
-  float change; /* of the whole field */
-  float floor;  /* the level at which the evidence counts half */
+  float lean;      /* from -1, all to the previous field, to 1 */
+  float level;     /* the change of the tiles that move most */
+  float change;    /* of the whole field */
+  float floor;     /* the level at which the evidence counts half */
+  float sharpness; /* of the mean tile, from 0 to 1 */
 } evidence_t;
 
 INLINE int
@@ -64,14 +69,16 @@ gather_evidence (global const GstClBand *bands, int n_bands, float n_tiles,
 {
   int item = get_local_id (0);
   float count = GREATER (n_bands, 1);
-  float levels = 0.0f, roots = 0.0f;
+  float levels = 0.0f, roots = 0.0f, sharpness = 0.0f;
 
   for (int i = item; i < n_bands; i += GROUP_SIZE) {
     levels += find_level (bands + i);
     roots += square_root (divide (bands[i].sums[GST_CL_SUM_CHANGE], n_tiles));
+    sharpness += bands[i].sums[GST_CL_SUM_SHARPNESS];
   }
   (*group)[0][item] = levels;
   (*group)[1][item] = roots;
+  (*group)[5][item] = sharpness;
   GROUP_BARRIER ();
 
   float mean_level = divide (add_group ((*group)[0]), count);
@@ -98,6 +105,7 @@ gather_evidence (global const GstClBand *bands, int n_bands, float n_tiles,
   evidence->lean = divide (add_group ((*group)[3]), weights);
   evidence->level = divide (add_group ((*group)[4]), weights);
   evidence->change = mean_root * mean_root;
+  evidence->sharpness = divide (add_group ((*group)[5]), count * n_tiles);
 }
 
 /* Goes from 0 to 1 as the value grows, and is a half at half_way. */
@@ -167,7 +175,8 @@ rate_repeat (const evidence_t *evidence, const float *recent, float *exactness)
 /* Returns whether the band moves against the cadence. */
 INLINE bool
 check_band (global const GstClBand *band, global GstClBandState *state,
-    int cadence, int place, int side, float exactness, float n_tiles)
+    int cadence, int place, int side, float exactness, float sharpness,
+    float n_tiles)
 {
   float dissent = band->sums[GST_CL_SUM_DISSENT + side];
   float tolerance = BAND_DISSENT + TILE_DISSENT * n_tiles;
@@ -177,10 +186,16 @@ check_band (global const GstClBand *band, global GstClBandState *state,
   if (place == MIDDLE)
     return dissent > 0.6f * tolerance;
   state->doubt = greater (KEPT_DOUBT * state->doubt + dissent, 0.0f);
+  state->combs *= KEPT_DOUBT;
+  /* A film that is sharp all over has some combs by chance. */
+  if (place == FIRST)
+    state->combs += divide (
+        band->sums[GST_CL_SUM_COMBS], 1.0f + 4.0f * sharpness * sharpness);
   /* In 3:2, the repeated field is the sharper test. An exact one is enough. */
-  if (exactness > 0.5f)
+  if (exactness > EXACT)
     return false;
   return dissent > 2.5f * tolerance ||
+      state->combs > COMB_TOLERANCE * tolerance ||
       state->doubt > (cadence < N_CADENCES_2_2 ? 1.0f : 2.0f) * tolerance;
 }
 
@@ -223,6 +238,8 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
     }
     UNROLL (i, GST_CL_RECENT_FIELDS)
       state->changes[i] = i == 0 ? evidence.change : recent[GREATER (i - 1, 0)];
+    state->wants_ripple = score >= 0.5f * LOCK_SCORE && exactness <= EXACT &&
+        find_place (best, values->number + 1) == FIRST;
   }
 
   int place = find_place (best, values->number);
@@ -237,8 +254,9 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
     global GstClBandState *own = states + i;
 
     if (score < 0.5f * LOCK_SCORE || is_broken)
-      own->doubt = 0.0f;
-    else if (check_band (bands + i, own, best, place, side, exactness, n_tiles))
+      own->doubt = own->combs = 0.0f;
+    else if (check_band (bands + i, own, best, place, side, exactness,
+                 evidence.sharpness, n_tiles))
       own->veto = VETO_FIELDS + 1;
     own->veto = GREATER (own->veto - 1, 0);
   }

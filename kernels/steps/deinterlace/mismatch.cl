@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Measures how badly a field fits the previous one and the next, in the first
- * plane. A work-group takes a band, and cuts it into square tiles.
+/* Measures how badly a field fits the previous one and the next. A work-group
+ * takes a band.
  *
  * A field's mismatch with another is the difference of their means over 8 rows
  * of the frame, which leaves out fine detail and most noise. In 8-bit codes:
@@ -12,16 +12,8 @@
  *   teeth    how far all of the partner's rows lie above or below all own rows,
  *            beyond what noise and the other field explain: a comb */
 
-#define TILE_WORDS GST_CL_BAND_ROWS
-#define MAX_LANES TILE_WORDS
 #include "loops/groups.cl"
-#include "steps/deinterlace/fields.cl"
-
-#define CELL_ROWS 4 /* of a field */
-#define CELLS (GST_CL_BAND_ROWS / 2 / CELL_ROWS)
-
-/* Luma or green, in the formats whose words have several samples. */
-#define MEASURED_PART (N_PARTS > 1)
+#include "steps/deinterlace/ripple.cl"
 
 /* A tile agrees with a partner if this share of its change leans to it. Its
  * vote counts half at a change of HALF_VOTE. */
@@ -34,6 +26,8 @@ typedef float group_sums_t[GST_CL_N_SUMS][GROUP_SIZE];
 typedef struct {
   floats_t change, lean;
   lanes_t teeth[2];
+  bool has_ripple;
+  ripple_t ripple;
 } tile_t;
 
 INLINE void
@@ -48,18 +42,22 @@ find_range (const lanes_t *rows, int count, lanes_t *low, lanes_t *high)
   }
 }
 
-/* y is the first of the partners' rows. The own rows reach one further on each
- * side, where they count half. */
+/* top is the first of the partners' rows in the tile. A cell's own rows reach
+ * one further on each side, where they count half. */
 INLINE void
-measure_cell (const fields_t *fields, int x, int y, bool is_whole, tile_t *tile)
+measure_cell (const fields_t *fields, int x, int top, int cell, bool is_whole,
+    tile_t *tile)
 {
-  lanes_t own[CELL_ROWS + 1], other[CELL_ROWS], mismatches[2], gaps[2];
+  int y = top + 2 * CELL_ROWS * cell;
+  lanes_t own[CELL_ROWS + 1], others[2][CELL_ROWS], mismatches[2], gaps[2];
   lanes_t own_low, own_high, low, high;
 
   read_rows (fields, GST_CL_FIELD_OWN, MEASURED_PART, x, y - 1, is_whole,
       CELL_ROWS + 1, own);
   find_range (own, CELL_ROWS + 1, &own_low, &own_high);
   UNROLL (side, 2) {
+    lanes_t *other = others[side];
+
     read_rows (fields, GST_CL_FIELD_PREVIOUS + side, MEASURED_PART, x, y,
         is_whole, CELL_ROWS, other);
     find_range (other, CELL_ROWS, &low, &high);
@@ -76,20 +74,8 @@ measure_cell (const fields_t *fields, int x, int y, bool is_whole, tile_t *tile)
       to_floats (difference) * to_floats (mismatches[0] + mismatches[1]);
   UNROLL (side, 2)
     tile->teeth[side] += least (gaps[side], size_of (difference));
-}
-
-INLINE float
-add_lanes (floats_t lanes)
-{
-#if HAS_CPU_BUILTINS
-  float8 eight = lanes.lo + lanes.hi;
-  float4 four = eight.lo + eight.hi;
-#else
-  float4 four = lanes;
-#endif
-  float2 two = four.lo + four.hi;
-
-  return two.x + two.y;
+  if (tile->has_ripple)
+    measure_ripple (own, others[0], others[1], cell, &tile->ripple);
 }
 
 /* Returns how many of the tile's lanes have been filled, over all its cells. */
@@ -98,18 +84,19 @@ measure_tile (const fields_t *fields, int x, int y, int width, tile_t *tile)
 {
   tile->change = tile->lean = 0.0f;
   tile->teeth[0] = tile->teeth[1] = ALL (0);
+  init_ripple (&tile->ripple);
   if (can_move_whole (fields, x, width)) {
     UNROLL (i, TILE_WORDS / LANES)
       UNROLL (cell, CELLS)
-        measure_cell (
-            fields, x + i * LANES, y + 2 * CELL_ROWS * cell, true, tile);
+        measure_cell (fields, x + i * LANES, y, cell, true, tile);
     return TILE_WORDS * CELLS;
   }
 
   /* Shorts hold the teeth of half a tile's columns. */
-  LOOP (i, TILE_WORDS / 2 * CELLS)
-    measure_cell (fields, clamp_index (x + i / CELLS * 2, width),
-        y + 2 * CELL_ROWS * (i % CELLS), false, tile);
+  LOOP (i, TILE_WORDS / 2)
+    UNROLL (cell, CELLS)
+      measure_cell (
+          fields, clamp_index (x + 2 * i, width), y, cell, false, tile);
   return TILE_WORDS / 2 * CELLS * LANES;
 }
 
@@ -136,12 +123,14 @@ add_tile (const tile_t *tile, int n_lanes, float *sums)
             AGREEMENT * change);
     sums[GST_CL_SUM_TEETH + side] += greater (teeth[side] - explained, 0.0f);
   }
+  if (tile->has_ripple)
+    add_ripple (&tile->ripple, n_lanes, sums);
 }
 
 INLINE void
 measure_bands (const image_t *own, const image_t *previous, const image_t *next,
     const step_values_t *values, global GstClBand *bands,
-    local group_sums_t *group)
+    global const GstClFilmState *state, local group_sums_t *group)
 {
   int band = get_group_id (0), width = values->widths[0];
   /* Repeated rows would look like teeth, so the first and last band move in. */
@@ -152,6 +141,7 @@ measure_bands (const image_t *own, const image_t *previous, const image_t *next,
   fields_t fields;
   tile_t tile;
 
+  tile.has_ripple = values->n_bands > 0 && state->wants_ripple;
   init_fields (&fields, values, 0);
   set_field (&fields, GST_CL_FIELD_OWN, own, 0);
   set_field (&fields, GST_CL_FIELD_PREVIOUS, previous, 0);

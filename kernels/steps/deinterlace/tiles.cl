@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The search for film cuts each band of the first plane into square tiles, and
+ * reads a tile in cells: some rows of as many words as a vector has lanes. */
+
+#define TILE_WORDS GST_CL_BAND_ROWS
+#define MAX_LANES TILE_WORDS
+#include "steps/deinterlace/fields.cl"
+
+#define CELL_ROWS 4 /* of a field */
+#define CELLS (GST_CL_BAND_ROWS / 2 / CELL_ROWS)
+
+/* Luma or green, in the formats whose words have several samples. */
+#define MEASURED_PART (N_PARTS > 1)
+
+INLINE float
+add_lanes (floats_t lanes)
+{
+#if HAS_CPU_BUILTINS
+  float8 eight = lanes.lo + lanes.hi;
+  float4 four = eight.lo + eight.hi;
+#else
+  float4 four = lanes;
+#endif
+  float2 two = four.lo + four.hi;
+
+  return two.x + two.y;
+}
