@@ -164,7 +164,8 @@ follows_cut (const evidence_t *evidence, const float *recent)
 INLINE float
 rate_repeat (const evidence_t *evidence, const float *recent, float *exactness)
 {
-  float low = lesser (recent[0], recent[1]), high = find_highest (recent, 4);
+  float low = lesser (lesser (recent[0], recent[1]), recent[2]);
+  float high = find_highest (recent, 4);
 
   *exactness = greater (compare_change (evidence, low, 0.1f), 0.0f);
   return 3.0f *
