@@ -8,7 +8,7 @@
 
 #include "steps/deinterlace/mismatch.cl"
 
-#define LOCK_SCORE 3.5f
+#define LOCK_SCORE 4.2f
 #define MAX_SCORE 8.0f
 #define VETO_FIELDS 10
 #define EXACT 0.5f /* the exactness of a repeat that counts as exact */
@@ -167,7 +167,9 @@ rate_repeat (const evidence_t *evidence, const float *recent, float *exactness)
   float low = lesser (lesser (recent[0], recent[1]), recent[2]);
   float high = find_highest (recent, 4);
 
-  *exactness = greater (compare_change (evidence, low, 0.1f), 0.0f);
+  /* Video that stutters has an exact repeat too, but not five fields later. */
+  *exactness = limit (
+      compare_change (evidence, low, 0.1f), 0.0f, 0.1f + 10.0f * *exactness);
   return 3.0f *
       (greater (compare_change (evidence, low, 0.4f), 0.0f) +
           lesser (compare_change (evidence, high, 0.4f), 0.0f));
