@@ -170,9 +170,9 @@ draw_credits (Picture *picture, GstVideoRectangle area, gint shift)
   }
 }
 
-/* The film changes far more than the means of the credits' rows do. */
+/* Upright bars pan, and change far more than the means of the credits do. */
 static void
-draw_fence (Picture *picture, gint shift)
+draw_bars (Picture *picture, gint shift)
 {
   FOR_EACH_SAMPLE (picture, 0, x, y)
     AT (picture, 0, x, y) =
@@ -181,26 +181,88 @@ draw_fence (Picture *picture, gint shift)
 
 GST_START_TEST (test_rolling_credits_over_a_pan_are_not_woven)
 {
-  static const gint speeds[] = { 2, -2, 3, -4 }; /* in rows a field */
+  static const struct {
+    const gchar *format, *fields;
+    gint speed; /* in rows a field */
+  } cases[] = { { "I420", "all", 2 }, { "I420", "all", -4 },
+    { "P010_10LE", "all", 3 }, { "UYVY", "all", -2 }, { "I420", "top", 2 },
+    { "I420", "bottom", 2 } };
   const GstVideoRectangle credits = { 40, 0, 120, HEIGHT };
   g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "");
-  const GstVideoInfo info =
-      start_film (rig, __i__ % 2 ? "P010_10LE" : "I420", INTERLEAVED);
   g_autoptr (GPtrArray) truth = pictures_new ();
+
+  gst_util_set_object_arg (
+      G_OBJECT (rig->filter), "fields", cases[__i__].fields);
+
+  const GstVideoInfo info = start_film (rig, cases[__i__].format, INTERLEAVED);
 
   add_film (truth, &info, 0, "2", 50);
   for (gint n = 0; n < 50; n++) {
-    draw_fence (truth->pdata[n], 3 * (n / 2));
+    draw_bars (truth->pdata[n], 3 * (n / 2));
     if (n >= 24)
-      draw_credits (truth->pdata[n], credits, 200 + n * speeds[__i__]);
+      draw_credits (truth->pdata[n], credits, 200 + n * cases[__i__].speed);
+  }
+
+  g_autoptr (GPtrArray) outputs = run_method (rig, "method=auto", truth);
+  g_autoptr (GPtrArray) bwdif = run_method (rig, "method=bwdif", truth);
+  guint step = truth->len / outputs->len;
+
+  assert_within (truth->pdata[22], outputs->pdata[22 / step], 0, "film");
+  /* In their first picture, the credits look like part of a cut. */
+  for (guint n = 26 / step; n < outputs->len; n++)
+    assert_within (bwdif->pdata[n], outputs->pdata[n], 0, "credits");
+}
+GST_END_TEST;
+
+/* Woven, lines of one row look like a comb. */
+GST_START_TEST (test_a_film_of_thin_lines_is_woven)
+{
+  g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "");
+  const GstVideoInfo info =
+      start_film (rig, __i__ ? "UYVY" : "I420", INTERLEAVED);
+  g_autoptr (GPtrArray) truth = pictures_new ();
+
+  add_film (truth, &info, 0, "2", 40);
+  for (gint n = 0; n < 40; n++) {
+    Picture *picture = truth->pdata[n];
+
+    draw_bars (picture, 3 * (n / 2));
+    FOR_EACH_SAMPLE (picture, 0, x, y)
+      AT (picture, 0, x, y) += (y + 3 * (n / 2)) % 16 ? 0 : 100;
+  }
+
+  g_autoptr (GPtrArray) outputs = run_method (rig, "method=auto", truth);
+
+  for (guint n = SETTLING_FIELDS; n < 38; n++)
+    fail_unless (is_exact (truth, outputs, n), "field %u", n);
+}
+GST_END_TEST;
+
+/* Either has a field that changes far less than those before it, as 3:2 has.
+ * Only a patch moves, so that no other band would veto a weave. */
+GST_START_TEST (test_a_cut_or_a_stutter_in_video_is_no_film)
+{
+  const GstVideoRectangle patch = { 0, 0, WIDTH, 16 };
+  g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "");
+  const GstVideoInfo info = start_film (rig, "I420", INTERLEAVED);
+  g_autoptr (GPtrArray) truth = pictures_new ();
+
+  for (gint n = 0; n < 24; n++) {
+    gint time = __i__ ? n - CLAMP (n - 10, 0, 2) : n;
+    guint scene = !__i__ && n >= 10;
+    g_autoptr (Picture) clean = scene_new (&info, scene, 0, 1);
+    g_autoptr (Picture) moved = scene_new (&info, scene, 3 * time, 1);
+
+    picture_paste (clean, moved, patch);
+    g_ptr_array_add (truth, scene_add_noise (clean, 1, time));
   }
 
   g_autoptr (GPtrArray) outputs = run_method (rig, "method=auto", truth);
   g_autoptr (GPtrArray) bwdif = run_method (rig, "method=bwdif", truth);
 
-  fail_unless (is_exact (truth, outputs, 22));
-  for (guint n = 26; n < truth->len; n++)
-    assert_within (bwdif->pdata[n], outputs->pdata[n], 0, "credits");
+  for (guint n = 0; n < truth->len; n++)
+    fail_unless (is_exact (bwdif, outputs, n) || is_exact (truth, outputs, n),
+        "field %u", n);
 }
 GST_END_TEST;
 
@@ -250,7 +312,10 @@ deinterlace_suite (void)
   tcase_add_loop_test (tcase, test_video_after_film_is_not_woven, 0, 2);
   tcase_add_loop_test (tcase, test_a_caption_over_film_is_not_woven, 0, 4);
   tcase_add_loop_test (
-      tcase, test_rolling_credits_over_a_pan_are_not_woven, 0, 4);
+      tcase, test_rolling_credits_over_a_pan_are_not_woven, 0, 6);
+  tcase_add_loop_test (tcase, test_a_film_of_thin_lines_is_woven, 0, 2);
+  tcase_add_loop_test (
+      tcase, test_a_cut_or_a_stutter_in_video_is_no_film, 0, 2);
   tcase_add_test (tcase, test_a_chain_uploads_and_downloads_once);
   return suite;
 }

@@ -53,10 +53,11 @@ static const GstClProperty properties[] = {
 
 /* The arrays are for each plane, whose width counts words. row_shift leads from
  * a frame's rows to an input's. blind_change is 0, or else a change so large
- * that only the own field is used. n_bands is 0 unless film is sought. */
+ * that only the own field is used. n_bands is 0 unless film is sought.
+ * word_step is the words from one sample of the first component to the next. */
 GST_CL_DEFINE_VALUES (Values,
     int n_planes, widths[4], rows[4], y_shifts[4], first_items[4], n_items;
-    int row_shift, parity, number, n_bands, blind_change;);
+    int row_shift, parity, number, n_bands, blind_change, word_step;);
 
 static const GstClBinding fields[GST_CL_N_FIELDS] = {
   { "own", GST_CL_BINDING_IMAGE },
@@ -147,6 +148,8 @@ describe_planes (const GstClImage *target, Values *values)
 {
   const GstClLayout layout = gst_cl_image_get_layout (target);
 
+  values->word_step =
+      target->format.components[0].step / (8 * target->format.word_size);
   values->n_planes = (gint) layout.n_planes;
   for (guint i = 0; i < GST_CL_MAX_PLANES; i++) {
     values->widths[i] = (gint) (layout.row_bytes[i] / layout.word_size);

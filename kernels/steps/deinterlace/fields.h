@@ -31,7 +31,7 @@ enum {
   GST_CL_SUM_CHANGE,
   GST_CL_SUM_SQUARED_CHANGE,
   GST_CL_SUM_LEAN,
-  GST_CL_SUM_COMBS,
+  GST_CL_SUM_EXCESS,
   GST_CL_SUM_SHARPNESS,
   GST_CL_SUM_DISSENT,
   GST_CL_SUM_TEETH = GST_CL_SUM_DISSENT + 2,
@@ -49,18 +49,19 @@ typedef struct {
 #define GST_CL_RECENT_FIELDS 8
 
 typedef struct {
-  float doubt; /* the dissent of the last few fields */
-  float combs; /* their combs */
-  int veto;    /* how many more fields the band is not woven for */
+  float doubt;  /* the dissent of the last few fields */
+  float excess; /* that of the last few pictures; see ripple.cl */
+  int veto;     /* how many more fields the band is not woven for */
 } GstClBandState;
 
 /* What film.cl keeps from field to field. It starts as zeros, and each band's
  * state follows it. */
 typedef struct {
   float scores[GST_CL_N_CADENCES];
-  float exactnesses[GST_CL_N_CADENCES]; /* of the latest repeat, from 0 to 1 */
+  float exactnesses[GST_CL_N_CADENCES]; /* of the latest repeats, from 0 to 1 */
   float changes[GST_CL_RECENT_FIELDS];  /* the latest first */
-  int wants_ripple; /* of the next field, which should begin a picture */
+  int cadence, number; /* the best one, and that of the latest field */
+  int wants_ripple;
 } GstClFilmState;
 
 #endif

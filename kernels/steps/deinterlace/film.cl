@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Chooses the field that each band is woven with, from the sums of mismatch.cl.
  *
- * A cadence is the pattern in which a film's pictures were spread over fields.
  * Each field raises the scores of the cadences that it fits, and lowers the
  * others. While one scores high enough, its partners are woven in, except in
  * bands that have lately moved against it, as a caption over a film does. */
 
 #include "steps/deinterlace/mismatch.cl"
 
+/* A lock takes more than the 4 points of one stutter: a lean and a repeat. */
 #define LOCK_SCORE 4.2f
 #define MAX_SCORE 8.0f
 #define VETO_FIELDS 10
@@ -25,16 +25,8 @@
 #define TILE_DISSENT 0.045f
 #define KEPT_DOUBT 0.8f
 
-/* The combs that a band may have, as a multiple of the dissent that it may. */
-#define COMB_TOLERANCE 1.8f
-
-#define N_CADENCES_2_2 2
-
-/* Where a field stands in its picture. The middle one of three is between a
- * field and its repeat. */
-#define LAST (-1)
-#define MIDDLE 0
-#define FIRST 1
+/* The excess of ripple that a band may have, as a multiple of that dissent. */
+#define EXCESS_TOLERANCE 1.8f
 
 /* A field's evidence. Each band counts about the same, so that a caption cannot
  * outweigh the film under it. */
@@ -45,16 +37,6 @@ typedef struct {
   float floor;     /* the level at which the evidence counts half */
   float sharpness; /* of the mean tile, from 0 to 1 */
 } evidence_t;
-
-INLINE int
-find_place (int cadence, int number)
-{
-  int phase = (number + cadence) % 5;
-
-  if (cadence < N_CADENCES_2_2)
-    return (number + cadence) % 2 ? LAST : FIRST;
-  return phase == 1 ? MIDDLE : phase % 3 == 0 ? FIRST : LAST;
-}
 
 INLINE float
 find_level (global const GstClBand *band)
@@ -159,15 +141,17 @@ follows_cut (const evidence_t *evidence, const float *recent)
       20.0f + 3.0f * find_highest (recent + 1, GST_CL_RECENT_FIELDS - 1);
 }
 
-/* A repeated field changes far less than the fields before it. It is disproved
- * only if it changes about as much as any of them. So a cut decides nothing. */
+/* A repeated field changes far less than the three fields before it, of which a
+ * cut raises two. It is disproved only if it changes about as much as any of
+ * the last four. So a cut decides nothing. */
 INLINE float
 rate_repeat (const evidence_t *evidence, const float *recent, float *exactness)
 {
   float low = lesser (lesser (recent[0], recent[1]), recent[2]);
   float high = find_highest (recent, 4);
 
-  /* Video that stutters has an exact repeat too, but not five fields later. */
+  /* Video that stutters has one exact repeat too. So the first gets a tenth of
+   * the exactness, and only the second all. */
   *exactness = limit (
       compare_change (evidence, low, 0.1f), 0.0f, 0.1f + 10.0f * *exactness);
   return 3.0f *
@@ -175,11 +159,20 @@ rate_repeat (const evidence_t *evidence, const float *recent, float *exactness)
           lesser (compare_change (evidence, high, 0.4f), 0.0f));
 }
 
+/* A film that is sharp all over has some excess by chance. */
+INLINE void
+add_excess (
+    global const GstClBand *band, global GstClBandState *state, float sharpness)
+{
+  state->excess = KEPT_DOUBT * KEPT_DOUBT * state->excess +
+      divide (
+          band->sums[GST_CL_SUM_EXCESS], 1.0f + 4.0f * sharpness * sharpness);
+}
+
 /* Returns whether the band moves against the cadence. */
 INLINE bool
 check_band (global const GstClBand *band, global GstClBandState *state,
-    int cadence, int place, int side, float exactness, float sharpness,
-    float n_tiles)
+    int cadence, int place, int side, float exactness, float n_tiles)
 {
   float dissent = band->sums[GST_CL_SUM_DISSENT + side];
   float tolerance = BAND_DISSENT + TILE_DISSENT * n_tiles;
@@ -189,16 +182,13 @@ check_band (global const GstClBand *band, global GstClBandState *state,
   if (place == MIDDLE)
     return dissent > 0.6f * tolerance;
   state->doubt = greater (KEPT_DOUBT * state->doubt + dissent, 0.0f);
-  state->combs *= KEPT_DOUBT;
-  /* A film that is sharp all over has some combs by chance. */
-  if (place == FIRST)
-    state->combs += divide (
-        band->sums[GST_CL_SUM_COMBS], 1.0f + 4.0f * sharpness * sharpness);
   /* In 3:2, the repeated field is the sharper test. An exact one is enough. */
-  if (exactness > EXACT)
+  if (exactness > EXACT) {
+    state->excess = 0.0f;
     return false;
+  }
   return dissent > 2.5f * tolerance ||
-      state->combs > COMB_TOLERANCE * tolerance ||
+      state->excess > EXCESS_TOLERANCE * tolerance ||
       state->doubt > (cadence < N_CADENCES_2_2 ? 1.0f : 2.0f) * tolerance;
 }
 
@@ -212,6 +202,7 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
   float scores[GST_CL_N_CADENCES], recent[GST_CL_RECENT_FIELDS], score = 0.0f;
   float exactnesses[GST_CL_N_CADENCES], exactness = 0.0f;
   global GstClBandState *states = (global GstClBandState *) (state + 1);
+  int ripple_place = find_ripple_place (values, state);
   evidence_t evidence;
 
   evidence.floor = FLOOR;
@@ -241,8 +232,9 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
     }
     UNROLL (i, GST_CL_RECENT_FIELDS)
       state->changes[i] = i == 0 ? evidence.change : recent[GREATER (i - 1, 0)];
-    state->wants_ripple = score >= 0.5f * LOCK_SCORE && exactness <= EXACT &&
-        find_place (best, values->number + 1) == FIRST;
+    state->wants_ripple = score >= 0.5f * LOCK_SCORE && exactness <= EXACT;
+    state->cadence = best;
+    state->number = values->number;
   }
 
   int place = find_place (best, values->number);
@@ -256,10 +248,12 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
   for (int i = item; i < n_bands; i += GROUP_SIZE) {
     global GstClBandState *own = states + i;
 
+    /* A new best cadence may not have the partner that was measured. */
+    if (place != MIDDLE && place == ripple_place)
+      add_excess (bands + i, own, evidence.sharpness);
     if (score < 0.5f * LOCK_SCORE || is_broken)
-      own->doubt = own->combs = 0.0f;
-    else if (check_band (bands + i, own, best, place, side, exactness,
-                 evidence.sharpness, n_tiles))
+      own->doubt = own->excess = 0.0f;
+    else if (check_band (bands + i, own, best, place, side, exactness, n_tiles))
       own->veto = VETO_FIELDS + 1;
     own->veto = GREATER (own->veto - 1, 0);
   }

@@ -26,7 +26,7 @@ typedef float group_sums_t[GST_CL_N_SUMS][GROUP_SIZE];
 typedef struct {
   floats_t change, lean;
   lanes_t teeth[2];
-  bool has_ripple;
+  int ripple_place; /* see find_ripple_place() */
   ripple_t ripple;
 } tile_t;
 
@@ -74,8 +74,9 @@ measure_cell (const fields_t *fields, int x, int top, int cell, bool is_whole,
       to_floats (difference) * to_floats (mismatches[0] + mismatches[1]);
   UNROLL (side, 2)
     tile->teeth[side] += least (gaps[side], size_of (difference));
-  if (tile->has_ripple)
-    measure_ripple (own, others[0], others[1], cell, &tile->ripple);
+  if (tile->ripple_place != MIDDLE)
+    measure_ripple (
+        own, others[0], others[1], tile->ripple_place, cell, &tile->ripple);
 }
 
 /* Returns how many of the tile's lanes have been filled, over all its cells. */
@@ -92,7 +93,7 @@ measure_tile (const fields_t *fields, int x, int y, int width, tile_t *tile)
     return TILE_WORDS * CELLS;
   }
 
-  /* Shorts hold the teeth of half a tile's columns. */
+  /* Shorts hold the sums of half a tile's columns. */
   LOOP (i, TILE_WORDS / 2)
     UNROLL (cell, CELLS)
       measure_cell (
@@ -101,7 +102,7 @@ measure_tile (const fields_t *fields, int x, int y, int width, tile_t *tile)
 }
 
 INLINE void
-add_tile (const tile_t *tile, int n_lanes, float *sums)
+add_tile (const tile_t *tile, int n_lanes, int word_step, float *sums)
 {
   float to_codes = 32.0f / (1 << get_part_bits (MEASURED_PART));
   float scale = divide (to_codes, (float) n_lanes);
@@ -123,8 +124,8 @@ add_tile (const tile_t *tile, int n_lanes, float *sums)
             AGREEMENT * change);
     sums[GST_CL_SUM_TEETH + side] += greater (teeth[side] - explained, 0.0f);
   }
-  if (tile->has_ripple)
-    add_ripple (&tile->ripple, n_lanes, sums);
+  if (tile->ripple_place != MIDDLE)
+    add_ripple (&tile->ripple, tile->ripple_place, n_lanes, word_step, sums);
 }
 
 INLINE void
@@ -141,7 +142,7 @@ measure_bands (const image_t *own, const image_t *previous, const image_t *next,
   fields_t fields;
   tile_t tile;
 
-  tile.has_ripple = values->n_bands > 0 && state->wants_ripple;
+  tile.ripple_place = find_ripple_place (values, state);
   init_fields (&fields, values, 0);
   set_field (&fields, GST_CL_FIELD_OWN, own, 0);
   set_field (&fields, GST_CL_FIELD_PREVIOUS, previous, 0);
@@ -151,7 +152,7 @@ measure_bands (const image_t *own, const image_t *previous, const image_t *next,
        x += GROUP_SIZE * TILE_WORDS)
     add_tile (&tile,
         measure_tile (&fields, LESSER (x, width - TILE_WORDS), y, width, &tile),
-        sums);
+        values->word_step, sums);
 
   UNROLL (i, GST_CL_N_SUMS)
     (*group)[i][get_local_id (0)] = sums[i];

@@ -1,38 +1,48 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Looks for a fine comb in a picture's first field, woven with the next. Thin
- * strokes that roll up or down cancel in the means of mismatch.cl, and a
- * panning film under them outweighs what is left.
+/* Finds video that the means of mismatch.cl miss: thin strokes that roll up or
+ * down cancel there, and a panning film under them outweighs what is left.
  *
- * A weave's ripple is how much five of its rows alternate. Each tile adds to:
+ * Ripple is how much five rows alternate, once a field is woven with its
+ * partner or with its other neighbour. A film may have some: the allowance.
  *
- *   combs      the ripple that the picture's own detail does not explain
- *   sharpness  up to 1, as any ripple comes near to what a film may have */
+ *   excess     the partner's ripple beyond that, counted in allowances
+ *   sharpness  the share of its allowance that the partner's ripple takes up */
 
-#include "steps/deinterlace/tiles.cl"
+#include "steps/deinterlace/cadences.cl"
+#include "steps/deinterlace/cells.cl"
 
-/* The mean squared ripple that a film may have, in 8-bit codes: a little, and a
- * share of the own rows' squared slope. */
-#define RIPPLE_FLOOR 20.0f
-#define SLOPE_SHARE 0.02f
+/* The allowance of mean squared ripple, in 8-bit codes: a little, and a share
+ * of the own rows' squared slope. */
+#define BASE_ALLOWANCE 20.0f
+#define SLOPE_ALLOWANCE 0.02f
 
-/* So a few badly combed tiles count, but not one alone. */
-#define MAX_COMB 4.0f
+/* Thin strokes that move with the film, such as its own credits, have some
+ * ripple with the partner, and far more with the other neighbour. So these
+ * shares of the latter are left out of the excess, and of the sharpness. */
+#define EXCESS_DISCOUNT 0.1f
+#define SHARPNESS_DISCOUNT 0.02f
+
+/* A tile's limit, so that one stray detail weighs less than a word of text. */
+#define MAX_EXCESS 4.0f
 
 #define CELL_RIPPLES (CELL_ROWS - 1)
 
-/* For each lane, with ripples in eighths of a code. */
+/* Sums for each lane, with ripples in eighths of a code. */
 typedef struct {
-  floats_t next, previous, shared, slope; /* sums of products */
-  lanes_t rows[CELLS][CELL_RIPPLES];      /* sums of the ripples with next */
+  floats_t squares[2]; /* with the previous field, and with the next */
+  floats_t shared;     /* the product of those two ripples */
+  floats_t slopes;     /* squared */
+  lanes_t row_sums[CELLS][CELL_RIPPLES]; /* with the partner */
 } ripple_t;
 
 INLINE void
 init_ripple (ripple_t *ripple)
 {
-  ripple->next = ripple->previous = ripple->shared = ripple->slope = 0.0f;
+  ripple->squares[0] = ripple->squares[1] = 0.0f;
+  ripple->shared = ripple->slopes = 0.0f;
   UNROLL (cell, CELLS)
     UNROLL (i, CELL_RIPPLES)
-      ripple->rows[cell][i] = ALL (0);
+      ripple->row_sums[cell][i] = ALL (0);
 }
 
 /* Takes three own rows, and the two between them. */
@@ -44,56 +54,62 @@ filter_ripple (const lanes_t *own, const lanes_t *between)
 
 INLINE void
 measure_ripple (const lanes_t *own, const lanes_t *previous,
-    const lanes_t *next, int cell, ripple_t *ripple)
+    const lanes_t *next, int place, int cell, ripple_t *ripple)
 {
   UNROLL (i, CELL_RIPPLES) {
-    lanes_t row = filter_ripple (own + i, next + i);
-    floats_t with_next = to_floats (row);
-    floats_t with_previous = to_floats (filter_ripple (own + i, previous + i));
+    lanes_t with_previous = filter_ripple (own + i, previous + i);
+    lanes_t with_next = filter_ripple (own + i, next + i);
     floats_t slope = to_floats (own[i] - own[i + 2]);
 
-    ripple->next += with_next * with_next;
-    ripple->previous += with_previous * with_previous;
-    ripple->shared += with_next * with_previous;
-    ripple->slope += slope * slope;
-    ripple->rows[cell][i] += row;
+    ripple->squares[0] += to_floats (with_previous) * to_floats (with_previous);
+    ripple->squares[1] += to_floats (with_next) * to_floats (with_next);
+    ripple->shared += to_floats (with_previous) * to_floats (with_next);
+    ripple->slopes += slope * slope;
+    ripple->row_sums[cell][i] += place == FIRST ? with_next : with_previous;
   }
 }
 
-/* The squared ripple of the lines that cross the whole tile. */
+/* The squared ripple of the lines that cross the whole tile. In a packed
+ * format, a component has only every word_step-th lane. */
 INLINE float
-measure_lines (const ripple_t *ripple, int n_lanes)
+measure_lines (const ripple_t *ripple, int n_lanes, int word_step)
 {
-  float squares = 0.0f;
+  int n_sums = word_step == 2 || word_step == 4 ? word_step : 1;
+  float4 squares = 0.0f;
 
   UNROLL (cell, CELLS) {
     UNROLL (i, CELL_RIPPLES) {
-      float sum = add_lanes (to_floats (ripple->rows[cell][i]));
+      float4 sums = fold_lanes (to_floats (ripple->row_sums[cell][i]));
 
-      squares += sum * sum;
+      sums += n_sums < 4 ? sums.zwxy : (float4) 0.0f;
+      sums += n_sums < 2 ? sums.yxwz : (float4) 0.0f;
+      squares += sums * sums;
     }
   }
-  return divide (squares * CELLS, (float) n_lanes);
+  return divide (
+      add_four (squares) * (CELLS * n_sums * n_sums), 4.0f * n_lanes);
 }
 
-/* A picture's own ripple is in long lines, as of a fence, or else also in the
- * weave with the previous field. That weave has far more where a film's thin
- * strokes move, as in its own credits. */
+/* Ripple belongs to the picture if it is in long lines, as of a blind, or if
+ * both neighbours have it. Motion hides about half of the latter. */
 INLINE void
-add_ripple (const ripple_t *ripple, int n_lanes, float *sums)
+add_ripple (
+    const ripple_t *ripple, int place, int n_lanes, int word_step, float *sums)
 {
   float code = (1 << get_part_bits (MEASURED_PART)) / 256.0f;
-  float allowed = SLOPE_SHARE * add_lanes (ripple->slope) +
-      RIPPLE_FLOOR * CELL_RIPPLES * code * code * n_lanes;
-  float scale = divide (1.0f, 64.0f * allowed);
-  float next = add_lanes (ripple->next),
-        previous = add_lanes (ripple->previous);
-  float explained = 0.1f * previous +
-      greater (
-          2.0f * add_lanes (ripple->shared), measure_lines (ripple, n_lanes));
+  float allowance = SLOPE_ALLOWANCE * add_lanes (ripple->slopes) +
+      BASE_ALLOWANCE * CELL_RIPPLES * code * code * n_lanes;
+  float scale = divide (1.0f, 8 * 8 * allowance);
+  float previous = add_lanes (ripple->squares[0]);
+  float next = add_lanes (ripple->squares[1]);
+  float partner = place == FIRST ? next : previous;
+  float other = place == FIRST ? previous : next;
+  float pictured = greater (2.0f * add_lanes (ripple->shared),
+      measure_lines (ripple, n_lanes, word_step));
 
-  sums[GST_CL_SUM_COMBS] +=
-      limit ((next - explained) * scale - 1.0f, 0.0f, MAX_COMB);
+  sums[GST_CL_SUM_EXCESS] +=
+      limit ((partner - pictured - EXCESS_DISCOUNT * other) * scale - 1.0f,
+          0.0f, MAX_EXCESS);
   sums[GST_CL_SUM_SHARPNESS] +=
-      limit ((next - 0.02f * previous) * scale, 0.0f, 1.0f);
+      limit ((partner - SHARPNESS_DISCOUNT * other) * scale, 0.0f, 1.0f);
 }

@@ -4,6 +4,7 @@
 #include "reference/fields.h"
 #include "scene.h"
 
+#define FIELDS_ALL 0
 #define METHOD_LINEAR 2
 
 GPtrArray *
@@ -77,6 +78,11 @@ deinterlacer_run (
   const GstVideoInfo info = describe_whole (rig);
   g_autoptr (GPtrArray) frames = weave (rig, truth, first_parity);
   GPtrArray *outputs = pictures_new ();
+  gint fields;
+
+  g_object_get (rig->filter, "fields", &fields, NULL);
+
+  guint n_outputs = fields == FIELDS_ALL ? truth->len : truth->len / 2;
 
   for (guint n = 0; n < frames->len; n += has_single_fields (rig) ? 1 : 2) {
     GstBuffer *buffer = has_single_fields (rig)
@@ -94,8 +100,8 @@ deinterlacer_run (
   }
   rig_drain (rig);
   fail_unless_equals_int (
-      gst_harness_buffers_in_queue (rig->harness), truth->len);
-  while (outputs->len < truth->len) {
+      gst_harness_buffers_in_queue (rig->harness), n_outputs);
+  while (outputs->len < n_outputs) {
     g_autoptr (GstBuffer) output = gst_harness_pull (rig->harness);
 
     g_ptr_array_add (outputs, picture_read (&info, output));

@@ -12,16 +12,29 @@
 /* Luma or green, in the formats whose words have several samples. */
 #define MEASURED_PART (N_PARTS > 1)
 
-INLINE float
-add_lanes (floats_t lanes)
+/* Adds up every fourth lane. */
+INLINE float4
+fold_lanes (floats_t lanes)
 {
 #if HAS_CPU_BUILTINS
   float8 eight = lanes.lo + lanes.hi;
-  float4 four = eight.lo + eight.hi;
+
+  return eight.lo + eight.hi;
 #else
-  float4 four = lanes;
+  return lanes;
 #endif
+}
+
+INLINE float
+add_four (float4 four)
+{
   float2 two = four.lo + four.hi;
 
   return two.x + two.y;
+}
+
+INLINE float
+add_lanes (floats_t lanes)
+{
+  return add_four (fold_lanes (lanes));
 }
