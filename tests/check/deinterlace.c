@@ -239,10 +239,10 @@ GST_START_TEST (test_a_film_of_thin_lines_is_woven)
 GST_END_TEST;
 
 /* Either has a field that changes far less than those before it, as 3:2 has.
- * Only a patch moves, so that no other band would veto a weave. */
+ * Little moves, so that the bands alone would not veto a weave. */
 GST_START_TEST (test_a_cut_or_a_stutter_in_video_is_no_film)
 {
-  const GstVideoRectangle patch = { 0, 0, WIDTH, 16 };
+  const GstVideoRectangle patch = { 0, 0, WIDTH, __i__ ? HEIGHT : 16 };
   g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "");
   const GstVideoInfo info = start_film (rig, "I420", INTERLEAVED);
   g_autoptr (GPtrArray) truth = pictures_new ();
@@ -250,11 +250,11 @@ GST_START_TEST (test_a_cut_or_a_stutter_in_video_is_no_film)
   for (gint n = 0; n < 24; n++) {
     gint time = __i__ ? n - CLAMP (n - 10, 0, 2) : n;
     guint scene = !__i__ && n >= 10;
-    g_autoptr (Picture) clean = scene_new (&info, scene, 0, 1);
-    g_autoptr (Picture) moved = scene_new (&info, scene, 3 * time, 1);
+    g_autoptr (Picture) clean = scene_new (&info, scene, 0, 0.3);
+    g_autoptr (Picture) moved = scene_new (&info, scene, time, 0.3);
 
     picture_paste (clean, moved, patch);
-    g_ptr_array_add (truth, scene_add_noise (clean, 1, time));
+    g_ptr_array_add (truth, scene_add_noise (clean, 0.3, time));
   }
 
   g_autoptr (GPtrArray) outputs = run_method (rig, "method=auto", truth);
@@ -263,6 +263,35 @@ GST_START_TEST (test_a_cut_or_a_stutter_in_video_is_no_film)
   for (guint n = 0; n < truth->len; n++)
     fail_unless (is_exact (bwdif, outputs, n) || is_exact (truth, outputs, n),
         "field %u", n);
+}
+GST_END_TEST;
+
+/* The logo is too small to outvote the film, but it changes between a field and
+ * its repeat. */
+GST_START_TEST (test_a_small_logo_over_3_2_film_is_not_woven)
+{
+  const GstVideoRectangle logo = { 32, 16, 16, 16 };
+  g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "");
+  const GstVideoInfo info = start_film (rig, "I420", INTERLEAVED);
+  g_autoptr (GPtrArray) truth = pictures_new ();
+
+  add_film (truth, &info, 0, "32", 40);
+  for (gint n = 0; n < 40; n++) {
+    g_autoptr (Picture) turned = scene_new (&info, 1, 2 * n, 1);
+
+    picture_paste (truth->pdata[n], turned, logo);
+  }
+
+  g_autoptr (GPtrArray) outputs = run_method (rig, "method=auto", truth);
+  g_autoptr (GPtrArray) bwdif = run_method (rig, "method=bwdif", truth);
+
+  for (guint n = SETTLING_FIELDS; n < 38; n++) {
+    g_autoptr (Picture) expected = picture_copy (truth->pdata[n]);
+
+    picture_paste (
+        expected, bwdif->pdata[n], (GstVideoRectangle){ 0, 0, WIDTH, 48 });
+    assert_within (expected, outputs->pdata[n], 0, "logo");
+  }
 }
 GST_END_TEST;
 
@@ -316,6 +345,7 @@ deinterlace_suite (void)
   tcase_add_loop_test (tcase, test_a_film_of_thin_lines_is_woven, 0, 2);
   tcase_add_loop_test (
       tcase, test_a_cut_or_a_stutter_in_video_is_no_film, 0, 2);
+  tcase_add_test (tcase, test_a_small_logo_over_3_2_film_is_not_woven);
   tcase_add_test (tcase, test_a_chain_uploads_and_downloads_once);
   return suite;
 }

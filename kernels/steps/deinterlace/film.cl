@@ -10,8 +10,14 @@
 /* A lock takes more than the 4 points of one stutter: a lean and a repeat. */
 #define LOCK_SCORE 4.2f
 #define MAX_SCORE 8.0f
+#define CUT_SCORE 3.0f /* a new shot may be video, and must earn its own lock \
+                        */
 #define VETO_FIELDS 10
-#define EXACT 0.5f /* the exactness of a repeat that counts as exact */
+
+/* The exactness from which repeats count as exact. Video that stutters has one
+ * exact repeat too, so a shot's first gets little, and only its second all. */
+#define EXACT 0.5f
+#define FIRST_EXACTNESS 0.1f
 
 /* An encoder's noise has patterns of its own, which must not unlock a film
  * while its scene is still. */
@@ -24,6 +30,9 @@
 #define BAND_DISSENT 1.5f
 #define TILE_DISSENT 0.045f
 #define KEPT_DOUBT 0.8f
+
+/* Between a field and its repeat, only an encoder's noise changes a band. */
+#define MAX_REPEAT_LEVEL 60.0f
 
 /* The excess of ripple that a band may have, as a multiple of that dissent. */
 #define EXCESS_TOLERANCE 1.8f
@@ -150,10 +159,8 @@ rate_repeat (const evidence_t *evidence, const float *recent, float *exactness)
   float low = lesser (lesser (recent[0], recent[1]), recent[2]);
   float high = find_highest (recent, 4);
 
-  /* Video that stutters has one exact repeat too. So the first gets a tenth of
-   * the exactness, and only the second all. */
-  *exactness = limit (
-      compare_change (evidence, low, 0.1f), 0.0f, 0.1f + 10.0f * *exactness);
+  *exactness = limit (compare_change (evidence, low, 0.1f), 0.0f,
+      FIRST_EXACTNESS + *exactness / FIRST_EXACTNESS);
   return 3.0f *
       (greater (compare_change (evidence, low, 0.4f), 0.0f) +
           lesser (compare_change (evidence, high, 0.4f), 0.0f));
@@ -172,15 +179,14 @@ add_excess (
 /* Returns whether the band moves against the cadence. */
 INLINE bool
 check_band (global const GstClBand *band, global GstClBandState *state,
-    int cadence, int place, int side, float exactness, float n_tiles)
+    int cadence, int place, int side, float exactness, float tolerance)
 {
   float dissent = band->sums[GST_CL_SUM_DISSENT + side];
-  float tolerance = BAND_DISSENT + TILE_DISSENT * n_tiles;
 
   if (band->sums[GST_CL_SUM_TEETH + side] > MAX_TEETH)
     return true;
   if (place == MIDDLE)
-    return dissent > 0.6f * tolerance;
+    return dissent > 0.6f * tolerance || find_level (band) > MAX_REPEAT_LEVEL;
   state->doubt = greater (KEPT_DOUBT * state->doubt + dissent, 0.0f);
   /* In 3:2, the repeated field is the sharper test. An exact one is enough. */
   if (exactness > EXACT) {
@@ -199,6 +205,7 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
   int n_bands = values->n_bands, item = get_local_id (0), best = 0;
   float n_tiles =
       GREATER (values->widths[0] + TILE_WORDS - 1, TILE_WORDS) / TILE_WORDS;
+  float tolerance = BAND_DISSENT + TILE_DISSENT * n_tiles;
   float scores[GST_CL_N_CADENCES], recent[GST_CL_RECENT_FIELDS], score = 0.0f;
   float exactnesses[GST_CL_N_CADENCES], exactness = 0.0f;
   global GstClBandState *states = (global GstClBandState *) (state + 1);
@@ -214,13 +221,18 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
   UNROLL (i, GST_CL_RECENT_FIELDS)
     recent[i] = n_bands > 0 ? state->changes[i] : 0.0f;
   gather_evidence (bands, n_bands, n_tiles, group, &evidence);
+
+  bool is_new_shot = follows_cut (&evidence, recent);
+
   UNROLL (i, GST_CL_N_CADENCES) {
     int place = find_place (i, values->number);
 
     scores[i] = limit (scores[i] +
             (place == MIDDLE ? rate_repeat (&evidence, recent, &exactnesses[i])
                              : rate_lean (&evidence, place, exactnesses[i])),
-        0.0f, MAX_SCORE);
+        0.0f, is_new_shot ? CUT_SCORE : MAX_SCORE);
+    exactnesses[i] =
+        lesser (exactnesses[i], is_new_shot ? FIRST_EXACTNESS : 1.0f);
     best = scores[i] > score ? i : best;
     exactness = scores[i] > score ? exactnesses[i] : exactness;
     score = greater (scores[i], score);
@@ -241,9 +253,8 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
   /* A middle field fits best with the neighbour that shares its coded frame. */
   int side = place == MIDDLE ? evidence.lean > 0.0f : place == FIRST;
   /* An edit that breaks the cadence shows before the score has fallen. */
-  bool is_broken = (place == FIRST && follows_cut (&evidence, recent)) ||
-      (place != MIDDLE && evidence.level > 20.0f &&
-          place * evidence.lean < 0.25f);
+  bool is_broken = place != MIDDLE && evidence.level > 20.0f &&
+      place * evidence.lean < 0.25f;
 
   for (int i = item; i < n_bands; i += GROUP_SIZE) {
     global GstClBandState *own = states + i;
@@ -251,10 +262,14 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
     /* A new best cadence may not have the partner that was measured. */
     if (place != MIDDLE && place == ripple_place)
       add_excess (bands + i, own, evidence.sharpness);
-    if (score < 0.5f * LOCK_SCORE || is_broken)
-      own->doubt = own->excess = 0.0f;
-    else if (check_band (bands + i, own, best, place, side, exactness, n_tiles))
+    if (score < 0.5f * LOCK_SCORE || is_broken) {
+      own->doubt = 0.0f;
+      /* At its limit, so that a film's first picture can already exceed it. */
+      own->excess = EXCESS_TOLERANCE * tolerance;
+    } else if (check_band (
+                   bands + i, own, best, place, side, exactness, tolerance)) {
       own->veto = VETO_FIELDS + 1;
+    }
     own->veto = GREATER (own->veto - 1, 0);
   }
   GROUP_BARRIER ();
