@@ -163,10 +163,23 @@ make_uri (const gchar *argument)
   return gst_filename_to_uri (argument, NULL);
 }
 
+/* avdec_mpeg2video 1.22 misses the interlaced frames of a stream that began
+ * progressive. */
+static void
+prefer_mpeg2dec (void)
+{
+  g_autoptr (GstElementFactory) factory = gst_element_factory_find ("mpeg2dec");
+
+  if (factory)
+    gst_plugin_feature_set_rank (
+        GST_PLUGIN_FEATURE (factory), GST_RANK_PRIMARY + 1);
+}
+
 int
 main (int argc, char **argv)
 {
   gst_init (&argc, &argv);
+  prefer_mpeg2dec ();
 
   GstElement *filters = gst_parse_bin_from_description_full (
       FILTERS, TRUE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, NULL);
