@@ -12,6 +12,20 @@
 /* Luma or green, in the formats whose words have several samples. */
 #define MEASURED_PART (N_PARTS > 1)
 
+/* y is the first of the neighbours' rows. The own rows reach one further on
+ * each side. */
+INLINE void
+read_cell (const fields_t *fields, int x, int y, bool is_whole, lanes_t *own,
+    lanes_t *previous, lanes_t *next)
+{
+  read_rows (fields, GST_CL_FIELD_OWN, MEASURED_PART, x, y - 1, is_whole,
+      CELL_ROWS + 1, own);
+  read_rows (fields, GST_CL_FIELD_PREVIOUS, MEASURED_PART, x, y, is_whole,
+      CELL_ROWS, previous);
+  read_rows (fields, GST_CL_FIELD_NEXT, MEASURED_PART, x, y, is_whole,
+      CELL_ROWS, next);
+}
+
 /* Adds up every fourth lane. */
 INLINE float4
 fold_lanes (floats_t lanes)

@@ -10,8 +10,9 @@
 /* A lock takes more than the 4 points of one stutter: a lean and a repeat. */
 #define LOCK_SCORE 4.2f
 #define MAX_SCORE 8.0f
-#define CUT_SCORE 3.0f /* a new shot may be video, and must earn its own lock \
-                        */
+#define CUT_SCORE                                             \
+  3.0f /* a new shot may be video, and must earn its own lock \
+        */
 #define VETO_FIELDS 10
 
 /* The exactness from which repeats count as exact. Video that stutters has one

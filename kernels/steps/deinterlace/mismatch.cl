@@ -26,8 +26,6 @@ typedef float group_sums_t[GST_CL_N_SUMS][GROUP_SIZE];
 typedef struct {
   floats_t change, lean;
   lanes_t teeth[2];
-  int ripple_place; /* see find_ripple_place() */
-  ripple_t ripple;
 } tile_t;
 
 INLINE void
@@ -42,24 +40,18 @@ find_range (const lanes_t *rows, int count, lanes_t *low, lanes_t *high)
   }
 }
 
-/* top is the first of the partners' rows in the tile. A cell's own rows reach
- * one further on each side, where they count half. */
+/* The outer two of the own rows count half. */
 INLINE void
-measure_cell (const fields_t *fields, int x, int top, int cell, bool is_whole,
-    tile_t *tile)
+measure_cell (const fields_t *fields, int x, int y, bool is_whole, tile_t *tile)
 {
-  int y = top + 2 * CELL_ROWS * cell;
   lanes_t own[CELL_ROWS + 1], others[2][CELL_ROWS], mismatches[2], gaps[2];
   lanes_t own_low, own_high, low, high;
 
-  read_rows (fields, GST_CL_FIELD_OWN, MEASURED_PART, x, y - 1, is_whole,
-      CELL_ROWS + 1, own);
+  read_cell (fields, x, y, is_whole, own, others[0], others[1]);
   find_range (own, CELL_ROWS + 1, &own_low, &own_high);
   UNROLL (side, 2) {
-    lanes_t *other = others[side];
+    const lanes_t *other = others[side];
 
-    read_rows (fields, GST_CL_FIELD_PREVIOUS + side, MEASURED_PART, x, y,
-        is_whole, CELL_ROWS, other);
     find_range (other, CELL_ROWS, &low, &high);
     gaps[side] = most (most (own_low - high, low - own_high), ALL (0)) << 3;
     mismatches[side] = own[0] + own[4] +
@@ -74,9 +66,6 @@ measure_cell (const fields_t *fields, int x, int top, int cell, bool is_whole,
       to_floats (difference) * to_floats (mismatches[0] + mismatches[1]);
   UNROLL (side, 2)
     tile->teeth[side] += least (gaps[side], size_of (difference));
-  if (tile->ripple_place != MIDDLE)
-    measure_ripple (
-        own, others[0], others[1], tile->ripple_place, cell, &tile->ripple);
 }
 
 /* Returns how many of the tile's lanes have been filled, over all its cells. */
@@ -85,24 +74,23 @@ measure_tile (const fields_t *fields, int x, int y, int width, tile_t *tile)
 {
   tile->change = tile->lean = 0.0f;
   tile->teeth[0] = tile->teeth[1] = ALL (0);
-  init_ripple (&tile->ripple);
   if (can_move_whole (fields, x, width)) {
-    UNROLL (i, TILE_WORDS / LANES)
+    LOOP (i, TILE_WORDS / LANES)
       UNROLL (cell, CELLS)
-        measure_cell (fields, x + i * LANES, y, cell, true, tile);
+        measure_cell (
+            fields, x + i * LANES, y + 2 * CELL_ROWS * cell, true, tile);
     return TILE_WORDS * CELLS;
   }
 
-  /* Shorts hold the sums of half a tile's columns. */
-  LOOP (i, TILE_WORDS / 2)
-    UNROLL (cell, CELLS)
-      measure_cell (
-          fields, clamp_index (x + 2 * i, width), y, cell, false, tile);
+  /* Shorts hold the teeth of half a tile's columns. */
+  LOOP (i, TILE_WORDS / 2 * CELLS)
+    measure_cell (fields, clamp_index (x + i / CELLS * 2, width),
+        y + 2 * CELL_ROWS * (i % CELLS), false, tile);
   return TILE_WORDS / 2 * CELLS * LANES;
 }
 
 INLINE void
-add_tile (const tile_t *tile, int n_lanes, int word_step, float *sums)
+add_tile (const tile_t *tile, int n_lanes, float *sums)
 {
   float to_codes = 32.0f / (1 << get_part_bits (MEASURED_PART));
   float scale = divide (to_codes, (float) n_lanes);
@@ -124,8 +112,6 @@ add_tile (const tile_t *tile, int n_lanes, int word_step, float *sums)
             AGREEMENT * change);
     sums[GST_CL_SUM_TEETH + side] += greater (teeth[side] - explained, 0.0f);
   }
-  if (tile->ripple_place != MIDDLE)
-    add_ripple (&tile->ripple, tile->ripple_place, n_lanes, word_step, sums);
 }
 
 INLINE void
@@ -139,20 +125,23 @@ measure_bands (const image_t *own, const image_t *previous, const image_t *next,
   int y = 1 - values->parity +
       GREATER (LESSER (band * GST_CL_BAND_ROWS, last), 2 * values->parity);
   float sums[GST_CL_N_SUMS] = { 0 };
+  int ripple_place = find_ripple_place (values, state);
   fields_t fields;
   tile_t tile;
 
-  tile.ripple_place = find_ripple_place (values, state);
   init_fields (&fields, values, 0);
   set_field (&fields, GST_CL_FIELD_OWN, own, 0);
   set_field (&fields, GST_CL_FIELD_PREVIOUS, previous, 0);
   set_field (&fields, GST_CL_FIELD_NEXT, next, 0);
   /* The last tile of a band overlaps the one before. */
   for (int x = get_local_id (0) * TILE_WORDS; x < width;
-       x += GROUP_SIZE * TILE_WORDS)
-    add_tile (&tile,
-        measure_tile (&fields, LESSER (x, width - TILE_WORDS), y, width, &tile),
-        values->word_step, sums);
+       x += GROUP_SIZE * TILE_WORDS) {
+    int left = LESSER (x, width - TILE_WORDS);
+
+    add_tile (&tile, measure_tile (&fields, left, y, width, &tile), sums);
+    if (ripple_place != MIDDLE)
+      measure_ripple (values, &fields, left, y, ripple_place, sums);
+  }
 
   UNROLL (i, GST_CL_N_SUMS)
     (*group)[i][get_local_id (0)] = sums[i];

@@ -53,9 +53,13 @@ filter_ripple (const lanes_t *own, const lanes_t *between)
 }
 
 INLINE void
-measure_ripple (const lanes_t *own, const lanes_t *previous,
-    const lanes_t *next, int place, int cell, ripple_t *ripple)
+add_cell (const fields_t *fields, int x, int top, int cell, bool is_whole,
+    int place, ripple_t *ripple)
 {
+  lanes_t own[CELL_ROWS + 1], previous[CELL_ROWS], next[CELL_ROWS];
+
+  read_cell (
+      fields, x, top + 2 * CELL_ROWS * cell, is_whole, own, previous, next);
   UNROLL (i, CELL_RIPPLES) {
     lanes_t with_previous = filter_ripple (own + i, previous + i);
     lanes_t with_next = filter_ripple (own + i, next + i);
@@ -93,7 +97,7 @@ measure_lines (const ripple_t *ripple, int n_lanes, int word_step)
 /* Ripple belongs to the picture if it is in long lines, as of a blind, or if
  * both neighbours have it. Motion hides about half of the latter. */
 INLINE void
-add_ripple (
+rate_ripple (
     const ripple_t *ripple, int place, int n_lanes, int word_step, float *sums)
 {
   float code = (1 << get_part_bits (MEASURED_PART)) / 256.0f;
@@ -112,4 +116,28 @@ add_ripple (
           0.0f, MAX_EXCESS);
   sums[GST_CL_SUM_SHARPNESS] +=
       limit ((partner - SHARPNESS_DISCOUNT * other) * scale, 0.0f, 1.0f);
+}
+
+/* Takes the tile at word x, whose first missing row is y. */
+INLINE void
+measure_ripple (const step_values_t *values, const fields_t *fields, int x,
+    int y, int place, float *sums)
+{
+  int width = values->widths[0], n_lanes = TILE_WORDS * CELLS;
+  ripple_t ripple;
+
+  init_ripple (&ripple);
+  if (can_move_whole (fields, x, width)) {
+    LOOP (i, TILE_WORDS / LANES)
+      UNROLL (cell, CELLS)
+        add_cell (fields, x + i * LANES, y, cell, true, place, &ripple);
+  } else {
+    /* Shorts hold the sums of half a tile's columns. */
+    LOOP (i, TILE_WORDS / 2)
+      UNROLL (cell, CELLS)
+        add_cell (fields, clamp_index (x + 2 * i, width), y, cell, false, place,
+            &ripple);
+    n_lanes = TILE_WORDS / 2 * CELLS * LANES;
+  }
+  rate_ripple (&ripple, place, n_lanes, values->word_step, sums);
 }
