@@ -10,10 +10,12 @@
 /* A lock takes more than the 4 points of one stutter: a lean and a repeat. */
 #define LOCK_SCORE 4.2f
 #define MAX_SCORE 8.0f
-#define CUT_SCORE                                             \
-  3.0f /* a new shot may be video, and must earn its own lock \
-        */
 #define VETO_FIELDS 10
+
+/* Bands are checked from this score on. A cut leaves less: the new shot may be
+ * video, or have another cadence. */
+#define CHECK_SCORE 2.1f
+#define CUT_SCORE 2.0f
 
 /* The exactness from which repeats count as exact. Video that stutters has one
  * exact repeat too, so a shot's first gets little, and only its second all. */
@@ -245,7 +247,7 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
     }
     UNROLL (i, GST_CL_RECENT_FIELDS)
       state->changes[i] = i == 0 ? evidence.change : recent[GREATER (i - 1, 0)];
-    state->wants_ripple = score >= 0.5f * LOCK_SCORE && exactness <= EXACT;
+    state->wants_ripple = score >= CHECK_SCORE && exactness <= EXACT;
     state->cadence = best;
     state->number = values->number;
   }
@@ -263,7 +265,7 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
     /* A new best cadence may not have the partner that was measured. */
     if (place != MIDDLE && place == ripple_place)
       add_excess (bands + i, own, evidence.sharpness);
-    if (score < 0.5f * LOCK_SCORE || is_broken) {
+    if (score < CHECK_SCORE || is_broken) {
       own->doubt = 0.0f;
       /* At its limit, so that a film's first picture can already exceed it. */
       own->excess = EXCESS_TOLERANCE * tolerance;
