@@ -208,7 +208,7 @@ GST_START_TEST (test_rolling_credits_over_a_pan_are_not_woven)
   guint step = truth->len / outputs->len;
 
   assert_within (truth->pdata[22], outputs->pdata[22 / step], 0, "film");
-  /* In their first picture, the credits look like part of a cut. */
+  /* New credits are found from their second picture on. */
   for (guint n = 26 / step; n < outputs->len; n++)
     assert_within (bwdif->pdata[n], outputs->pdata[n], 0, "credits");
 }
@@ -238,8 +238,8 @@ GST_START_TEST (test_a_film_of_thin_lines_is_woven)
 }
 GST_END_TEST;
 
-/* Either has a field that changes far less than those before it, as 3:2 has.
- * Little moves, so that the bands alone would not veto a weave. */
+/* After a cut, and in a stutter, one field changes far less than those before
+ * it, as a repeat in 3:2 does. The motion is too faint to veto a band. */
 GST_START_TEST (test_a_cut_or_a_stutter_in_video_is_no_film)
 {
   const GstVideoRectangle patch = { 0, 0, WIDTH, __i__ ? HEIGHT : 16 };

@@ -50,7 +50,7 @@ typedef struct {
 
 typedef struct {
   float doubt;  /* the dissent of the last few fields */
-  float excess; /* that of the last few pictures; see ripple.cl */
+  float excess; /* of ripple, in the last few pictures */
   int veto;     /* how many more fields the band is not woven for */
 } GstClBandState;
 
@@ -60,8 +60,9 @@ typedef struct {
   float scores[GST_CL_N_CADENCES];
   float exactnesses[GST_CL_N_CADENCES]; /* of the latest repeats, from 0 to 1 */
   float changes[GST_CL_RECENT_FIELDS];  /* the latest first */
-  int cadence, number; /* the best one, and that of the latest field */
-  int wants_ripple;
+  int cadence;                          /* the one with the highest score */
+  int number;       /* of the latest field that made a frame */
+  int wants_ripple; /* a film is likely, and has no exact repeats to check by */
 } GstClFilmState;
 
 #endif

@@ -7,7 +7,8 @@
 
 #include "steps/deinterlace/mismatch.cl"
 
-/* A lock takes more than the 4 points of one stutter: a lean and a repeat. */
+/* A cadence is woven from this score on. Three equal frames in video score 4:
+ * one point for a lean, and three for a repeat. */
 #define LOCK_SCORE 4.2f
 #define MAX_SCORE 8.0f
 #define VETO_FIELDS 10
@@ -37,7 +38,8 @@
 /* Between a field and its repeat, only an encoder's noise changes a band. */
 #define MAX_REPEAT_LEVEL 60.0f
 
-/* The excess of ripple that a band may have, as a multiple of that dissent. */
+/* A band's limit for the excess of ripple, as a multiple of that for dissent.
+ */
 #define EXCESS_TOLERANCE 1.8f
 
 /* A field's evidence. Each band counts about the same, so that a caption cannot
@@ -169,7 +171,8 @@ rate_repeat (const evidence_t *evidence, const float *recent, float *exactness)
           lesser (compare_change (evidence, high, 0.4f), 0.0f));
 }
 
-/* A film that is sharp all over has some excess by chance. */
+/* The excess comes once a picture, so it fades by two fields. It counts less in
+ * a film that is sharp all over, which has some by chance. */
 INLINE void
 add_excess (
     global const GstClBand *band, global GstClBandState *state, float sharpness)
@@ -267,7 +270,7 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
       add_excess (bands + i, own, evidence.sharpness);
     if (score < CHECK_SCORE || is_broken) {
       own->doubt = 0.0f;
-      /* At its limit, so that a film's first picture can already exceed it. */
+      /* Starting at its limit, the excess can veto a film's first picture. */
       own->excess = EXCESS_TOLERANCE * tolerance;
     } else if (check_band (
                    bands + i, own, best, place, side, exactness, tolerance)) {

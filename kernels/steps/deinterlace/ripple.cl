@@ -95,7 +95,8 @@ measure_lines (const ripple_t *ripple, int n_lanes, int word_step)
 }
 
 /* Ripple belongs to the picture if it is in long lines, as of a blind, or if
- * both neighbours have it. Motion hides about half of the latter. */
+ * the weaves with both neighbours share it. Motion weakens what they share, so
+ * that counts twice. */
 INLINE void
 rate_ripple (
     const ripple_t *ripple, int place, int n_lanes, int word_step, float *sums)
