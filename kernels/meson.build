@@ -31,6 +31,7 @@ kernel_files = [
   'steps/convert/shorts.cl',
   'steps/convert/strips.cl',
   'steps/convert/tiles.cl',
+  'steps/deinterlace/bands.cl',
   'steps/deinterlace/cadences.cl',
   'steps/deinterlace/cells.cl',
   'steps/deinterlace/fields.cl',

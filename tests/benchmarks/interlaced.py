@@ -20,6 +20,9 @@ CADENCES = {"2:2": (2, 2), "3:2": (3, 2)}
 CAPTION_ROWS = 24
 TEXT = "Rain spreads east this evening and clears by dawn - "
 QUANTISER = "4"
+BLINK_FIELDS = 13  # odd, so that a word appears at each field of a cadence
+TILE = 16
+HARM = 8  # codes
 
 
 def ffmpeg(frames: Frames, arguments: list[str]) -> bytes:
@@ -142,27 +145,45 @@ def count_combed_captions(film: Frames) -> float:
     return float(max(shares))
 
 
-def count_combed_credits(film: Frames, speed: int) -> float:
-    """Rolls white lines up the middle half, by so many rows at each field. Returns the share of
-    the frames in which over 50 of their pixels are 48 codes further off than bwdif's."""
+def get_tile_errors(truth: Frames, result: Frames) -> NDArray[np.float32]:
+    """The root of the mean squared error, for each tile of each frame."""
+    count, height, width = truth.shape
+    errors = (result.astype(np.float32) - truth)[:, :, : width // TILE * TILE]
+    return np.sqrt((errors**2).reshape(count, height // TILE, TILE, -1, TILE).mean(axis=(2, 4)))
+
+
+def count_harmed(film: Frames, alphas: list[NDArray[np.float64]]) -> float:
+    """Draws white over the film, with an alpha for each field. Returns the share of the frames
+    in which a tile is HARM codes further from the truth than bwdif's."""
+    truth = np.stack([np.rint(p * (1 - a) + 235 * a).astype(np.uint8) for p, a in zip(film, alphas)])
+    auto, bwdif = (
+        get_tile_errors(truth, run_ours(weave(truth, 0), 0, method)) for method in ("auto", "bwdif")
+    )
+    return float((auto - bwdif > HARM).any(axis=(1, 2)).mean())
+
+
+def roll_credits(film: Frames, speed: int) -> list[NDArray[np.float64]]:
+    """Lines roll up the middle half, by so many rows at each field."""
     height, width = film.shape[1:]
     lines = "\n".join((TEXT * 6)[7 * i :][:40] for i in range(height // CAPTION_ROWS))
     ink = np.zeros((height, width))
     ink[:, width // 4 :][:, : width // 2] = draw_text(width // 2, height, lines)
-    alphas = [np.roll(ink, -speed * n, axis=0) for n in range(len(film))]
-    truth = np.stack([np.rint(p * (1 - a) + 235 * a).astype(np.uint8) for p, a in zip(film, alphas)])
-    auto, bwdif = (
-        np.abs(run_ours(weave(truth, 0), 0, method).astype(np.int16) - truth)
-        for method in ("auto", "bwdif")
-    )
-    return float(np.mean([(e[a > 0] > 48).sum() > 50 for e, a in zip(auto - bwdif, alphas)]))
+    return [np.roll(ink, -speed * n, axis=0) for n in range(len(film))]
+
+
+def blink_word(film: Frames) -> list[NDArray[np.float64]]:
+    """A word comes and goes, in a new place each time."""
+    height, width = film.shape[1:]
+    ink = draw_text(width, height, "Live")
+    turns = np.arange(len(film)) // BLINK_FIELDS
+    return [np.roll(ink, (37 * turn, 53 * turn), axis=(0, 1)) * (turn % 2) for turn in turns]
 
 
 def main(videos: list[str]) -> None:
     titles = ["`bwdif`, dB over FFmpeg's", "`auto`"]
     for name in CADENCES:
         titles += [f"{name}: `auto`, dB", "frames exact", "rows after MPEG-2", "captions woven"]
-        titles += ["credits woven at 1 row a field", "at 2 or 4"]
+        titles += ["harmed by credits at 1 row a field", "at 2 or 4", "by a word that blinks"]
     print("| video | " + " | ".join(titles) + " |\n|---|" + "--:|" * len(titles))
     for name in videos:
         video = read_video(name)
@@ -174,8 +195,9 @@ def main(videos: list[str]) -> None:
                 find_woven(frames, numbers, settled).all(axis=1).mean(),
                 find_woven(compress(frames), numbers, settled).mean(),
                 count_combed_captions(film),
-                count_combed_credits(film, 1),
-                max(count_combed_credits(film, speed) for speed in (2, 4)),
+                count_harmed(film, roll_credits(film, 1)),
+                max(count_harmed(film, roll_credits(film, speed)) for speed in (2, 4)),
+                count_harmed(film, blink_word(film)),
             ]
             cells += [f"{get_lead(film, 'auto'):+.2f}"] + [f"{share:.0%}" for share in shares]
         print("| " + " | ".join(cells) + " |", flush=True)

@@ -58,6 +58,16 @@ is_exact (const GPtrArray *truth, const GPtrArray *outputs, guint n)
   return picture_compare (truth->pdata[n], outputs->pdata[n]).largest == 0;
 }
 
+static gboolean
+is_equal_in (const GPtrArray *expected, const GPtrArray *outputs, guint n,
+    GstVideoRectangle area)
+{
+  g_autoptr (Picture) pasted = picture_copy (outputs->pdata[n]);
+
+  picture_paste (pasted, expected->pdata[n], area);
+  return picture_compare (pasted, outputs->pdata[n]).largest == 0;
+}
+
 static GstVideoInfo
 start_film (Rig *rig, const gchar *format, const gchar *fields)
 {
@@ -146,13 +156,9 @@ GST_START_TEST (test_a_caption_over_film_is_not_woven)
   g_autoptr (GPtrArray) bwdif = run_method (rig, "method=bwdif", truth);
 
   for (guint n = 30; n < 59; n++) {
-    g_autoptr (Picture) expected = picture_copy (outputs->pdata[n]);
-
-    picture_paste (expected, bwdif->pdata[n], caption);
-    if (n >= 40)
-      picture_paste (expected, truth->pdata[n], above);
-    fail_unless (picture_compare (expected, outputs->pdata[n]).largest == 0,
-        "field %u", n);
+    fail_unless (is_equal_in (bwdif, outputs, n, caption), "field %u", n);
+    fail_unless (
+        n < 40 || is_equal_in (truth, outputs, n, above), "field %u", n);
   }
 }
 GST_END_TEST;
@@ -186,7 +192,7 @@ GST_START_TEST (test_rolling_credits_over_a_pan_are_not_woven)
     gint speed; /* in rows a field */
   } cases[] = { { "I420", "all", 2 }, { "I420", "all", -4 },
     { "P010_10LE", "all", 3 }, { "UYVY", "all", -2 }, { "I420", "top", 2 },
-    { "I420", "bottom", 2 } };
+    { "I420", "bottom", 2 }, { "I420", "all", 1 }, { "I420", "all", -1 } };
   const GstVideoRectangle credits = { 40, 0, 120, HEIGHT };
   g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "");
   g_autoptr (GPtrArray) truth = pictures_new ();
@@ -208,13 +214,73 @@ GST_START_TEST (test_rolling_credits_over_a_pan_are_not_woven)
   guint step = truth->len / outputs->len;
 
   assert_within (truth->pdata[22], outputs->pdata[22 / step], 0, "film");
-  /* New credits are found from their second picture on. */
-  for (guint n = 26 / step; n < outputs->len; n++)
+  /* A roll of one row makes no comb, and takes up to two pictures to find. */
+  for (guint n = (ABS (cases[__i__].speed) > 1 ? 24 : 28) / step;
+       n < outputs->len; n++)
     assert_within (bwdif->pdata[n], outputs->pdata[n], 0, "credits");
 }
 GST_END_TEST;
 
-/* Woven, lines of one row look like a comb. */
+/* Three small letters are too few to outvote their band. They appear at each
+ * field of 2:2, and of 3:2. */
+GST_START_TEST (test_a_small_graphic_is_not_woven_as_it_appears)
+{
+  const GstVideoRectangle letters = { 40, 44, 30, 6 };
+  const gint first = 20 + __i__;
+  g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "");
+  const GstVideoInfo info = start_film (rig, "I420", INTERLEAVED);
+  g_autoptr (GPtrArray) truth = pictures_new ();
+
+  add_film (truth, &info, 0, __i__ < 2 ? "2" : "32", 32);
+  for (gint n = first; n < 32; n++) {
+    g_autoptr (Picture) lettered = picture_copy (truth->pdata[n]);
+
+    draw_credits (lettered, letters, 0);
+    picture_paste (truth->pdata[n], lettered, letters);
+  }
+
+  g_autoptr (GPtrArray) outputs = run_method (rig, "method=auto", truth);
+  g_autoptr (GPtrArray) bwdif = run_method (rig, "method=bwdif", truth);
+
+  fail_unless (is_exact (truth, outputs, 18));
+  for (guint n = 19; n < 31; n++)
+    fail_unless (is_equal_in (truth, outputs, n, letters) ||
+            is_equal_in (bwdif, outputs, n, letters),
+        "field %u", n);
+}
+GST_END_TEST;
+
+/* The banner has the luma of the film under it. */
+GST_START_TEST (test_a_coloured_banner_over_film_is_not_woven)
+{
+  static const gchar *const banner_formats[] = { "I420", "NV12", "Y444" };
+  const GstVideoRectangle banner = { 0, 64, WIDTH, 32 };
+  g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "");
+  const GstVideoInfo info =
+      start_film (rig, banner_formats[__i__], INTERLEAVED);
+  g_autoptr (GPtrArray) truth = pictures_new ();
+
+  add_film (truth, &info, 0, __i__ % 2 ? "32" : "2", 40);
+  for (gint n = 20; n < 40; n++) {
+    g_autoptr (Picture) red = picture_copy (truth->pdata[n]);
+
+    FOR_EACH_SAMPLE (red, 2, x, y)
+      AT (red, 2, x, y) = 240;
+    picture_paste (truth->pdata[n], red,
+        (GstVideoRectangle){ 0, banner.y, 8 * (n - 19), banner.h });
+  }
+
+  g_autoptr (GPtrArray) outputs = run_method (rig, "method=auto", truth);
+  g_autoptr (GPtrArray) bwdif = run_method (rig, "method=bwdif", truth);
+
+  fail_unless (is_exact (truth, outputs, 18));
+  for (guint n = 20; n < 40; n++)
+    fail_unless (is_equal_in (bwdif, outputs, n, banner), "field %u", n);
+}
+GST_END_TEST;
+
+/* Woven, lines of one row look like a comb. Some move, and a blind of them
+ * stands still. */
 GST_START_TEST (test_a_film_of_thin_lines_is_woven)
 {
   g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "");
@@ -229,6 +295,10 @@ GST_START_TEST (test_a_film_of_thin_lines_is_woven)
     draw_bars (picture, 3 * (n / 2));
     FOR_EACH_SAMPLE (picture, 0, x, y)
       AT (picture, 0, x, y) += (y + 3 * (n / 2)) % 16 ? 0 : 100;
+    FOR_EACH_SAMPLE (picture, 0, x, y) {
+      if (x >= 160)
+        AT (picture, 0, x, y) = y % 2 ? 60 : 160;
+    }
   }
 
   g_autoptr (GPtrArray) outputs = run_method (rig, "method=auto", truth);
@@ -341,7 +411,11 @@ deinterlace_suite (void)
   tcase_add_loop_test (tcase, test_video_after_film_is_not_woven, 0, 2);
   tcase_add_loop_test (tcase, test_a_caption_over_film_is_not_woven, 0, 4);
   tcase_add_loop_test (
-      tcase, test_rolling_credits_over_a_pan_are_not_woven, 0, 6);
+      tcase, test_rolling_credits_over_a_pan_are_not_woven, 0, 8);
+  tcase_add_loop_test (
+      tcase, test_a_small_graphic_is_not_woven_as_it_appears, 0, 7);
+  tcase_add_loop_test (
+      tcase, test_a_coloured_banner_over_film_is_not_woven, 0, 3);
   tcase_add_loop_test (tcase, test_a_film_of_thin_lines_is_woven, 0, 2);
   tcase_add_loop_test (
       tcase, test_a_cut_or_a_stutter_in_video_is_no_film, 0, 2);

@@ -84,8 +84,8 @@ static const GstClKernelInfo kernels[] = {
 
 static const GstClKernelInfo film_kernels[] = {
   { "measure_bands",
-      { fields, fields + 1, fields + 2, &gst_cl_values, &bands, &state,
-          &group } },
+      { fields, fields + 1, fields + 2, fields + 4, &gst_cl_values, &bands,
+          &state, &group } },
   { "choose_partners", { &gst_cl_values, &bands, &state, &group } },
   { NULL },
 };

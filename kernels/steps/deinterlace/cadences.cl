@@ -22,6 +22,12 @@ find_place (int cadence, int number)
   return phase == 1 ? MIDDLE : phase % 3 == 0 ? FIRST : LAST;
 }
 
+INLINE bool
+is_film_likely (const step_values_t *values, global const GstClFilmState *state)
+{
+  return values->n_bands > 0 && state->is_likely;
+}
+
 /* Ripple is measured once for each picture of a film: at its first field, or at
  * its last if the one before made no frame. Returns that place, or MIDDLE for a
  * field that is not measured. */
@@ -29,7 +35,7 @@ INLINE int
 find_ripple_place (
     const step_values_t *values, global const GstClFilmState *state)
 {
-  if (values->n_bands == 0 || !state->wants_ripple)
+  if (!is_film_likely (values, state))
     return MIDDLE;
 
   int place = find_place (state->cadence, values->number);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The search for film cuts each band of the first plane into square tiles, and
+/* The search for film cuts each plane of a band into tiles, and
  * reads a tile in cells: some rows of as many words as a vector has lanes. */
 
 #define TILE_WORDS GST_CL_BAND_ROWS
@@ -12,18 +12,21 @@
 /* Luma or green, in the formats whose words have several samples. */
 #define MEASURED_PART (N_PARTS > 1)
 
-/* y is the first of the neighbours' rows. The own rows reach one further on
- * each side. */
+/* The own rows reach one further on each side than those of the previous field
+ * and the next. */
+typedef struct {
+  lanes_t own[CELL_ROWS + 1], others[2][CELL_ROWS];
+} cell_t;
+
+/* y is the first of the other fields' rows. */
 INLINE void
-read_cell (const fields_t *fields, int x, int y, bool is_whole, lanes_t *own,
-    lanes_t *previous, lanes_t *next)
+read_cell (const fields_t *fields, int x, int y, bool is_whole, cell_t *cell)
 {
   read_rows (fields, GST_CL_FIELD_OWN, MEASURED_PART, x, y - 1, is_whole,
-      CELL_ROWS + 1, own);
-  read_rows (fields, GST_CL_FIELD_PREVIOUS, MEASURED_PART, x, y, is_whole,
-      CELL_ROWS, previous);
-  read_rows (fields, GST_CL_FIELD_NEXT, MEASURED_PART, x, y, is_whole,
-      CELL_ROWS, next);
+      CELL_ROWS + 1, cell->own);
+  UNROLL (side, 2)
+    read_rows (fields, GST_CL_FIELD_PREVIOUS + side, MEASURED_PART, x, y,
+        is_whole, CELL_ROWS, cell->others[side]);
 }
 
 /* Adds up every fourth lane. */

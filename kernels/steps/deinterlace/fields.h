@@ -50,7 +50,7 @@ typedef struct {
 
 typedef struct {
   float doubt;  /* the dissent of the last few fields */
-  float excess; /* of ripple, in the last few pictures */
+  float excess; /* of ripple: the highest of the last few pictures */
   int veto;     /* how many more fields the band is not woven for */
 } GstClBandState;
 
@@ -61,8 +61,8 @@ typedef struct {
   float exactnesses[GST_CL_N_CADENCES]; /* of the latest repeats, from 0 to 1 */
   float changes[GST_CL_RECENT_FIELDS];  /* the latest first */
   int cadence;                          /* the one with the highest score */
-  int number;       /* of the latest field that made a frame */
-  int wants_ripple; /* a film is likely, and has no exact repeats to check by */
+  int number;    /* of the latest field that made a frame */
+  int is_likely; /* a cadence scores enough for bands to be checked */
 } GstClFilmState;
 
 #endif

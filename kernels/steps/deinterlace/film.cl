@@ -1,17 +1,21 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Chooses the field that each band is woven with, from the sums of mismatch.cl.
+/* Chooses the field that each band is woven with, from the sums of bands.cl.
  *
  * Each field raises the scores of the cadences that it fits, and lowers the
  * others. While one scores high enough, its partners are woven in, except in
  * bands that have lately moved against it, as a caption over a film does. */
 
-#include "steps/deinterlace/mismatch.cl"
+#include "steps/deinterlace/bands.cl"
 
 /* A cadence is woven from this score on. Three equal frames in video score 4:
  * one point for a lean, and three for a repeat. */
 #define LOCK_SCORE 4.2f
 #define MAX_SCORE 8.0f
+
+/* How long a band is interpolated. Where repeats are exact, ripple need only
+ * veto a band until the next repeat has checked it. */
 #define VETO_FIELDS 10
+#define REPEAT_FIELDS 5
 
 /* Bands are checked from this score on. A cut leaves less: the new shot may be
  * video, or have another cadence. */
@@ -29,18 +33,26 @@
 #define LOCKED_FLOOR 3.0f
 
 /* The teeth that a band may have, and the dissent: a little, and a little more
- * for each of its tiles. Doubt keeps a share of itself from field to field. */
+ * for each of its tiles. Doubt keeps a share of itself from field to field,
+ * so it may be somewhat higher. */
 #define MAX_TEETH 1.5f
 #define BAND_DISSENT 1.5f
 #define TILE_DISSENT 0.045f
 #define KEPT_DOUBT 0.8f
+#define EXTRA_DOUBT 1.5f
 
 /* Between a field and its repeat, only an encoder's noise changes a band. */
 #define MAX_REPEAT_LEVEL 60.0f
 
-/* A band's limit for the excess of ripple, as a multiple of that for dissent.
- */
-#define EXCESS_TOLERANCE 1.8f
+/* A band's limit for the excess of ripple. It rises in a film that is sharp all
+ * over, which has some excess by chance. */
+#define MAX_EXCESS 5.0f
+#define SHARP_EXCESS 25.0f
+
+/* Where repeats are exact, the excess must also be so many times the band's
+ * highest of late, which keeps a share of itself from picture to picture. */
+#define NEW_EXCESS 3.0f
+#define KEPT_EXCESS 0.9f
 
 /* A field's evidence. Each band counts about the same, so that a caption cannot
  * outweigh the film under it. */
@@ -171,15 +183,19 @@ rate_repeat (const evidence_t *evidence, const float *recent, float *exactness)
           lesser (compare_change (evidence, high, 0.4f), 0.0f));
 }
 
-/* The excess comes once a picture, so it fades by two fields. It counts less in
- * a film that is sharp all over, which has some by chance. */
-INLINE void
-add_excess (
-    global const GstClBand *band, global GstClBandState *state, float sharpness)
+/* Returns whether the band's ripple is that of video. Exact repeats prove that
+ * the ripple so far was the film's own, so then only new ripple counts. */
+INLINE bool
+check_ripple (const step_values_t *values, global const GstClBand *band,
+    global GstClBandState *state, float sharpness, float exactness)
 {
-  state->excess = KEPT_DOUBT * KEPT_DOUBT * state->excess +
-      divide (
-          band->sums[GST_CL_SUM_EXCESS], 1.0f + 4.0f * sharpness * sharpness);
+  /* Packed RGB has the same ripple in three times as many tiles. */
+  float excess = divide (band->sums[GST_CL_SUM_EXCESS],
+      (float) GREATER (values->word_step - 1, 1));
+  float proven = exactness > EXACT ? NEW_EXCESS * state->excess : 0.0f;
+
+  state->excess = greater (KEPT_EXCESS * state->excess, excess);
+  return excess > MAX_EXCESS + SHARP_EXCESS * sharpness * sharpness + proven;
 }
 
 /* Returns whether the band moves against the cadence. */
@@ -195,13 +211,11 @@ check_band (global const GstClBand *band, global GstClBandState *state,
     return dissent > 0.6f * tolerance || find_level (band) > MAX_REPEAT_LEVEL;
   state->doubt = greater (KEPT_DOUBT * state->doubt + dissent, 0.0f);
   /* In 3:2, the repeated field is the sharper test. An exact one is enough. */
-  if (exactness > EXACT) {
-    state->excess = 0.0f;
+  if (exactness > EXACT)
     return false;
-  }
   return dissent > 2.5f * tolerance ||
-      state->excess > EXCESS_TOLERANCE * tolerance ||
-      state->doubt > (cadence < N_CADENCES_2_2 ? 1.0f : 2.0f) * tolerance;
+      state->doubt >
+      tolerance + (cadence < N_CADENCES_2_2 ? EXTRA_DOUBT : tolerance);
 }
 
 INLINE void
@@ -250,7 +264,7 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
     }
     UNROLL (i, GST_CL_RECENT_FIELDS)
       state->changes[i] = i == 0 ? evidence.change : recent[GREATER (i - 1, 0)];
-    state->wants_ripple = score >= CHECK_SCORE && exactness <= EXACT;
+    state->is_likely = score >= CHECK_SCORE;
     state->cadence = best;
     state->number = values->number;
   }
@@ -264,18 +278,18 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
 
   for (int i = item; i < n_bands; i += GROUP_SIZE) {
     global GstClBandState *own = states + i;
-
     /* A new best cadence may not have the partner that was measured. */
-    if (place != MIDDLE && place == ripple_place)
-      add_excess (bands + i, own, evidence.sharpness);
-    if (score < CHECK_SCORE || is_broken) {
+    bool has_video_ripple = place != MIDDLE && place == ripple_place &&
+        check_ripple (values, bands + i, own, evidence.sharpness, exactness);
+
+    if (score < CHECK_SCORE || is_broken)
       own->doubt = 0.0f;
-      /* Starting at its limit, the excess can veto a film's first picture. */
-      own->excess = EXCESS_TOLERANCE * tolerance;
-    } else if (check_band (
-                   bands + i, own, best, place, side, exactness, tolerance)) {
+    else if (check_band (
+                 bands + i, own, best, place, side, exactness, tolerance))
       own->veto = VETO_FIELDS + 1;
-    }
+    else if (has_video_ripple)
+      own->veto = GREATER (
+          own->veto, (exactness > EXACT ? REPEAT_FIELDS : VETO_FIELDS) + 1);
     own->veto = GREATER (own->veto - 1, 0);
   }
   GROUP_BARRIER ();

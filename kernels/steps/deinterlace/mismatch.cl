@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Measures how badly a field fits the previous one and the next. A work-group
- * takes a band.
+/* Measures how badly a field fits the previous one and the next.
  *
  * A field's mismatch with another is the difference of their means over 8 rows
  * of the frame, which leaves out fine detail and most noise. In 8-bit codes:
@@ -12,21 +11,29 @@
  *   teeth    how far all of the partner's rows lie above or below all own rows,
  *            beyond what noise and the other field explain: a comb */
 
-#include "loops/groups.cl"
-#include "steps/deinterlace/ripple.cl"
+#include "steps/deinterlace/cells.cl"
 
 /* A tile agrees with a partner if this share of its change leans to it. Its
  * vote counts half at a change of HALF_VOTE. */
 #define AGREEMENT 0.3f
 #define HALF_VOTE 100.0f
 
-typedef float group_sums_t[GST_CL_N_SUMS][GROUP_SIZE];
+/* The teeth that noise and an encoder give to a tile, in 8-bit codes. */
+#define LUMA_NOISE 0.7f
+#define CHROMA_NOISE 3.0f
 
-/* For each lane, in eighths of a code. */
+/* A tile's sums for each lane, in eighths of a code. */
 typedef struct {
   floats_t change, lean;
   lanes_t teeth[2];
-} tile_t;
+} mismatch_t;
+
+INLINE void
+init_mismatch (mismatch_t *tile)
+{
+  tile->change = tile->lean = 0.0f;
+  tile->teeth[0] = tile->teeth[1] = ALL (0);
+}
 
 INLINE void
 find_range (const lanes_t *rows, int count, lanes_t *low, lanes_t *high)
@@ -42,15 +49,14 @@ find_range (const lanes_t *rows, int count, lanes_t *low, lanes_t *high)
 
 /* The outer two of the own rows count half. */
 INLINE void
-measure_cell (const fields_t *fields, int x, int y, bool is_whole, tile_t *tile)
+add_mismatch (const cell_t *cell, mismatch_t *tile)
 {
-  lanes_t own[CELL_ROWS + 1], others[2][CELL_ROWS], mismatches[2], gaps[2];
-  lanes_t own_low, own_high, low, high;
+  const lanes_t *own = cell->own;
+  lanes_t mismatches[2], gaps[2], own_low, own_high, low, high;
 
-  read_cell (fields, x, y, is_whole, own, others[0], others[1]);
   find_range (own, CELL_ROWS + 1, &own_low, &own_high);
   UNROLL (side, 2) {
-    const lanes_t *other = others[side];
+    const lanes_t *other = cell->others[side];
 
     find_range (other, CELL_ROWS, &low, &high);
     gaps[side] = most (most (own_low - high, low - own_high), ALL (0)) << 3;
@@ -68,86 +74,41 @@ measure_cell (const fields_t *fields, int x, int y, bool is_whole, tile_t *tile)
     tile->teeth[side] += least (gaps[side], size_of (difference));
 }
 
-/* Returns how many of the tile's lanes have been filled, over all its cells. */
-INLINE int
-measure_tile (const fields_t *fields, int x, int y, int width, tile_t *tile)
+/* Turns a sum over the lanes into a mean in 8-bit codes. */
+INLINE float
+get_code_scale (int n_lanes)
 {
-  tile->change = tile->lean = 0.0f;
-  tile->teeth[0] = tile->teeth[1] = ALL (0);
-  if (can_move_whole (fields, x, width)) {
-    LOOP (i, TILE_WORDS / LANES)
-      UNROLL (cell, CELLS)
-        measure_cell (
-            fields, x + i * LANES, y + 2 * CELL_ROWS * cell, true, tile);
-    return TILE_WORDS * CELLS;
-  }
-
-  /* Shorts hold the teeth of half a tile's columns. */
-  LOOP (i, TILE_WORDS / 2 * CELLS)
-    measure_cell (fields, clamp_index (x + i / CELLS * 2, width),
-        y + 2 * CELL_ROWS * (i % CELLS), false, tile);
-  return TILE_WORDS / 2 * CELLS * LANES;
+  return divide (32.0f / (1 << get_part_bits (MEASURED_PART)), (float) n_lanes);
 }
 
 INLINE void
-add_tile (const tile_t *tile, int n_lanes, float *sums)
+rate_motion (const mismatch_t *tile, int n_lanes, float *sums)
 {
-  float to_codes = 32.0f / (1 << get_part_bits (MEASURED_PART));
-  float scale = divide (to_codes, (float) n_lanes);
-  float change = add_lanes (tile->change) * to_codes * scale;
-  float lean = add_lanes (tile->lean) * to_codes * scale;
+  float scale = get_code_scale (1) * get_code_scale (n_lanes);
+  float change = add_lanes (tile->change) * scale;
+  float lean = add_lanes (tile->lean) * scale;
   float vote = divide (1.0f, AGREEMENT * (change + HALF_VOTE));
-  float teeth[2];
 
   sums[GST_CL_SUM_CHANGE] += change;
   sums[GST_CL_SUM_SQUARED_CHANGE] += change * change;
   sums[GST_CL_SUM_LEAN] += lean * change;
   UNROLL (side, 2)
-    teeth[side] = add_lanes (to_floats (tile->teeth[side])) * scale;
-  UNROLL (side, 2) {
-    float explained = lesser (0.7f + 0.3f * teeth[1 - side], 2.0f);
-
     sums[GST_CL_SUM_DISSENT + side] += vote *
         limit (AGREEMENT * change + (side ? -lean : lean), -0.1f * change,
             AGREEMENT * change);
-    sums[GST_CL_SUM_TEETH + side] += greater (teeth[side] - explained, 0.0f);
-  }
 }
 
 INLINE void
-measure_bands (const image_t *own, const image_t *previous, const image_t *next,
-    const step_values_t *values, global GstClBand *bands,
-    global const GstClFilmState *state, local group_sums_t *group)
+rate_teeth (const mismatch_t *tile, int n_lanes, bool is_chroma, float *sums)
 {
-  int band = get_group_id (0), width = values->widths[0];
-  /* Repeated rows would look like teeth, so the first and last band move in. */
-  int last = (values->rows[0] - GST_CL_BAND_ROWS - 1 + values->parity) & ~1;
-  int y = 1 - values->parity +
-      GREATER (LESSER (band * GST_CL_BAND_ROWS, last), 2 * values->parity);
-  float sums[GST_CL_N_SUMS] = { 0 };
-  int ripple_place = find_ripple_place (values, state);
-  fields_t fields;
-  tile_t tile;
+  float noise = is_chroma ? CHROMA_NOISE : LUMA_NOISE, teeth[2];
 
-  init_fields (&fields, values, 0);
-  set_field (&fields, GST_CL_FIELD_OWN, own, 0);
-  set_field (&fields, GST_CL_FIELD_PREVIOUS, previous, 0);
-  set_field (&fields, GST_CL_FIELD_NEXT, next, 0);
-  /* The last tile of a band overlaps the one before. */
-  for (int x = get_local_id (0) * TILE_WORDS; x < width;
-       x += GROUP_SIZE * TILE_WORDS) {
-    int left = LESSER (x, width - TILE_WORDS);
+  UNROLL (side, 2)
+    teeth[side] =
+        add_lanes (to_floats (tile->teeth[side])) * get_code_scale (n_lanes);
+  UNROLL (side, 2) {
+    float explained = noise + lesser (0.3f * teeth[1 - side], 1.3f);
 
-    add_tile (&tile, measure_tile (&fields, left, y, width, &tile), sums);
-    if (ripple_place != MIDDLE)
-      measure_ripple (values, &fields, left, y, ripple_place, sums);
-  }
-
-  UNROLL (i, GST_CL_N_SUMS)
-    (*group)[i][get_local_id (0)] = sums[i];
-  GROUP_BARRIER ();
-  FOR_EACH_IN_GROUP (i, GST_CL_N_SUMS) {
-    if (band < values->n_bands)
-      bands[band].sums[i] = add_group ((*group)[i]);
+    sums[GST_CL_SUM_TEETH + side] += greater (teeth[side] - explained, 0.0f);
   }
 }

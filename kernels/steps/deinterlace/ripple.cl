@@ -1,48 +1,68 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Finds video that the means of mismatch.cl miss: thin strokes that roll up or
- * down cancel there, and a panning film under them outweighs what is left.
+/* Finds the video that the means of mismatch.cl miss: thin strokes that roll up
+ * or down cancel there, and a small graphic is outvoted by the film around it.
  *
  * Ripple is how much five rows alternate, once a field is woven with its
- * partner or with its other neighbour. A film may have some: the allowance.
+ * partner, which is the previous field here, or with its other neighbour. A
+ * film may have some: the allowance. Two more signs of video count with the
+ * partner's ripple:
  *
- *   excess     the partner's ripple beyond that, counted in allowances
+ *   zigzag     four rows that go up and down by turns, as an edge or a single
+ *              line never does
+ *   drift      the part of the ripple that comes from a slow roll, in which the
+ *              two neighbours lie off to opposite sides
+ *
+ * Each tile adds to two of its band's sums:
+ *
+ *   excess     those three beyond the allowance, counted in allowances
  *   sharpness  the share of its allowance that the partner's ripple takes up */
 
-#include "steps/deinterlace/cadences.cl"
 #include "steps/deinterlace/cells.cl"
 
 /* The allowance of mean squared ripple, in 8-bit codes: a little, and a share
  * of the own rows' squared slope. */
-#define BASE_ALLOWANCE 20.0f
-#define SLOPE_ALLOWANCE 0.02f
+#define BASE_ALLOWANCE 18.0f
+#define SLOPE_ALLOWANCE 0.01f
+
+/* A zigzag counts from so many 8-bit codes, which noise does not reach. */
+#define LEAST_ZIGZAG 12
+#define ZIGZAG_WEIGHT 3.0f
+#define DRIFT_WEIGHT 2.5f
+
+/* Ripple belongs to the film if the weaves with both neighbours share it, or if
+ * it is in long lines, as of a blind. Motion hides some of each, so they count
+ * more than once. */
+#define SHARED_WEIGHT 3.0f
+#define LINES_WEIGHT 1.5f
 
 /* Thin strokes that move with the film, such as its own credits, have some
  * ripple with the partner, and far more with the other neighbour. So these
  * shares of the latter are left out of the excess, and of the sharpness. */
-#define EXCESS_DISCOUNT 0.1f
+#define EXCESS_DISCOUNT 0.33f
 #define SHARPNESS_DISCOUNT 0.02f
-
-/* A tile's limit, so that one stray detail weighs less than a word of text. */
-#define MAX_EXCESS 4.0f
 
 #define CELL_RIPPLES (CELL_ROWS - 1)
 
-/* Sums for each lane, with ripples in eighths of a code. */
+/* A tile's sums for each lane, with ripples in eighths of a code. The pairs are
+ * for the partner, and for the other neighbour. */
 typedef struct {
-  floats_t squares[2]; /* with the previous field, and with the next */
-  floats_t shared;     /* the product of those two ripples */
-  floats_t slopes;     /* squared */
-  lanes_t row_sums[CELLS][CELL_RIPPLES]; /* with the partner */
+  floats_t squares[2];
+  floats_t offsets[2];                   /* ripple times slope */
+  floats_t shared;                       /* the product of the two ripples */
+  floats_t slopes;                       /* squared */
+  floats_t zigzags;                      /* with the partner, squared */
+  lanes_t row_sums[CELLS][CELL_RIPPLES]; /* of the ripple with the partner */
 } ripple_t;
 
 INLINE void
 init_ripple (ripple_t *ripple)
 {
-  ripple->squares[0] = ripple->squares[1] = 0.0f;
-  ripple->shared = ripple->slopes = 0.0f;
-  UNROLL (cell, CELLS)
-    UNROLL (i, CELL_RIPPLES)
-      ripple->row_sums[cell][i] = ALL (0);
+  UNROLL (side, 2)
+    ripple->squares[side] = ripple->offsets[side] = 0.0f;
+  ripple->shared = ripple->slopes = ripple->zigzags = 0.0f;
+  UNROLL (i, CELLS)
+    UNROLL (j, CELL_RIPPLES)
+      ripple->row_sums[i][j] = ALL (0);
 }
 
 /* Takes three own rows, and the two between them. */
@@ -52,24 +72,49 @@ filter_ripple (const lanes_t *own, const lanes_t *between)
   return own[0] + own[2] + own[1] * ALL (6) - ((between[0] + between[1]) << 2);
 }
 
-INLINE void
-add_cell (const fields_t *fields, int x, int top, int cell, bool is_whole,
-    int place, ripple_t *ripple)
+/* The smallest step of the stronger zigzag among five rows. One that stands
+ * still is the film's, so the changes of the two rows between limit it. */
+INLINE lanes_t
+measure_zigzag (
+    const lanes_t *own, const lanes_t *between, const lanes_t *changes)
 {
-  lanes_t own[CELL_ROWS + 1], previous[CELL_ROWS], next[CELL_ROWS];
+  lanes_t upper = between[0], lower = between[1];
+  lanes_t above = upper - own[0], below = lower - own[2];
+  lanes_t bright = least (least (upper, lower) - own[1], most (above, below));
+  lanes_t dark = least (own[1] - most (upper, lower), -least (above, below));
+  lanes_t step = least (most (bright, dark), (changes[0] + changes[1]) << 1);
 
-  read_cell (
-      fields, x, top + 2 * CELL_ROWS * cell, is_whole, own, previous, next);
+  return most (
+      step - ALL ((LEAST_ZIGZAG << get_part_bits (MEASURED_PART)) >> 8),
+      ALL (0));
+}
+
+/* The cell is the index-th of its column. */
+INLINE void
+add_ripple (const cell_t *cell, int index, ripple_t *ripple)
+{
+  const lanes_t *partner = cell->others[0], *other = cell->others[1];
+  lanes_t changes[CELL_ROWS];
+
+  UNROLL (i, CELL_ROWS)
+    changes[i] = size_of (partner[i] - other[i]);
   UNROLL (i, CELL_RIPPLES) {
-    lanes_t with_previous = filter_ripple (own + i, previous + i);
-    lanes_t with_next = filter_ripple (own + i, next + i);
-    floats_t slope = to_floats (own[i] - own[i + 2]);
+    const lanes_t *own = cell->own + i;
+    lanes_t with_partner = filter_ripple (own, partner + i);
+    floats_t ripples[2] = { to_floats (with_partner),
+      to_floats (filter_ripple (own, other + i)) };
+    floats_t slope = to_floats (own[0] - own[2]);
+    floats_t zigzag =
+        to_floats (measure_zigzag (own, partner + i, changes + i));
 
-    ripple->squares[0] += to_floats (with_previous) * to_floats (with_previous);
-    ripple->squares[1] += to_floats (with_next) * to_floats (with_next);
-    ripple->shared += to_floats (with_previous) * to_floats (with_next);
+    UNROLL (side, 2) {
+      ripple->squares[side] += ripples[side] * ripples[side];
+      ripple->offsets[side] += ripples[side] * slope;
+    }
+    ripple->shared += ripples[0] * ripples[1];
     ripple->slopes += slope * slope;
-    ripple->row_sums[cell][i] += place == FIRST ? with_next : with_previous;
+    ripple->zigzags += zigzag * zigzag;
+    ripple->row_sums[index][i] += with_partner;
   }
 }
 
@@ -81,9 +126,9 @@ measure_lines (const ripple_t *ripple, int n_lanes, int word_step)
   int n_sums = word_step == 2 || word_step == 4 ? word_step : 1;
   float4 squares = 0.0f;
 
-  UNROLL (cell, CELLS) {
-    UNROLL (i, CELL_RIPPLES) {
-      float4 sums = fold_lanes (to_floats (ripple->row_sums[cell][i]));
+  UNROLL (i, CELLS) {
+    UNROLL (j, CELL_RIPPLES) {
+      float4 sums = fold_lanes (to_floats (ripple->row_sums[i][j]));
 
       sums += n_sums < 4 ? sums.zwxy : (float4) 0.0f;
       sums += n_sums < 2 ? sums.yxwz : (float4) 0.0f;
@@ -94,51 +139,37 @@ measure_lines (const ripple_t *ripple, int n_lanes, int word_step)
       add_four (squares) * (CELLS * n_sums * n_sums), 4.0f * n_lanes);
 }
 
-/* Ripple belongs to the picture if it is in long lines, as of a blind, or if
- * the weaves with both neighbours share it. Motion weakens what they share, so
- * that counts twice. */
-INLINE void
-rate_ripple (
-    const ripple_t *ripple, int place, int n_lanes, int word_step, float *sums)
+/* Returns the drift as squared ripple. In a film that moves up or down, the
+ * partner has no offset, so the smaller of the two counts. */
+INLINE float
+measure_drift (const ripple_t *ripple, float slopes)
 {
-  float code = (1 << get_part_bits (MEASURED_PART)) / 256.0f;
-  float allowance = SLOPE_ALLOWANCE * add_lanes (ripple->slopes) +
-      BASE_ALLOWANCE * CELL_RIPPLES * code * code * n_lanes;
-  float scale = divide (1.0f, 8 * 8 * allowance);
-  float previous = add_lanes (ripple->squares[0]);
-  float next = add_lanes (ripple->squares[1]);
-  float partner = place == FIRST ? next : previous;
-  float other = place == FIRST ? previous : next;
-  float pictured = greater (2.0f * add_lanes (ripple->shared),
-      measure_lines (ripple, n_lanes, word_step));
+  float partner = add_lanes (ripple->offsets[0]);
+  float other = add_lanes (ripple->offsets[1]);
+  float offset = greater (
+      greater (lesser (partner, -other), lesser (-partner, other)), 0.0f);
 
-  sums[GST_CL_SUM_EXCESS] +=
-      limit ((partner - pictured - EXCESS_DISCOUNT * other) * scale - 1.0f,
-          0.0f, MAX_EXCESS);
-  sums[GST_CL_SUM_SHARPNESS] +=
-      limit ((partner - SHARPNESS_DISCOUNT * other) * scale, 0.0f, 1.0f);
+  return offset * divide (offset, slopes + 1.0f);
 }
 
-/* Takes the tile at word x, whose first missing row is y. */
 INLINE void
-measure_ripple (const step_values_t *values, const fields_t *fields, int x,
-    int y, int place, float *sums)
+rate_ripple (const ripple_t *ripple, int n_lanes, int word_step, float *sums)
 {
-  int width = values->widths[0], n_lanes = TILE_WORDS * CELLS;
-  ripple_t ripple;
+  float code = (1 << get_part_bits (MEASURED_PART)) / 256.0f;
+  float slopes = add_lanes (ripple->slopes);
+  float allowance = SLOPE_ALLOWANCE * slopes +
+      BASE_ALLOWANCE * CELL_RIPPLES * code * code * n_lanes;
+  float scale = divide (1.0f, 8 * 8 * allowance);
+  float partner = add_lanes (ripple->squares[0]);
+  float other = add_lanes (ripple->squares[1]);
+  float of_video = partner + DRIFT_WEIGHT * measure_drift (ripple, slopes) +
+      ZIGZAG_WEIGHT * 8 * 8 * add_lanes (ripple->zigzags);
+  float of_film = EXCESS_DISCOUNT * other +
+      greater (SHARED_WEIGHT * add_lanes (ripple->shared),
+          LINES_WEIGHT * measure_lines (ripple, n_lanes, word_step));
 
-  init_ripple (&ripple);
-  if (can_move_whole (fields, x, width)) {
-    LOOP (i, TILE_WORDS / LANES)
-      UNROLL (cell, CELLS)
-        add_cell (fields, x + i * LANES, y, cell, true, place, &ripple);
-  } else {
-    /* Shorts hold the sums of half a tile's columns. */
-    LOOP (i, TILE_WORDS / 2)
-      UNROLL (cell, CELLS)
-        add_cell (fields, clamp_index (x + 2 * i, width), y, cell, false, place,
-            &ripple);
-    n_lanes = TILE_WORDS / 2 * CELLS * LANES;
-  }
-  rate_ripple (&ripple, place, n_lanes, values->word_step, sums);
+  sums[GST_CL_SUM_EXCESS] +=
+      greater ((of_video - of_film) * scale - 1.0f, 0.0f);
+  sums[GST_CL_SUM_SHARPNESS] +=
+      limit ((partner - SHARPNESS_DISCOUNT * other) * scale, 0.0f, 1.0f);
 }

@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Reads a field and its neighbours, and writes each band's sums of mismatch and
+ * of ripple. A work-group takes a band, and a work-item some of its tiles. */
+
+#include "loops/groups.cl"
+#include "steps/deinterlace/cadences.cl"
+#include "steps/deinterlace/mismatch.cl"
+#include "steps/deinterlace/ripple.cl"
+
+typedef float group_sums_t[GST_CL_N_SUMS][GROUP_SIZE];
+
+/* The part of a band that lies in one plane. */
+typedef struct {
+  fields_t fields;
+  int y;       /* the first row that the own field lacks */
+  int width;   /* in words */
+  int n_cells; /* above each other */
+} band_plane_t;
+
+/* A tile gets one of the two at a time. */
+typedef struct {
+  mismatch_t mismatch;
+  ripple_t ripple;
+} tile_t;
+
+INLINE void
+init_band_plane (
+    const step_values_t *values, int plane, int parity, band_plane_t *band)
+{
+  int rows = GST_CL_BAND_ROWS >> OF_PLANE (values->y_shifts, plane);
+  /* Repeated rows would look like teeth, so the first and last band move in. */
+  int last = (OF_PLANE (values->rows, plane) - rows - 1 + parity) & ~1;
+  int top = LESSER ((int) get_group_id (0) * rows, last);
+
+  init_fields (&band->fields, values, plane);
+  band->y = 1 - parity + GREATER (top, 2 * parity);
+  band->width = OF_PLANE (values->widths, plane);
+  band->n_cells = rows / (2 * CELL_ROWS);
+}
+
+INLINE void
+set_fields (band_plane_t *band, int plane, const image_t *previous,
+    const image_t *own, const image_t *next)
+{
+  set_field (&band->fields, GST_CL_FIELD_PREVIOUS, previous, plane);
+  set_field (&band->fields, GST_CL_FIELD_OWN, own, plane);
+  set_field (&band->fields, GST_CL_FIELD_NEXT, next, plane);
+}
+
+INLINE void
+measure_columns (const band_plane_t *band, int x, bool is_whole, bool is_ripple,
+    tile_t *tile)
+{
+  UNROLL (i, CELLS) {
+    cell_t cell;
+
+    if (i < band->n_cells) {
+      read_cell (
+          &band->fields, x, band->y + 2 * CELL_ROWS * i, is_whole, &cell);
+      if (is_ripple)
+        add_ripple (&cell, i, &tile->ripple);
+      else
+        add_mismatch (&cell, &tile->mismatch);
+    }
+  }
+}
+
+/* Returns how many of the tile's lanes have been filled, over all its cells. */
+INLINE int
+measure_tile (const band_plane_t *band, int left, bool is_ripple, tile_t *tile)
+{
+  /* The last tile of a band overlaps the one before. */
+  int x = LESSER (left, band->width - TILE_WORDS);
+
+  init_mismatch (&tile->mismatch);
+  init_ripple (&tile->ripple);
+  if (can_move_whole (&band->fields, x, band->width)) {
+    LOOP (i, TILE_WORDS / LANES)
+      measure_columns (band, x + i * LANES, true, is_ripple, tile);
+    return TILE_WORDS * band->n_cells;
+  }
+
+  /* Shorts hold the sums of half a tile's columns. */
+  LOOP (i, TILE_WORDS / 2)
+    measure_columns (
+        band, clamp_index (x + 2 * i, band->width), false, is_ripple, tile);
+  return TILE_WORDS / 2 * band->n_cells * LANES;
+}
+
+INLINE void
+measure_bands (const image_t *own, const image_t *previous, const image_t *next,
+    const image_t *after, const step_values_t *values, global GstClBand *bands,
+    global const GstClFilmState *state, local group_sums_t *group)
+{
+  int first = get_local_id (0) * TILE_WORDS, step = GROUP_SIZE * TILE_WORDS;
+  int ripple_place = find_ripple_place (values, state);
+  /* A coloured graphic may be as bright as the film under it, so chroma's teeth
+   * count too. */
+  int n_planes =
+      is_film_likely (values, state) ? LESSER (values->n_planes, 3) : 1;
+  float sums[GST_CL_N_SUMS] = { 0 };
+  band_plane_t band;
+  tile_t tile;
+
+  LOOP (plane, n_planes) {
+    init_band_plane (values, plane, values->parity, &band);
+    set_fields (&band, plane, previous, own, next);
+    for (int x = first; x < band.width; x += step) {
+      int n_lanes = measure_tile (&band, x, false, &tile);
+
+      rate_teeth (&tile.mismatch, n_lanes, plane > 0, sums);
+      if (plane == 0)
+        rate_motion (&tile.mismatch, n_lanes, sums);
+    }
+  }
+
+  /* Ripple is measured around a picture's second field, whose other neighbour
+   * already has a graphic that appears with the picture. */
+  init_band_plane (values, 0, values->parity ^ (ripple_place == FIRST), &band);
+  if (ripple_place == FIRST)
+    set_fields (&band, 0, own, next, after);
+  else
+    set_fields (&band, 0, previous, own, next);
+  for (int x = first; x < band.width && ripple_place != MIDDLE; x += step)
+    rate_ripple (&tile.ripple, measure_tile (&band, x, true, &tile),
+        values->word_step, sums);
+
+  UNROLL (i, GST_CL_N_SUMS)
+    (*group)[i][get_local_id (0)] = sums[i];
+  GROUP_BARRIER ();
+  FOR_EACH_IN_GROUP (i, GST_CL_N_SUMS) {
+    if (get_group_id (0) < values->n_bands)
+      bands[get_group_id (0)].sums[i] = add_group ((*group)[i]);
+  }
+}
