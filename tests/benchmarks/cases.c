@@ -95,6 +95,8 @@
   "tonemap_opencl=reinhard:desat=0:peak=10:t=bt709:m=bt709:p=bt709:format=nv12", "p010le" }
 
 #define FIELDS(format, height, memory) { format, (height) * 16 / 9, height, memory, .is_interlaced = TRUE }
+#define FILM(format, height, memory) { format, (height) * 16 / 9, height, memory, .is_interlaced = TRUE, \
+  .is_film = TRUE }
 #define BWDIF "cldeinterlace method=bwdif"
 #define PLAYER "cldeinterlace ! clfilter sharpen=0.5 ! clconvertscale"
 #define SUBTITLES(name, format, height, memory, to) \
@@ -154,6 +156,7 @@ const Case gpu_cases[] = {
   SUBTITLES ("device: subtitles, to 2160p BGRA", "NV12", 1080, MEMORY_DEVICE, TO (BGRA, 3840, 2160)),
   SUBTITLES ("device: subtitles, to 2160p NV12", "NV12", 1080, MEMORY_DEVICE, TO (NV12, 3840, 2160)),
   { "device: deinterlace: auto", FIELDS ("NV12", 2160, MEMORY_DEVICE), "cldeinterlace", { COPY } },
+  { "device: deinterlace: auto, film", FILM ("NV12", 2160, MEMORY_DEVICE), "cldeinterlace", { COPY } },
   { "device: deinterlace: bwdif", FIELDS ("NV12", 2160, MEMORY_DEVICE), BWDIF, { COPY } },
   { "device: deinterlace: bwdif", FIELDS ("NV12", 1080, MEMORY_DEVICE), BWDIF, { COPY } },
   ON_DEVICE ("balance", BALANCE),
@@ -238,6 +241,7 @@ const Case cpu_cases[] = {
     .colorimetry = "bt2100-pq", .output = TO (I420, 1920, 1080) SDR }, "clconvertscale",
     { FF_TONEMAP } },
   { "deinterlace: auto", FIELDS ("I420", 1080, MEMORY_OFFERED), "cldeinterlace", { FF ("bwdif", "") } },
+  { "deinterlace: auto, film", FILM ("I420", 1080, MEMORY_OFFERED), "cldeinterlace", { FF ("bwdif", "") } },
   { "deinterlace: bwdif", FIELDS ("I420", 1080, MEMORY_OFFERED), BWDIF, { FF ("bwdif", "") } },
   { "deinterlace: linear", FIELDS ("I420", 1080, MEMORY_OFFERED), "cldeinterlace method=linear",
     { ELEMENT ("deinterlace", "method=linear", NULL) } },

@@ -230,6 +230,24 @@ draw (const GstVideoInfo *info, guint n_frames)
   return data;
 }
 
+/* The drawing swings sideways, by far more than its noise, and turns at time 0.
+ * Video moves at each field, and a film at each frame. */
+static void
+fill_fields (
+    const Feeder *self, GstBuffer *buffer, const guint8 *drawing, gint time)
+{
+  gsize stride = self->info.stride[0];
+  GstMapInfo map;
+
+  gst_buffer_map (buffer, &map, GST_MAP_WRITE);
+  for (gsize row = 0; row < self->info.size / stride; row++) {
+    gsize shift = 128 * (gsize) ABS (time + (row % 2 && !self->frames.is_film));
+
+    memcpy (map.data + row * stride, drawing + row * stride + shift, stride);
+  }
+  gst_buffer_unmap (buffer, &map);
+}
+
 static void
 fill_pool (Feeder *self, GstCaps *caps)
 {
@@ -248,9 +266,6 @@ fill_pool (Feeder *self, GstCaps *caps)
   GstStructure *config = gst_buffer_pool_get_config (self->pool);
   gdouble start = get_seconds ();
   g_autofree guint8 *drawing = draw (&self->info, count);
-  /* Fields that repeat each other's rows would pass for film, which costs less.
-   */
-  gsize step = self->info.stride[0] - (self->frames.is_interlaced ? 8 : 0);
 
   gst_buffer_pool_config_set_params (
       config, caps, self->info.size, count, count);
@@ -261,7 +276,11 @@ fill_pool (Feeder *self, GstCaps *caps)
     g_autoptr (GstBuffer) buffer = NULL;
 
     gst_buffer_pool_acquire_buffer (self->pool, &buffer, NULL);
-    gst_buffer_fill (buffer, 0, drawing + i * step, self->info.size);
+    if (self->frames.is_interlaced)
+      fill_fields (self, buffer, drawing, 2 * (gint) i - (gint) count);
+    else
+      gst_buffer_fill (buffer, 0, drawing + i * (gsize) self->info.stride[0],
+          self->info.size);
   }
   self->seconds_drawing = get_seconds () - start;
 }

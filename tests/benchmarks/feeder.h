@@ -29,6 +29,7 @@ typedef struct {
   gboolean is_repeated;     /* one frame, which then stays in a CPU's cache */
   gboolean is_tracked;      /* boxes jitter, and frames are 1/30 s apart */
   gboolean is_interlaced;   /* each frame gives two, and rates count those */
+  gboolean is_film;         /* the interlaced frames are 2:2, and not video */
   gboolean has_subtitles;   /* one line, drawn for the output's size */
 } Frames;
 

@@ -27,7 +27,8 @@ INLINE void
 init_band_plane (
     const step_values_t *values, int plane, int parity, band_plane_t *band)
 {
-  int rows = GST_CL_BAND_ROWS >> OF_PLANE (values->y_shifts, plane);
+  int rows =
+      GST_CL_BAND_ROWS >> (plane > 0 ? OF_PLANE (values->y_shifts, plane) : 0);
   /* Repeated rows would look like teeth, so the first and last band move in. */
   int last = (OF_PLANE (values->rows, plane) - rows - 1 + parity) & ~1;
   int top = LESSER ((int) get_group_id (0) * rows, last);
@@ -94,24 +95,28 @@ measure_bands (const image_t *own, const image_t *previous, const image_t *next,
 {
   int first = get_local_id (0) * TILE_WORDS, step = GROUP_SIZE * TILE_WORDS;
   int ripple_place = find_ripple_place (values, state);
-  /* A coloured graphic may be as bright as the film under it, so chroma's teeth
-   * count too. */
-  int n_planes =
-      is_film_likely (values, state) ? LESSER (values->n_planes, 3) : 1;
   float sums[GST_CL_N_SUMS] = { 0 };
   band_plane_t band;
   tile_t tile;
 
-  LOOP (plane, n_planes) {
-    init_band_plane (values, plane, values->parity, &band);
-    set_fields (&band, plane, previous, own, next);
-    for (int x = first; x < band.width; x += step) {
-      int n_lanes = measure_tile (&band, x, false, &tile);
+  init_band_plane (values, 0, values->parity, &band);
+  set_fields (&band, 0, previous, own, next);
+  for (int x = first; x < band.width; x += step) {
+    int n_lanes = measure_tile (&band, x, false, &tile);
 
-      rate_teeth (&tile.mismatch, n_lanes, plane > 0, sums);
-      if (plane == 0)
-        rate_motion (&tile.mismatch, n_lanes, sums);
-    }
+    rate_motion (&tile.mismatch, n_lanes, sums);
+    rate_teeth (&tile.mismatch, n_lanes, LUMA_NOISE, sums);
+  }
+
+  /* A coloured graphic may be as bright as the film under it, so chroma's teeth
+   * count too. */
+  LOOP (i,
+      is_film_likely (values, state) ? LESSER (values->n_planes - 1, 2) : 0) {
+    init_band_plane (values, 1 + i, values->parity, &band);
+    set_fields (&band, 1 + i, previous, own, next);
+    for (int x = first; x < band.width; x += step)
+      rate_teeth (&tile.mismatch, measure_tile (&band, x, false, &tile),
+          CHROMA_NOISE, sums);
   }
 
   /* Ripple is measured around a picture's second field, whose other neighbour

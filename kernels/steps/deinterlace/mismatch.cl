@@ -99,9 +99,9 @@ rate_motion (const mismatch_t *tile, int n_lanes, float *sums)
 }
 
 INLINE void
-rate_teeth (const mismatch_t *tile, int n_lanes, bool is_chroma, float *sums)
+rate_teeth (const mismatch_t *tile, int n_lanes, float noise, float *sums)
 {
-  float noise = is_chroma ? CHROMA_NOISE : LUMA_NOISE, teeth[2];
+  float teeth[2];
 
   UNROLL (side, 2)
     teeth[side] =
