@@ -231,7 +231,8 @@ draw (const GstVideoInfo *info, guint n_frames)
 }
 
 /* The drawing swings sideways, by far more than its noise, and turns at time 0.
- * Video moves at each field, and a film at each frame. */
+ * A film moves at each frame. Video moves again before the top field, which is
+ * the later one in a buffer with no flag. */
 static void
 fill_fields (
     const Feeder *self, GstBuffer *buffer, const guint8 *drawing, gint time)
@@ -241,7 +242,8 @@ fill_fields (
 
   gst_buffer_map (buffer, &map, GST_MAP_WRITE);
   for (gsize row = 0; row < self->info.size / stride; row++) {
-    gsize shift = 128 * (gsize) ABS (time + (row % 2 && !self->frames.is_film));
+    gint delay = row % 2 == 0 && !self->frames.is_film;
+    gsize shift = 128 * (gsize) ABS (time + delay);
 
     memcpy (map.data + row * stride, drawing + row * stride + shift, stride);
   }
