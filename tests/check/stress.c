@@ -19,6 +19,7 @@ typedef struct {
   Pipeline *pipeline;
   GRand *random;
   guint32 seed;
+  gboolean is_deinterlaced; /* only the top field's rows stay as they were */
 
   GMutex lock;
   GCond progress;
@@ -43,7 +44,8 @@ mark_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 }
 
 static gboolean
-has_look (const Picture *output, guint number, const Look *look)
+has_look (
+    const Stress *self, const Picture *output, guint number, const Look *look)
 {
   Settings settings;
 
@@ -55,6 +57,10 @@ has_look (const Picture *output, guint number, const Look *look)
       picture_new_pattern (&output->info, PATTERN_NOISE, number);
   g_autoptr (Picture) expected = reference_filter (input, &settings);
 
+  for (guint c = 0; c < 3 && self->is_deinterlaced; c++) {
+    FOR_EACH_SAMPLE (output, c, x, y)
+      AT (expected, c, x, y) = AT (y % 2 ? output : expected, c, x, y);
+  }
   return picture_compare (expected, output).largest <= 1;
 }
 
@@ -62,7 +68,8 @@ static void
 check_frame (Stress *self, GstCaps *caps, GstBuffer *buffer)
 {
   guint number = get_frame_number (buffer);
-  guint look = GST_BUFFER_OFFSET_END (buffer);
+  /* A deinterlacer clears the offset that holds the mark. */
+  guint look = self->is_deinterlaced ? 0 : GST_BUFFER_OFFSET_END (buffer);
   GstVideoInfo info;
 
   gst_video_info_from_caps (&info, caps);
@@ -70,7 +77,8 @@ check_frame (Stress *self, GstCaps *caps, GstBuffer *buffer)
   g_autoptr (Picture) output = picture_read (&info, buffer);
 
   while (look < self->looks->len &&
-      !has_look (output, number, &g_array_index (self->looks, Look, look)))
+      !has_look (
+          self, output, number, &g_array_index (self->looks, Look, look)))
     look++;
   fail_unless (look < self->looks->len, "seed %u: frame %u is wrong",
       self->seed, number);
@@ -202,6 +210,7 @@ run_stress (const gchar *filters, guint depth)
     change_depth };
   Stress self = { .seed = read_number ("STRESS_SEED", 1) * 10 + depth,
     .n_set = 1,
+    .is_deinterlaced = strstr (filters, "cldeinterlace") != NULL,
     /* Turning would resample YUY2's chroma, and GL does not take it. */
     .other_format =
         SHARES_MEMORY || strstr (filters, TRANSPOSE) ? "NV12" : "YUY2" };
@@ -245,6 +254,7 @@ GST_START_TEST (test_chains)
     IDLE_KERNEL "! clfilter name=filter",
     "clfilter name=filter device=all",
     TRANSPOSE "! clfilter name=filter ! " TRANSPOSE,
+    "clfilter name=filter ! cldeinterlace mode=interlaced fields=top",
     "clcombiner name=c videotestsrc pattern=white ! "
     "video/x-raw,format=BGRA,width=8,height=8,framerate=10/1 ! c.second "
     "c. ! clfilter name=filter roi-mask=true",
@@ -290,7 +300,7 @@ stress_suite (void)
         tcase, test_shared_memory, 0, G_N_ELEMENTS (shared_chains) - 1);
   } else {
     tcase_add_loop_test (tcase, test_one_filter, 0, 9);
-    tcase_add_loop_test (tcase, test_chains, 0, 6);
+    tcase_add_loop_test (tcase, test_chains, 0, 7);
   }
   return suite;
 }
