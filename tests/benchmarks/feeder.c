@@ -210,7 +210,7 @@ attach_pad (Feeder *self, GstPadDirection direction, GstCaps *caps)
 }
 
 /* A gradient with noise, in codes that every format can hold. Each frame is cut
- * out of this, a row further down than the one before. */
+ * out of this, at another place. */
 static guint8 *
 draw (const GstVideoInfo *info, guint n_frames)
 {

@@ -20,7 +20,7 @@ CADENCES = {"2:2": (2, 2), "3:2": (3, 2)}
 CAPTION_ROWS = 24
 TEXT = "Rain spreads east this evening and clears by dawn - "
 QUANTISER = "4"
-BLINK_FIELDS = 13  # odd, so that a word appears at each field of a cadence
+BLINK_FIELDS = 13  # odd, so that a word comes and goes at different fields of a picture
 TILE = 16
 HARM = 8  # codes
 

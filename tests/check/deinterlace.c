@@ -221,9 +221,9 @@ GST_START_TEST (test_rolling_credits_over_a_pan_are_not_woven)
 }
 GST_END_TEST;
 
-/* Three small letters are too few to outvote their band. They appear at each
- * field of 2:2, and of 3:2. */
-GST_START_TEST (test_a_small_graphic_is_not_woven_as_it_appears)
+/* Three small letters are too few to outvote their band. They come and go at
+ * each field of 2:2, and of 3:2. */
+GST_START_TEST (test_a_small_graphic_is_not_woven_as_it_comes_or_goes)
 {
   const GstVideoRectangle letters = { 40, 44, 30, 6 };
   const gint first = 20 + __i__;
@@ -231,8 +231,8 @@ GST_START_TEST (test_a_small_graphic_is_not_woven_as_it_appears)
   const GstVideoInfo info = start_film (rig, "I420", INTERLEAVED);
   g_autoptr (GPtrArray) truth = pictures_new ();
 
-  add_film (truth, &info, 0, __i__ < 2 ? "2" : "32", 32);
-  for (gint n = first; n < 32; n++) {
+  add_film (truth, &info, 0, __i__ < 2 ? "2" : "32", 46);
+  for (gint n = first; n < first + 15; n++) {
     g_autoptr (Picture) lettered = picture_copy (truth->pdata[n]);
 
     draw_credits (lettered, letters, 0);
@@ -243,7 +243,7 @@ GST_START_TEST (test_a_small_graphic_is_not_woven_as_it_appears)
   g_autoptr (GPtrArray) bwdif = run_method (rig, "method=bwdif", truth);
 
   fail_unless (is_exact (truth, outputs, 18));
-  for (guint n = 19; n < 31; n++)
+  for (guint n = 19; n < 45; n++)
     fail_unless (is_equal_in (truth, outputs, n, letters) ||
             is_equal_in (bwdif, outputs, n, letters),
         "field %u", n);
@@ -253,7 +253,8 @@ GST_END_TEST;
 /* The banner has the luma of the film under it. */
 GST_START_TEST (test_a_coloured_banner_over_film_is_not_woven)
 {
-  static const gchar *const banner_formats[] = { "I420", "NV12", "Y444" };
+  static const gchar *const banner_formats[] = { "I420", "NV12", "Y444",
+    "Y410" };
   const GstVideoRectangle banner = { 0, 64, WIDTH, 32 };
   g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "");
   const GstVideoInfo info =
@@ -265,7 +266,7 @@ GST_START_TEST (test_a_coloured_banner_over_film_is_not_woven)
     g_autoptr (Picture) red = picture_copy (truth->pdata[n]);
 
     FOR_EACH_SAMPLE (red, 2, x, y)
-      AT (red, 2, x, y) = 240;
+      AT (red, 2, x, y) = 240 * picture_8_bit_code (red, 2);
     picture_paste (truth->pdata[n], red,
         (GstVideoRectangle){ 0, banner.y, 8 * (n - 19), banner.h });
   }
@@ -413,9 +414,9 @@ deinterlace_suite (void)
   tcase_add_loop_test (
       tcase, test_rolling_credits_over_a_pan_are_not_woven, 0, 8);
   tcase_add_loop_test (
-      tcase, test_a_small_graphic_is_not_woven_as_it_appears, 0, 7);
+      tcase, test_a_small_graphic_is_not_woven_as_it_comes_or_goes, 0, 7);
   tcase_add_loop_test (
-      tcase, test_a_coloured_banner_over_film_is_not_woven, 0, 3);
+      tcase, test_a_coloured_banner_over_film_is_not_woven, 0, 4);
   tcase_add_loop_test (tcase, test_a_film_of_thin_lines_is_woven, 0, 2);
   tcase_add_loop_test (
       tcase, test_a_cut_or_a_stutter_in_video_is_no_film, 0, 2);

@@ -9,15 +9,16 @@
 
 typedef float group_sums_t[GST_CL_N_SUMS][GROUP_SIZE];
 
-/* The part of a band that lies in one plane. */
+/* A band's rows in one plane. */
 typedef struct {
   fields_t fields;
+  int part;    /* of each word */
   int y;       /* the first row that the own field lacks */
   int width;   /* in words */
   int n_cells; /* above each other */
 } band_plane_t;
 
-/* A tile gets one of the two at a time. */
+/* One reading of a tile adds up its mismatch, or its ripple. */
 typedef struct {
   mismatch_t mismatch;
   ripple_t ripple;
@@ -34,6 +35,7 @@ init_band_plane (
   int top = LESSER ((int) get_group_id (0) * rows, last);
 
   init_fields (&band->fields, values, plane);
+  band->part = LUMA_PART;
   band->y = 1 - parity + GREATER (top, 2 * parity);
   band->width = OF_PLANE (values->widths, plane);
   band->n_cells = rows / (2 * CELL_ROWS);
@@ -56,8 +58,8 @@ measure_columns (const band_plane_t *band, int x, bool is_whole, bool is_ripple,
     cell_t cell;
 
     if (i < band->n_cells) {
-      read_cell (
-          &band->fields, x, band->y + 2 * CELL_ROWS * i, is_whole, &cell);
+      read_cell (&band->fields, band->part, x, band->y + 2 * CELL_ROWS * i,
+          is_whole, &cell);
       if (is_ripple)
         add_ripple (&cell, i, &tile->ripple);
       else
@@ -95,6 +97,9 @@ measure_bands (const image_t *own, const image_t *previous, const image_t *next,
 {
   int first = get_local_id (0) * TILE_WORDS, step = GROUP_SIZE * TILE_WORDS;
   int ripple_place = find_ripple_place (values, state);
+  /* Chroma is in the parts on both sides of luma's, or in the next two planes.
+   */
+  int n_chromas = N_PARTS > 1 ? 2 : LESSER (values->n_planes - 1, 2);
   float sums[GST_CL_N_SUMS] = { 0 };
   band_plane_t band;
   tile_t tile;
@@ -105,18 +110,20 @@ measure_bands (const image_t *own, const image_t *previous, const image_t *next,
     int n_lanes = measure_tile (&band, x, false, &tile);
 
     rate_motion (&tile.mismatch, n_lanes, sums);
-    rate_teeth (&tile.mismatch, n_lanes, LUMA_NOISE, sums);
+    rate_teeth (&tile.mismatch, LUMA_PART, n_lanes, LUMA_NOISE, sums);
   }
 
   /* A coloured graphic may be as bright as the film under it, so chroma's teeth
    * count too. */
-  LOOP (i,
-      is_film_likely (values, state) ? LESSER (values->n_planes - 1, 2) : 0) {
-    init_band_plane (values, 1 + i, values->parity, &band);
-    set_fields (&band, 1 + i, previous, own, next);
+  LOOP (i, is_film_likely (values, state) ? n_chromas : 0) {
+    int plane = N_PARTS > 1 ? 0 : 1 + i;
+
+    init_band_plane (values, plane, values->parity, &band);
+    set_fields (&band, plane, previous, own, next);
+    band.part = N_PARTS > 1 ? 2 * i : 0;
     for (int x = first; x < band.width; x += step)
-      rate_teeth (&tile.mismatch, measure_tile (&band, x, false, &tile),
-          CHROMA_NOISE, sums);
+      rate_teeth (&tile.mismatch, band.part,
+          measure_tile (&band, x, false, &tile), CHROMA_NOISE, sums);
   }
 
   /* Ripple is measured around a picture's second field, whose other neighbour

@@ -29,8 +29,8 @@ is_film_likely (const step_values_t *values, global const GstClFilmState *state)
 }
 
 /* Ripple is measured once for each picture of a film: at its first field, or at
- * its last if the one before made no frame. Returns that place, or MIDDLE for a
- * field that is not measured. */
+ * its last if the one before made no frame or was not checked. Returns that
+ * place, or MIDDLE for a field that is not measured. */
 INLINE int
 find_ripple_place (
     const step_values_t *values, global const GstClFilmState *state)
@@ -39,7 +39,8 @@ find_ripple_place (
     return MIDDLE;
 
   int place = find_place (state->cadence, values->number);
-  bool follows = (state->number + 1) % GST_CL_CADENCE_PERIOD == values->number;
+  bool follows = state->was_checked &&
+      (state->number + 1) % GST_CL_CADENCE_PERIOD == values->number;
 
   return place == LAST && follows ? MIDDLE : place;
 }

@@ -10,7 +10,7 @@
 #define CELLS (GST_CL_BAND_ROWS / 2 / CELL_ROWS)
 
 /* Luma or green, in the formats whose words have several samples. */
-#define MEASURED_PART (N_PARTS > 1)
+#define LUMA_PART (N_PARTS > 1)
 
 /* The own rows reach one further on each side than those of the previous field
  * and the next. */
@@ -20,13 +20,14 @@ typedef struct {
 
 /* y is the first of the other fields' rows. */
 INLINE void
-read_cell (const fields_t *fields, int x, int y, bool is_whole, cell_t *cell)
+read_cell (
+    const fields_t *fields, int part, int x, int y, bool is_whole, cell_t *cell)
 {
-  read_rows (fields, GST_CL_FIELD_OWN, MEASURED_PART, x, y - 1, is_whole,
-      CELL_ROWS + 1, cell->own);
+  read_rows (fields, GST_CL_FIELD_OWN, part, x, y - 1, is_whole, CELL_ROWS + 1,
+      cell->own);
   UNROLL (side, 2)
-    read_rows (fields, GST_CL_FIELD_PREVIOUS + side, MEASURED_PART, x, y,
-        is_whole, CELL_ROWS, cell->others[side]);
+    read_rows (fields, GST_CL_FIELD_PREVIOUS + side, part, x, y, is_whole,
+        CELL_ROWS, cell->others[side]);
 }
 
 /* Adds up every fourth lane. */

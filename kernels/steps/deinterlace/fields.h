@@ -49,9 +49,8 @@ typedef struct {
 #define GST_CL_RECENT_FIELDS 8
 
 typedef struct {
-  float doubt;  /* the dissent of the last few fields */
-  float excess; /* of ripple: the highest of the last few pictures */
-  int veto;     /* how many more fields the band is not woven for */
+  float doubt; /* the dissent of the last few fields */
+  int veto;    /* how many more fields the band is not woven for */
 } GstClBandState;
 
 /* What film.cl keeps from field to field. It starts as zeros, and each band's
@@ -61,8 +60,9 @@ typedef struct {
   float exactnesses[GST_CL_N_CADENCES]; /* of the latest repeats, from 0 to 1 */
   float changes[GST_CL_RECENT_FIELDS];  /* the latest first */
   int cadence;                          /* the one with the highest score */
-  int number;    /* of the latest field that made a frame */
-  int is_likely; /* a cadence scores enough for bands to be checked */
+  int number;      /* of the latest field that made a frame */
+  int was_checked; /* that field's chroma and ripple, for the cadence */
+  int is_likely;   /* a cadence scores enough for bands to be checked */
 } GstClFilmState;
 
 #endif

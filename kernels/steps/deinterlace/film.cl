@@ -11,11 +11,7 @@
  * one point for a lean, and three for a repeat. */
 #define LOCK_SCORE 4.2f
 #define MAX_SCORE 8.0f
-
-/* How long a band is interpolated. Where repeats are exact, ripple need only
- * veto a band until the next repeat has checked it. */
 #define VETO_FIELDS 10
-#define REPEAT_FIELDS 5
 
 /* Bands are checked from this score on. A cut leaves less: the new shot may be
  * video, or have another cadence. */
@@ -48,11 +44,6 @@
  * over, which has some excess by chance. */
 #define MAX_EXCESS 5.0f
 #define SHARP_EXCESS 25.0f
-
-/* Where repeats are exact, the excess must also be so many times the band's
- * highest of late, which keeps a share of itself from picture to picture. */
-#define NEW_EXCESS 3.0f
-#define KEPT_EXCESS 0.9f
 
 /* A field's evidence. Each band counts about the same, so that a caption cannot
  * outweigh the film under it. */
@@ -183,19 +174,13 @@ rate_repeat (const evidence_t *evidence, const float *recent, float *exactness)
           lesser (compare_change (evidence, high, 0.4f), 0.0f));
 }
 
-/* Returns whether the band's ripple is that of video. Exact repeats prove that
- * the ripple so far was the film's own, so then only new ripple counts. */
-INLINE bool
-check_ripple (const step_values_t *values, global const GstClBand *band,
-    global GstClBandState *state, float sharpness, float exactness)
+/* A packed format shows one ripple in more tiles: up to three times as many, as
+ * one of four components is alpha or padding. */
+INLINE float
+find_max_excess (const step_values_t *values, float sharpness)
 {
-  /* Packed RGB has the same ripple in three times as many tiles. */
-  float excess = divide (band->sums[GST_CL_SUM_EXCESS],
-      (float) GREATER (values->word_step - 1, 1));
-  float proven = exactness > EXACT ? NEW_EXCESS * state->excess : 0.0f;
-
-  state->excess = greater (KEPT_EXCESS * state->excess, excess);
-  return excess > MAX_EXCESS + SHARP_EXCESS * sharpness * sharpness + proven;
+  return (MAX_EXCESS + SHARP_EXCESS * sharpness * sharpness) *
+      GREATER (values->word_step - 1, 1);
 }
 
 /* Returns whether the band moves against the cadence. */
@@ -229,7 +214,7 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
   float scores[GST_CL_N_CADENCES], recent[GST_CL_RECENT_FIELDS], score = 0.0f;
   float exactnesses[GST_CL_N_CADENCES], exactness = 0.0f;
   global GstClBandState *states = (global GstClBandState *) (state + 1);
-  int ripple_place = find_ripple_place (values, state);
+  int checked_cadence = is_film_likely (values, state) ? state->cadence : -1;
   evidence_t evidence;
 
   evidence.floor = FLOOR;
@@ -257,6 +242,11 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
     exactness = scores[i] > score ? exactnesses[i] : exactness;
     score = greater (scores[i], score);
   }
+
+  /* Chroma and ripple were measured for the last field's cadence, if at all. */
+  bool is_checked = best == checked_cadence;
+  float max_excess = find_max_excess (values, evidence.sharpness);
+
   if (item == 0 && n_bands > 0) {
     UNROLL (i, GST_CL_N_CADENCES) {
       state->scores[i] = scores[i];
@@ -265,6 +255,7 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
     UNROLL (i, GST_CL_RECENT_FIELDS)
       state->changes[i] = i == 0 ? evidence.change : recent[GREATER (i - 1, 0)];
     state->is_likely = score >= CHECK_SCORE;
+    state->was_checked = is_checked;
     state->cadence = best;
     state->number = values->number;
   }
@@ -278,18 +269,13 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
 
   for (int i = item; i < n_bands; i += GROUP_SIZE) {
     global GstClBandState *own = states + i;
-    /* A new best cadence may not have the partner that was measured. */
-    bool has_video_ripple = place != MIDDLE && place == ripple_place &&
-        check_ripple (values, bands + i, own, evidence.sharpness, exactness);
 
     if (score < CHECK_SCORE || is_broken)
       own->doubt = 0.0f;
     else if (check_band (
-                 bands + i, own, best, place, side, exactness, tolerance))
+                 bands + i, own, best, place, side, exactness, tolerance) ||
+        (is_checked && bands[i].sums[GST_CL_SUM_EXCESS] > max_excess))
       own->veto = VETO_FIELDS + 1;
-    else if (has_video_ripple)
-      own->veto = GREATER (
-          own->veto, (exactness > EXACT ? REPEAT_FIELDS : VETO_FIELDS) + 1);
     own->veto = GREATER (own->veto - 1, 0);
   }
   GROUP_BARRIER ();
@@ -297,7 +283,7 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
     int veto = states[GREATER (i - 1, 0)].veto | states[i].veto |
         states[LESSER (i + 1, n_bands - 1)].veto;
 
-    bands[i].partner = score < LOCK_SCORE || is_broken || veto
+    bands[i].partner = score < LOCK_SCORE || !is_checked || is_broken || veto
         ? GST_CL_FIELD_OWN
         : GST_CL_FIELD_PREVIOUS + side;
   }

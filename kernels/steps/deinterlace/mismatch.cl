@@ -76,15 +76,16 @@ add_mismatch (const cell_t *cell, mismatch_t *tile)
 
 /* Turns a sum over the lanes into a mean in 8-bit codes. */
 INLINE float
-get_code_scale (int n_lanes)
+get_code_scale (int part, int n_lanes)
 {
-  return divide (32.0f / (1 << get_part_bits (MEASURED_PART)), (float) n_lanes);
+  return divide (32.0f / (1 << get_part_bits (part)), (float) n_lanes);
 }
 
 INLINE void
 rate_motion (const mismatch_t *tile, int n_lanes, float *sums)
 {
-  float scale = get_code_scale (1) * get_code_scale (n_lanes);
+  float scale =
+      get_code_scale (LUMA_PART, 1) * get_code_scale (LUMA_PART, n_lanes);
   float change = add_lanes (tile->change) * scale;
   float lean = add_lanes (tile->lean) * scale;
   float vote = divide (1.0f, AGREEMENT * (change + HALF_VOTE));
@@ -99,13 +100,14 @@ rate_motion (const mismatch_t *tile, int n_lanes, float *sums)
 }
 
 INLINE void
-rate_teeth (const mismatch_t *tile, int n_lanes, float noise, float *sums)
+rate_teeth (
+    const mismatch_t *tile, int part, int n_lanes, float noise, float *sums)
 {
   float teeth[2];
 
   UNROLL (side, 2)
-    teeth[side] =
-        add_lanes (to_floats (tile->teeth[side])) * get_code_scale (n_lanes);
+    teeth[side] = add_lanes (to_floats (tile->teeth[side])) *
+        get_code_scale (part, n_lanes);
   UNROLL (side, 2) {
     float explained = noise + lesser (0.3f * teeth[1 - side], 1.3f);
 

@@ -2,10 +2,10 @@
 /* Finds the video that the means of mismatch.cl miss: thin strokes that roll up
  * or down cancel there, and a small graphic is outvoted by the film around it.
  *
- * Ripple is how much five rows alternate, once a field is woven with its
- * partner, which is the previous field here, or with its other neighbour. A
+ * Ripple is how much five rows alternate, once a picture's second field is
+ * woven with its partner, which came before it, or with its other neighbour. A
  * film may have some: the allowance. Two more signs of video count with the
- * partner's ripple:
+ * partner's:
  *
  *   zigzag     four rows that go up and down by turns, as an edge or a single
  *              line never does
@@ -85,8 +85,7 @@ measure_zigzag (
   lanes_t step = least (most (bright, dark), (changes[0] + changes[1]) << 1);
 
   return most (
-      step - ALL ((LEAST_ZIGZAG << get_part_bits (MEASURED_PART)) >> 8),
-      ALL (0));
+      step - ALL ((LEAST_ZIGZAG << get_part_bits (LUMA_PART)) >> 8), ALL (0));
 }
 
 /* The cell is the index-th of its column. */
@@ -155,7 +154,7 @@ measure_drift (const ripple_t *ripple, float slopes)
 INLINE void
 rate_ripple (const ripple_t *ripple, int n_lanes, int word_step, float *sums)
 {
-  float code = (1 << get_part_bits (MEASURED_PART)) / 256.0f;
+  float code = (1 << get_part_bits (LUMA_PART)) / 256.0f;
   float slopes = add_lanes (ripple->slopes);
   float allowance = SLOPE_ALLOWANCE * slopes +
       BASE_ALLOWANCE * CELL_RIPPLES * code * code * n_lanes;
