@@ -165,14 +165,14 @@ GST_END_TEST;
 
 /* Lines of letters, each a stem with a bar two rows thick at its own height. */
 static void
-draw_credits (Picture *picture, GstVideoRectangle area, gint shift)
+draw_credits (Picture *picture, gint c, GstVideoRectangle area, gint shift)
 {
-  FOR_EACH_SAMPLE (picture, 0, x, y) {
+  FOR_EACH_SAMPLE (picture, c, x, y) {
     gint row = (y + shift) % 21, column = x % 10;
 
     if (x >= area.x && x < area.x + area.w && row < 14 && column < 7 &&
         (column < 2 || row / 2 == x / 10 * 3 % 7))
-      AT (picture, 0, x, y) = 235 * picture_8_bit_code (picture, 0);
+      AT (picture, c, x, y) = 235 * picture_8_bit_code (picture, c);
   }
 }
 
@@ -206,7 +206,7 @@ GST_START_TEST (test_rolling_credits_over_a_pan_are_not_woven)
   for (gint n = 0; n < 50; n++) {
     draw_bars (truth->pdata[n], 3 * (n / 2));
     if (n >= 24)
-      draw_credits (truth->pdata[n], credits, 200 + n * cases[__i__].speed);
+      draw_credits (truth->pdata[n], 0, credits, 200 + n * cases[__i__].speed);
   }
 
   g_autoptr (GPtrArray) outputs = run_method (rig, "method=auto", truth);
@@ -222,20 +222,22 @@ GST_START_TEST (test_rolling_credits_over_a_pan_are_not_woven)
 GST_END_TEST;
 
 /* Three small letters are too few to outvote their band. They come and go at
- * each field of 2:2, and of 3:2. */
+ * each field of 2:2 and of 3:2, and last in chroma alone, whose rows are twice
+ * as high. */
 GST_START_TEST (test_a_small_graphic_is_not_woven_as_it_comes_or_goes)
 {
-  const GstVideoRectangle letters = { 40, 44, 30, 6 };
+  const gint c = __i__ < 7 ? 0 : 2;
+  const GstVideoRectangle letters = { 40, 44, 30, c ? 12 : 6 };
   const gint first = 20 + __i__;
   g_autoptr (Rig) rig = rig_new_for ("cldeinterlace", "");
   const GstVideoInfo info = start_film (rig, "I420", INTERLEAVED);
   g_autoptr (GPtrArray) truth = pictures_new ();
 
-  add_film (truth, &info, 0, __i__ < 2 ? "2" : "32", 46);
+  add_film (truth, &info, 0, __i__ < 2 || c ? "2" : "32", 46);
   for (gint n = first; n < first + 15; n++) {
     g_autoptr (Picture) lettered = picture_copy (truth->pdata[n]);
 
-    draw_credits (lettered, letters, 0);
+    draw_credits (lettered, c, (GstVideoRectangle){ .w = WIDTH }, 0);
     picture_paste (truth->pdata[n], lettered, letters);
   }
 
@@ -414,7 +416,7 @@ deinterlace_suite (void)
   tcase_add_loop_test (
       tcase, test_rolling_credits_over_a_pan_are_not_woven, 0, 8);
   tcase_add_loop_test (
-      tcase, test_a_small_graphic_is_not_woven_as_it_comes_or_goes, 0, 7);
+      tcase, test_a_small_graphic_is_not_woven_as_it_comes_or_goes, 0, 9);
   tcase_add_loop_test (
       tcase, test_a_coloured_banner_over_film_is_not_woven, 0, 4);
   tcase_add_loop_test (tcase, test_a_film_of_thin_lines_is_woven, 0, 2);

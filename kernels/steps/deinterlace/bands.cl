@@ -9,14 +9,14 @@
 
 typedef float group_sums_t[GST_CL_N_SUMS][GROUP_SIZE];
 
-/* A band's rows in one plane. */
+/* A band's rows in one component. */
 typedef struct {
   fields_t fields;
   int part;    /* of each word */
   int y;       /* the first row that the own field lacks */
   int width;   /* in words */
   int n_cells; /* above each other */
-} band_plane_t;
+} band_t;
 
 /* One reading of a tile adds up its mismatch, or its ripple. */
 typedef struct {
@@ -24,10 +24,21 @@ typedef struct {
   ripple_t ripple;
 } tile_t;
 
-INLINE void
-init_band_plane (
-    const step_values_t *values, int plane, int parity, band_plane_t *band)
+/* Luma is component 0. Chroma is in the parts on both sides of luma's, or else
+ * in the next planes. Alpha is left out. */
+INLINE int
+count_components (const step_values_t *values)
 {
+  return N_PARTS > 1 ? 3 : LESSER (values->n_planes, 3);
+}
+
+/* parity is that of the own field. */
+INLINE void
+init_band (const step_values_t *values, int component, int parity,
+    const image_t *previous, const image_t *own, const image_t *next,
+    band_t *band)
+{
+  int plane = N_PARTS > 1 ? 0 : component;
   int rows =
       GST_CL_BAND_ROWS >> (plane > 0 ? OF_PLANE (values->y_shifts, plane) : 0);
   /* Repeated rows would look like teeth, so the first and last band move in. */
@@ -35,24 +46,18 @@ init_band_plane (
   int top = LESSER ((int) get_group_id (0) * rows, last);
 
   init_fields (&band->fields, values, plane);
-  band->part = LUMA_PART;
+  set_field (&band->fields, GST_CL_FIELD_PREVIOUS, previous, plane);
+  set_field (&band->fields, GST_CL_FIELD_OWN, own, plane);
+  set_field (&band->fields, GST_CL_FIELD_NEXT, next, plane);
+  band->part = N_PARTS > 1 && component > 0 ? 2 * component - 2 : LUMA_PART;
   band->y = 1 - parity + GREATER (top, 2 * parity);
   band->width = OF_PLANE (values->widths, plane);
   band->n_cells = rows / (2 * CELL_ROWS);
 }
 
 INLINE void
-set_fields (band_plane_t *band, int plane, const image_t *previous,
-    const image_t *own, const image_t *next)
-{
-  set_field (&band->fields, GST_CL_FIELD_PREVIOUS, previous, plane);
-  set_field (&band->fields, GST_CL_FIELD_OWN, own, plane);
-  set_field (&band->fields, GST_CL_FIELD_NEXT, next, plane);
-}
-
-INLINE void
-measure_columns (const band_plane_t *band, int x, bool is_whole, bool is_ripple,
-    tile_t *tile)
+measure_columns (
+    const band_t *band, int x, bool is_whole, bool is_ripple, tile_t *tile)
 {
   UNROLL (i, CELLS) {
     cell_t cell;
@@ -61,7 +66,7 @@ measure_columns (const band_plane_t *band, int x, bool is_whole, bool is_ripple,
       read_cell (&band->fields, band->part, x, band->y + 2 * CELL_ROWS * i,
           is_whole, &cell);
       if (is_ripple)
-        add_ripple (&cell, i, &tile->ripple);
+        add_ripple (&cell, band->part, i, &tile->ripple);
       else
         add_mismatch (&cell, &tile->mismatch);
     }
@@ -70,7 +75,7 @@ measure_columns (const band_plane_t *band, int x, bool is_whole, bool is_ripple,
 
 /* Returns how many of the tile's lanes have been filled, over all its cells. */
 INLINE int
-measure_tile (const band_plane_t *band, int left, bool is_ripple, tile_t *tile)
+measure_tile (const band_t *band, int left, bool is_ripple, tile_t *tile)
 {
   /* The last tile of a band overlaps the one before. */
   int x = LESSER (left, band->width - TILE_WORDS);
@@ -97,15 +102,12 @@ measure_bands (const image_t *own, const image_t *previous, const image_t *next,
 {
   int first = get_local_id (0) * TILE_WORDS, step = GROUP_SIZE * TILE_WORDS;
   int ripple_place = find_ripple_place (values, state);
-  /* Chroma is in the parts on both sides of luma's, or in the next two planes.
-   */
-  int n_chromas = N_PARTS > 1 ? 2 : LESSER (values->n_planes - 1, 2);
+  int n_components = count_components (values);
   float sums[GST_CL_N_SUMS] = { 0 };
-  band_plane_t band;
+  band_t band;
   tile_t tile;
 
-  init_band_plane (values, 0, values->parity, &band);
-  set_fields (&band, 0, previous, own, next);
+  init_band (values, 0, values->parity, previous, own, next, &band);
   for (int x = first; x < band.width; x += step) {
     int n_lanes = measure_tile (&band, x, false, &tile);
 
@@ -113,14 +115,9 @@ measure_bands (const image_t *own, const image_t *previous, const image_t *next,
     rate_teeth (&tile.mismatch, LUMA_PART, n_lanes, LUMA_NOISE, sums);
   }
 
-  /* A coloured graphic may be as bright as the film under it, so chroma's teeth
-   * count too. */
-  LOOP (i, is_film_likely (values, state) ? n_chromas : 0) {
-    int plane = N_PARTS > 1 ? 0 : 1 + i;
-
-    init_band_plane (values, plane, values->parity, &band);
-    set_fields (&band, plane, previous, own, next);
-    band.part = N_PARTS > 1 ? 2 * i : 0;
+  /* A coloured graphic may be as bright as the film under it. */
+  LOOP (i, is_film_likely (values, state) ? n_components - 1 : 0) {
+    init_band (values, 1 + i, values->parity, previous, own, next, &band);
     for (int x = first; x < band.width; x += step)
       rate_teeth (&tile.mismatch, band.part,
           measure_tile (&band, x, false, &tile), CHROMA_NOISE, sums);
@@ -128,14 +125,20 @@ measure_bands (const image_t *own, const image_t *previous, const image_t *next,
 
   /* Ripple is measured around a picture's second field, whose other neighbour
    * already has a graphic that appears with the picture. */
-  init_band_plane (values, 0, values->parity ^ (ripple_place == FIRST), &band);
-  if (ripple_place == FIRST)
-    set_fields (&band, 0, own, next, after);
-  else
-    set_fields (&band, 0, previous, own, next);
-  for (int x = first; x < band.width && ripple_place != MIDDLE; x += step)
-    rate_ripple (&tile.ripple, measure_tile (&band, x, true, &tile),
-        values->word_step, sums);
+  LOOP (i, ripple_place != MIDDLE ? n_components : 0) {
+    if (ripple_place == FIRST)
+      init_band (values, i, 1 - values->parity, own, next, after, &band);
+    else
+      init_band (values, i, values->parity, previous, own, next, &band);
+    for (int x = first; x < band.width; x += step) {
+      int n_lanes = measure_tile (&band, x, true, &tile);
+      float sharpness;
+
+      sums[GST_CL_SUM_EXCESS] += rate_ripple (&tile.ripple, band.part, n_lanes,
+          band.n_cells, values->word_step, &sharpness);
+      sums[GST_CL_SUM_SHARPNESS] += i == 0 ? sharpness : 0.0f;
+    }
+  }
 
   UNROLL (i, GST_CL_N_SUMS)
     (*group)[i][get_local_id (0)] = sums[i];

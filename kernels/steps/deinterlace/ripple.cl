@@ -12,7 +12,7 @@
  *   drift      the part of the ripple that comes from a slow roll, in which the
  *              two neighbours lie off to opposite sides
  *
- * Each tile adds to two of its band's sums:
+ * A tile gets two ratings, which its band adds up:
  *
  *   excess     those three beyond the allowance, counted in allowances
  *   sharpness  the share of its allowance that the partner's ripple takes up */
@@ -75,8 +75,8 @@ filter_ripple (const lanes_t *own, const lanes_t *between)
 /* The smallest step of the stronger zigzag among five rows. One that stands
  * still is the film's, so the changes of the two rows between limit it. */
 INLINE lanes_t
-measure_zigzag (
-    const lanes_t *own, const lanes_t *between, const lanes_t *changes)
+measure_zigzag (int part, const lanes_t *own, const lanes_t *between,
+    const lanes_t *changes)
 {
   lanes_t upper = between[0], lower = between[1];
   lanes_t above = upper - own[0], below = lower - own[2];
@@ -85,12 +85,12 @@ measure_zigzag (
   lanes_t step = least (most (bright, dark), (changes[0] + changes[1]) << 1);
 
   return most (
-      step - ALL ((LEAST_ZIGZAG << get_part_bits (LUMA_PART)) >> 8), ALL (0));
+      step - ALL ((LEAST_ZIGZAG << get_part_bits (part)) >> 8), ALL (0));
 }
 
 /* The cell is the index-th of its column. */
 INLINE void
-add_ripple (const cell_t *cell, int index, ripple_t *ripple)
+add_ripple (const cell_t *cell, int part, int index, ripple_t *ripple)
 {
   const lanes_t *partner = cell->others[0], *other = cell->others[1];
   lanes_t changes[CELL_ROWS];
@@ -104,7 +104,7 @@ add_ripple (const cell_t *cell, int index, ripple_t *ripple)
       to_floats (filter_ripple (own, other + i)) };
     floats_t slope = to_floats (own[0] - own[2]);
     floats_t zigzag =
-        to_floats (measure_zigzag (own, partner + i, changes + i));
+        to_floats (measure_zigzag (part, own, partner + i, changes + i));
 
     UNROLL (side, 2) {
       ripple->squares[side] += ripples[side] * ripples[side];
@@ -120,7 +120,7 @@ add_ripple (const cell_t *cell, int index, ripple_t *ripple)
 /* The squared ripple of the lines that cross the whole tile. In a packed
  * format, a component has only every word_step-th lane. */
 INLINE float
-measure_lines (const ripple_t *ripple, int n_lanes, int word_step)
+measure_lines (const ripple_t *ripple, int n_lanes, int n_cells, int word_step)
 {
   int n_sums = word_step == 2 || word_step == 4 ? word_step : 1;
   float4 squares = 0.0f;
@@ -135,7 +135,7 @@ measure_lines (const ripple_t *ripple, int n_lanes, int word_step)
     }
   }
   return divide (
-      add_four (squares) * (CELLS * n_sums * n_sums), 4.0f * n_lanes);
+      add_four (squares) * (n_cells * n_sums * n_sums), 4.0f * n_lanes);
 }
 
 /* Returns the drift as squared ripple. In a film that moves up or down, the
@@ -151,10 +151,12 @@ measure_drift (const ripple_t *ripple, float slopes)
   return offset * divide (offset, slopes + 1.0f);
 }
 
-INLINE void
-rate_ripple (const ripple_t *ripple, int n_lanes, int word_step, float *sums)
+/* Returns the excess. */
+INLINE float
+rate_ripple (const ripple_t *ripple, int part, int n_lanes, int n_cells,
+    int word_step, float *sharpness)
 {
-  float code = (1 << get_part_bits (LUMA_PART)) / 256.0f;
+  float code = (1 << get_part_bits (part)) / 256.0f;
   float slopes = add_lanes (ripple->slopes);
   float allowance = SLOPE_ALLOWANCE * slopes +
       BASE_ALLOWANCE * CELL_RIPPLES * code * code * n_lanes;
@@ -165,10 +167,9 @@ rate_ripple (const ripple_t *ripple, int n_lanes, int word_step, float *sums)
       ZIGZAG_WEIGHT * 8 * 8 * add_lanes (ripple->zigzags);
   float of_film = EXCESS_DISCOUNT * other +
       greater (SHARED_WEIGHT * add_lanes (ripple->shared),
-          LINES_WEIGHT * measure_lines (ripple, n_lanes, word_step));
+          LINES_WEIGHT * measure_lines (ripple, n_lanes, n_cells, word_step));
 
-  sums[GST_CL_SUM_EXCESS] +=
-      greater ((of_video - of_film) * scale - 1.0f, 0.0f);
-  sums[GST_CL_SUM_SHARPNESS] +=
+  *sharpness =
       limit ((partner - SHARPNESS_DISCOUNT * other) * scale, 0.0f, 1.0f);
+  return greater ((of_video - of_film) * scale - 1.0f, 0.0f);
 }
