@@ -214,9 +214,7 @@ GST_START_TEST (test_rolling_credits_over_a_pan_are_not_woven)
   guint step = truth->len / outputs->len;
 
   assert_within (truth->pdata[22], outputs->pdata[22 / step], 0, "film");
-  /* A roll of one row makes no comb, and takes up to two pictures to find. */
-  for (guint n = (ABS (cases[__i__].speed) > 1 ? 24 : 28) / step;
-       n < outputs->len; n++)
+  for (guint n = 24 / step; n < outputs->len; n++)
     assert_within (bwdif->pdata[n], outputs->pdata[n], 0, "credits");
 }
 GST_END_TEST;

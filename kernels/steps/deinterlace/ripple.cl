@@ -4,17 +4,18 @@
  *
  * Ripple is how much five rows alternate, once a picture's second field is
  * woven with its partner, which came before it, or with its other neighbour. A
- * film may have some: the allowance. Two more signs of video count with the
+ * film may have some: the allowance. Three more signs of video count with the
  * partner's:
  *
  *   zigzag     four rows that go up and down by turns, as an edge or a single
  *              line never does
  *   drift      the part of the ripple that comes from a slow roll, in which the
  *              two neighbours lie off to opposite sides
+ *   doubling   rows that are copies, as in a roll of one row a field
  *
  * A tile gets two ratings, which its band adds up:
  *
- *   excess     those three beyond the allowance, counted in allowances
+ *   excess     those four beyond the allowance, counted in allowances
  *   sharpness  the share of its allowance that the partner's ripple takes up */
 
 #include "steps/deinterlace/cells.cl"
@@ -24,10 +25,15 @@
 #define BASE_ALLOWANCE 18.0f
 #define SLOPE_ALLOWANCE 0.01f
 
-/* A zigzag counts from so many 8-bit codes, which noise does not reach. */
+/* A zigzag and a doubled edge count from so many 8-bit codes, which noise does
+ * not reach. */
 #define LEAST_ZIGZAG 12
+#define LEAST_EDGE 16
+
+/* What the other signs of video weigh against ripple. */
 #define ZIGZAG_WEIGHT 3.0f
 #define DRIFT_WEIGHT 2.5f
+#define DOUBLING_WEIGHT 5.0f
 
 /* Ripple belongs to the film if the weaves with both neighbours share it, or if
  * it is in long lines, as of a blind. Motion hides some of each, so they count
@@ -47,10 +53,11 @@
  * for the partner, and for the other neighbour. */
 typedef struct {
   floats_t squares[2];
-  floats_t offsets[2];                   /* ripple times slope */
-  floats_t shared;                       /* the product of the two ripples */
-  floats_t slopes;                       /* squared */
-  floats_t zigzags;                      /* with the partner, squared */
+  floats_t offsets[2]; /* ripple times slope */
+  floats_t shared;     /* the product of the two ripples */
+  floats_t slopes;     /* squared */
+  floats_t zigzags;    /* with the partner, squared */
+  lanes_t doubling;    /* of the rows above, less that of those below */
   lanes_t row_sums[CELLS][CELL_RIPPLES]; /* of the ripple with the partner */
 } ripple_t;
 
@@ -60,9 +67,16 @@ init_ripple (ripple_t *ripple)
   UNROLL (side, 2)
     ripple->squares[side] = ripple->offsets[side] = 0.0f;
   ripple->shared = ripple->slopes = ripple->zigzags = 0.0f;
+  ripple->doubling = ALL (0);
   UNROLL (i, CELLS)
     UNROLL (j, CELL_RIPPLES)
       ripple->row_sums[i][j] = ALL (0);
+}
+
+INLINE lanes_t
+scale_codes (int part, int codes_of_8_bits)
+{
+  return ALL ((codes_of_8_bits << get_part_bits (part)) >> 8);
 }
 
 /* Takes three own rows, and the two between them. */
@@ -84,8 +98,20 @@ measure_zigzag (int part, const lanes_t *own, const lanes_t *between,
   lanes_t dark = least (own[1] - most (upper, lower), -least (above, below));
   lanes_t step = least (most (bright, dark), (changes[0] + changes[1]) << 1);
 
+  return most (step - scale_codes (part, LEAST_ZIGZAG), ALL (0));
+}
+
+/* How surely the row between two own rows is a copy: of the near one in the
+ * partner, and of the far one in the other neighbour. */
+INLINE lanes_t
+measure_doubling (
+    int part, lanes_t near, lanes_t far, lanes_t partner, lanes_t other)
+{
+  lanes_t errors =
+      (size_of (partner - near) << 3) + (size_of (other - far) << 1);
+
   return most (
-      step - ALL ((LEAST_ZIGZAG << get_part_bits (part)) >> 8), ALL (0));
+      size_of (near - far) - scale_codes (part, LEAST_EDGE) - errors, ALL (0));
 }
 
 /* The cell is the index-th of its column. */
@@ -113,6 +139,9 @@ add_ripple (const cell_t *cell, int part, int index, ripple_t *ripple)
     ripple->shared += ripples[0] * ripples[1];
     ripple->slopes += slope * slope;
     ripple->zigzags += zigzag * zigzag;
+    ripple->doubling +=
+        measure_doubling (part, own[0], own[1], partner[i], other[i]) -
+        measure_doubling (part, own[1], own[0], partner[i], other[i]);
     ripple->row_sums[index][i] += with_partner;
   }
 }
@@ -163,8 +192,12 @@ rate_ripple (const ripple_t *ripple, int part, int n_lanes, int n_cells,
   float scale = divide (1.0f, 8 * 8 * allowance);
   float partner = add_lanes (ripple->squares[0]);
   float other = add_lanes (ripple->squares[1]);
+  float doubling = add_lanes (to_floats (ripple->doubling));
   float of_video = partner + DRIFT_WEIGHT * measure_drift (ripple, slopes) +
-      ZIGZAG_WEIGHT * 8 * 8 * add_lanes (ripple->zigzags);
+      8 * 8 *
+          (ZIGZAG_WEIGHT * add_lanes (ripple->zigzags) +
+              DOUBLING_WEIGHT * doubling *
+                  divide (doubling, (float) CELL_RIPPLES * n_lanes));
   float of_film = EXCESS_DISCOUNT * other +
       greater (SHARED_WEIGHT * add_lanes (ripple->shared),
           LINES_WEIGHT * measure_lines (ripple, n_lanes, n_cells, word_step));
