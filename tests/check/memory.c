@@ -15,15 +15,17 @@ static void
 assert_path (GstElement *filter, guint n_frames, gboolean is_foreign)
 {
   gboolean is_shared = driver_has_transfer ("share");
+  /* Another branch of a tee may still be running. */
+  guint n_host_buffers = g_atomic_int_get (&driver.n_host_buffers);
+  guint n_writes = g_atomic_int_get (&driver.n_writes);
 
   fail_unless_equals_uint64 (get_stat (filter, "uploads"), n_frames);
   fail_unless_equals_uint64 (get_stat (filter, "downloads"), n_frames);
   fail_unless_equals_uint64 (
       get_stat (filter, "staged"), is_foreign && !is_shared ? n_frames : 0);
-  fail_unless (is_shared ? driver.n_host_buffers >= (gint) n_frames
-                         : driver.n_host_buffers == 0);
-  fail_unless (driver_has_transfer ("copy") ? driver.n_writes >= (gint) n_frames
-                                            : driver.n_writes == 0);
+  fail_unless (is_shared ? n_host_buffers >= n_frames : n_host_buffers == 0);
+  fail_unless (
+      driver_has_transfer ("copy") ? n_writes >= n_frames : n_writes == 0);
 }
 
 static GstQuery *
