@@ -219,9 +219,9 @@ GST_START_TEST (test_rolling_credits_over_a_pan_are_not_woven)
 }
 GST_END_TEST;
 
-/* Three small letters are too few to outvote their band. They come and go at
- * each field of 2:2 and of 3:2, and last in chroma alone, whose rows are twice
- * as high. */
+/* Three small letters are too few to outvote their band. The cases make them
+ * come and go at each field of 2:2 and of 3:2. The last two draw them in chroma
+ * alone, and twice as high. */
 GST_START_TEST (test_a_small_graphic_is_not_woven_as_it_comes_or_goes)
 {
   const gint c = __i__ < 7 ? 0 : 2;

@@ -115,7 +115,8 @@ measure_bands (const image_t *own, const image_t *previous, const image_t *next,
     rate_teeth (&tile.mismatch, LUMA_PART, n_lanes, LUMA_NOISE, sums);
   }
 
-  /* A coloured graphic may be as bright as the film under it. */
+  /* Chroma's teeth count too, as a coloured graphic may be as bright as the
+   * film under it. */
   LOOP (i, is_film_likely (values, state) ? n_components - 1 : 0) {
     init_band (values, 1 + i, values->parity, previous, own, next, &band);
     for (int x = first; x < band.width; x += step)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The search for film cuts each plane of a band into tiles, and
- * reads a tile in cells: some rows of as many words as a vector has lanes. */
+/* The search for film cuts each plane of a band into tiles, and reads a tile
+ * in cells: some rows of as many words as a vector has lanes. */
 
 #define TILE_WORDS GST_CL_BAND_ROWS
 #define MAX_LANES TILE_WORDS

@@ -61,7 +61,7 @@ typedef struct {
   float changes[GST_CL_RECENT_FIELDS];  /* the latest first */
   int cadence;                          /* the one with the highest score */
   int number;      /* of the latest field that made a frame */
-  int was_checked; /* that field's chroma and ripple, for the cadence */
+  int was_checked; /* that field was measured for its best cadence */
   int is_likely;   /* a cadence scores enough for bands to be checked */
 } GstClFilmState;
 

@@ -174,8 +174,8 @@ rate_repeat (const evidence_t *evidence, const float *recent, float *exactness)
           lesser (compare_change (evidence, high, 0.4f), 0.0f));
 }
 
-/* A packed format shows one ripple in more tiles: up to three times as many, as
- * one of four components is alpha or padding. */
+/* Tiles count words, so in a packed format a graphic covers more tiles, and the
+ * limit rises with the words of a pixel. */
 INLINE float
 find_max_excess (const step_values_t *values, float sharpness)
 {
@@ -243,7 +243,8 @@ choose_partners (const step_values_t *values, global GstClBand *bands,
     score = greater (scores[i], score);
   }
 
-  /* Chroma and ripple were measured for the last field's cadence, if at all. */
+  /* bands.cl measures chroma and ripple only for a cadence that was already
+   * likely at the field before. No other cadence may be woven yet. */
   bool is_checked = best == checked_cadence;
   float max_excess = find_max_excess (values, evidence.sharpness);
 

@@ -57,7 +57,7 @@ typedef struct {
   floats_t shared;     /* the product of the two ripples */
   floats_t slopes;     /* squared */
   floats_t zigzags;    /* with the partner, squared */
-  lanes_t doubling;    /* of the rows above, less that of those below */
+  lanes_t doubling; /* copies of the row above, less those of the one below */
   lanes_t row_sums[CELLS][CELL_RIPPLES]; /* of the ripple with the partner */
 } ripple_t;
 
@@ -180,7 +180,7 @@ measure_drift (const ripple_t *ripple, float slopes)
   return offset * divide (offset, slopes + 1.0f);
 }
 
-/* Returns the excess. */
+/* Returns the tile's excess, and sets its sharpness. */
 INLINE float
 rate_ripple (const ripple_t *ripple, int part, int n_lanes, int n_cells,
     int word_step, float *sharpness)
