@@ -94,11 +94,13 @@ steps = [
   'light',
   'look',
   'measure',
+  'motion',
   'overlay',
   'pixelate',
   'regions',
   'sharpen',
   'userkernel',
+  'warp',
 ]
 
 subdir('kernels')

@@ -14,6 +14,7 @@ plugin_init (GstPlugin *plugin)
       GST_ELEMENT_REGISTER (clkernel, plugin) &&
       GST_ELEMENT_REGISTER (clconvertscale, plugin) &&
       GST_ELEMENT_REGISTER (cldeinterlace, plugin) &&
+      GST_ELEMENT_REGISTER (clwarp, plugin) &&
       GST_ELEMENT_REGISTER (clcombiner, plugin) &&
       GST_ELEMENT_REGISTER (clupload, plugin) &&
       GST_ELEMENT_REGISTER (cldownload, plugin);

@@ -57,12 +57,20 @@ kernel_files = [
   'steps/measure/results.h',
   'steps/measure/totals.cl',
   'steps/measure/zones.cl',
+  'steps/motion/blocks.h',
+  'steps/motion/levels.cl',
   'steps/overlay/sprite.cl',
   'steps/regions/bitmask.cl',
   'steps/regions/feather.cl',
   'steps/regions/mask.cl',
   'steps/regions/secondmask.cl',
   'steps/userkernel/secondlight.cl',
+  'steps/warp/cells.cl',
+  'steps/warp/cells.h',
+  'steps/warp/general.cl',
+  'steps/warp/map.cl',
+  'steps/warp/plain.cl',
+  'steps/warp/taps.cl',
 ]
 foreach step : steps
   kernel_files += 'steps/@0@.cl'.format(step)

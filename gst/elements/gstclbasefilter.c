@@ -1,38 +1,21 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gstclbasefilter.h"
+/* The base class's object, states, events and queries. */
 
-#include "engine/gstclrepacker.h"
+#include "gstclbaseprivate.h"
+
 #include "runner/gstclcontext.h"
-#include "video/gstclmetas.h"
-#include "video/gstclorigin.h"
-
-typedef struct {
-  GstClRunner runner;
-
-  GstClEditor editor;
-  gboolean is_started; /* under the object lock */
-
-  GstPadEventFunction receive_event; /* the parent's */
-
-  /* The streaming thread's own, from start to stop. */
-  GstClSettings settings;
-  GstClPort in, out;
-  const GstClRequest *request; /* these two are for transform() */
-  GstClJob *job;
-  GstCaps *refused; /* the last input caps if they were refused, or NULL */
-  gboolean has_dropped;
-  gboolean has_offered_video_meta, may_push_video_meta, may_push_crop_meta;
-} GstClBaseFilterPrivate;
-
-typedef GstClBaseFilterPrivate Private;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
     GstClBaseFilter, gst_cl_base_filter, GST_TYPE_BASE_TRANSFORM)
 
-#define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_cl_base_filter_parent_class)
+GstBaseTransformClass *
+gst_cl_base_filter_get_parent_class (void)
+{
+  return gst_cl_base_filter_parent_class;
+}
 
-static Private *
-get_private (gpointer filter)
+Private *
+gst_cl_base_filter_get_private (gpointer filter)
 {
   return gst_cl_base_filter_get_instance_private (filter);
 }
@@ -43,6 +26,12 @@ GstClEditor *
 gst_cl_base_filter_get_editor (gpointer filter)
 {
   return &get_private (filter)->editor;
+}
+
+GstClTexts *
+gst_cl_base_filter_get_texts (gpointer filter)
+{
+  return &get_private (filter)->texts;
 }
 
 /* GObject calls this once for all the properties of a g_object_set(). */
@@ -59,15 +48,6 @@ const GstClSettings *
 gst_cl_base_filter_get_settings (gpointer filter)
 {
   return &get_private (filter)->settings;
-}
-
-static void
-complete_settings (gpointer filter)
-{
-  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (filter);
-
-  if (klass->complete_settings)
-    klass->complete_settings (filter, &get_private (filter)->settings);
 }
 
 void
@@ -103,6 +83,7 @@ set_started (GstElement *element, gboolean is_started)
 {
   GST_OBJECT_LOCK (element);
   get_private (element)->is_started = is_started;
+  get_private (element)->delay = 0;
   GST_OBJECT_UNLOCK (element);
 }
 
@@ -118,6 +99,7 @@ stop (GstElement *element)
   gst_cl_port_clear (&priv->in);
   gst_cl_port_clear (&priv->out);
   gst_clear_caps (&priv->refused);
+  gst_cl_texts_stop (&priv->texts);
   if (klass->stop)
     klass->stop (GST_CL_BASE_FILTER (element));
   gst_cl_editor_release (&priv->editor);
@@ -130,7 +112,8 @@ start (GstElement *element)
   Private *priv = get_private (element);
   g_autoptr (GError) error = NULL;
 
-  if (klass->start && !klass->start (GST_CL_BASE_FILTER (element), &error))
+  if (!gst_cl_texts_start (&priv->texts, &error) ||
+      (klass->start && !klass->start (GST_CL_BASE_FILTER (element), &error)))
     gst_cl_post_error (element, error);
   /* In READY the property may have changed, or the device failed. */
   if (error || !open_devices (element)) {
@@ -193,170 +176,41 @@ activate_source_pad (
           get_private (parent)->runner.queue, active);
 }
 
-/* Caps and pools */
+/* Events and queries, which keep their place among the frames in flight */
 
+/* A flush drops the events that a subclass holds back with its frames, but the
+ * sticky ones still apply. */
 static gboolean
-may_resize (gpointer filter)
+restore_event (GstPad *pad, GstEvent **event, gpointer source_pad)
 {
-  const GstClStep *const *steps = GST_CL_BASE_FILTER_GET_CLASS (filter)->steps;
-
-  for (; steps && *steps; steps++) {
-    if ((*steps)->get_size)
-      return TRUE;
-  }
-  return FALSE;
-}
-
-/* Whether the output's caps have the size that the steps make. */
-static gboolean
-has_wanted_size (gpointer filter)
-{
-  const Private *priv = get_private (filter);
-  gint width = priv->in.info.width, height = priv->in.info.height;
-
-  gst_cl_settings_get_size (&priv->settings, &width, &height);
-  return !may_resize (filter) ||
-      (width == priv->out.info.width && height == priv->out.info.height);
-}
-
-static GstCaps *
-transform_caps (GstBaseTransform *trans, GstPadDirection direction,
-    GstCaps *caps, GstCaps *filter)
-{
-  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (trans);
-  GstClPlaces places = direction == GST_PAD_SINK ? klass->output : klass->input;
-  g_autoptr (GPtrArray) devices =
-      gst_cl_runner_ref_devices (&get_private (trans)->runner);
-  g_autoptr (GstCaps) allowed = gst_pad_get_pad_template_caps (trans->sinkpad);
-  g_autoptr (GstCaps) frames =
-      gst_caps_intersect_full (caps, allowed, GST_CAPS_INTERSECT_FIRST);
-
-  /* A pool is on one device, so the frames of several meet on the host. */
-  if (direction == GST_PAD_SINK && devices && devices->len > 1)
-    places &= GST_CL_IN_SYSTEM_MEMORY;
-  if (may_resize (trans)) {
-    frames = gst_caps_make_writable (frames);
-    gst_caps_set_simple (frames, "width", GST_TYPE_INT_RANGE, 1,
-        GST_CL_MAX_SIZE, "height", GST_TYPE_INT_RANGE, 1, GST_CL_MAX_SIZE,
-        NULL);
-  }
-  return gst_cl_caps_filter (gst_cl_caps_move (frames, places), filter);
-}
-
-static gboolean
-check_input (gpointer filter, GstCaps *caps, GError **error)
-{
-  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (filter);
-
-  return gst_cl_caps_check_size (caps, error) &&
-      (!klass->check_input || klass->check_input (filter, caps, error));
-}
-
-/* Input that fails for a known cause is let in, since only its caps event can
- * be refused with an error that says so. */
-static gboolean
-accept_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps)
-{
-  return PARENT_CLASS->accept_caps (trans, direction, caps) ||
-      (direction == GST_PAD_SINK && !check_input (trans, caps, NULL));
-}
-
-static GstCaps *
-fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
-    GstCaps *choices)
-{
-  g_autoptr (GstCaps) frames = gst_caps_copy (caps);
-  gint width, height;
-
-  if (gst_structure_get (gst_caps_get_structure (caps, 0), "width", G_TYPE_INT,
-          &width, "height", G_TYPE_INT, &height, NULL)) {
-    gst_cl_settings_get_size (&get_private (trans)->settings, &width, &height);
-    gst_caps_set_simple (
-        frames, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
-  }
-  return gst_caps_fixate (gst_cl_caps_choose_place (
-      trans->srcpad, caps, frames, choices, GST_TYPE_CL_BASE_FILTER));
-}
-
-static gboolean
-changes_memory (const Private *priv)
-{
-  return priv->in.is_on_device != priv->out.is_on_device;
-}
-
-static gboolean
-set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
-{
-  Private *priv = get_private (trans);
-
-  GST_CL_LOG (trans, "negotiated %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT,
-      incaps, outcaps);
-  if (!gst_cl_runner_set_port (&priv->runner, &priv->in, incaps) ||
-      !gst_cl_runner_set_port (&priv->runner, &priv->out, outcaps) ||
-      !has_wanted_size (trans))
-    return FALSE;
-  complete_settings (trans);
-  gst_base_transform_set_passthrough (trans,
-      !gst_cl_settings_get_steps (&priv->settings) && !changes_memory (priv));
+  if (GST_EVENT_TYPE (*event) > GST_EVENT_SEGMENT)
+    gst_pad_store_sticky_event (source_pad, *event);
   return TRUE;
 }
 
-static void
-note_downstream_metas (Private *priv, GstQuery *query)
+void
+gst_cl_base_filter_restore_events (gpointer filter)
 {
-  priv->may_push_video_meta =
-      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  priv->may_push_crop_meta = gst_query_find_allocation_meta (
-      query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+  GstBaseTransform *trans = filter;
+
+  gst_pad_sticky_events_foreach (trans->sinkpad, restore_event, trans->srcpad);
 }
 
-static gboolean
-propose_allocation (
-    GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
+gboolean
+gst_cl_event_is_break (GstEvent *event)
 {
-  Private *priv = get_private (trans);
-
-  if (decide_query) {
-    priv->has_offered_video_meta = TRUE;
-    return gst_cl_runner_propose_allocation (
-        &priv->runner, query, decide_query);
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_STREAM_START:
+    case GST_EVENT_CAPS:
+    case GST_EVENT_SEGMENT:
+    case GST_EVENT_GAP:
+    case GST_EVENT_SEGMENT_DONE:
+    case GST_EVENT_STREAM_GROUP_DONE:
+    case GST_EVENT_EOS:
+      return TRUE;
+    default:
+      return gst_video_event_parse_still_frame (event, NULL);
   }
-
-  /* In passthrough, downstream answers. */
-  if (!gst_cl_output_queue_drain (priv->runner.queue))
-    return FALSE;
-
-  gboolean is_answered = gst_pad_peer_query (trans->srcpad, query);
-
-  note_downstream_metas (priv, query);
-  return is_answered;
-}
-
-static gboolean
-decide_allocation (GstBaseTransform *trans, GstQuery *query)
-{
-  Private *priv = get_private (trans);
-
-  note_downstream_metas (priv, query);
-  return gst_cl_runner_decide_allocation (&priv->runner, query);
-}
-
-/* Events and queries, which keep their place among the frames in flight */
-
-static gboolean
-check_caps_event (GstBaseTransform *trans, GstEvent *event)
-{
-  Private *priv = get_private (trans);
-  g_autoptr (GError) error = NULL;
-  GstCaps *caps;
-
-  gst_event_parse_caps (event, &caps);
-  /* Caps are sticky, so those that are refused come again and again. */
-  if (!check_input (trans, caps, &error) &&
-      !(priv->refused && gst_caps_is_equal (caps, priv->refused)))
-    gst_cl_post_error (GST_ELEMENT (trans), error);
-  gst_caps_replace (&priv->refused, error ? caps : NULL);
-  return error == NULL;
 }
 
 static gboolean
@@ -367,7 +221,8 @@ handle_sink_event (GstBaseTransform *trans, GstEvent *event)
 
   /* Upstream sends a sticky event again after the flush that interrupts it. */
   if (!gst_cl_runner_note_event (&priv->runner, event) ||
-      (type == GST_EVENT_CAPS && !check_caps_event (trans, event))) {
+      (type == GST_EVENT_CAPS &&
+          !gst_cl_base_filter_check_caps_event (trans, event))) {
     gst_event_unref (event);
     return FALSE;
   }
@@ -393,8 +248,8 @@ leads_to_flush (GstPad *pad, gpointer unused)
   return is_flushed || gst_pad_forward (peer, leads_to_flush, NULL);
 }
 
-static gboolean
-is_flushing (GstBaseTransform *trans)
+gboolean
+gst_cl_base_filter_is_flushing (GstBaseTransform *trans)
 {
   return gst_cl_output_queue_is_flushing (get_private (trans)->runner.queue) ||
       leads_to_flush (trans->srcpad, NULL);
@@ -410,7 +265,7 @@ receive_event (GstPad *pad, GstObject *parent, GstEvent *event)
 
   if (priv->receive_event (pad, parent, event))
     return GST_FLOW_OK;
-  if (is_flushing (GST_BASE_TRANSFORM (parent)))
+  if (gst_cl_base_filter_is_flushing (GST_BASE_TRANSFORM (parent)))
     return GST_FLOW_FLUSHING;
   return is_caps ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR;
 }
@@ -451,32 +306,34 @@ must_follow_frames (GstBaseTransform *trans, GstQuery *query)
   return GST_QUERY_IS_SERIALIZED (query);
 }
 
-/* After an empty answer, an element such as videoconvert gives up, and sends no
- * caps event to refuse. So input that fails for a known cause is let in. An
- * answer must be within the template, so other input gets a warning. */
-static void
-amend_empty_caps (GstBaseTransform *trans, GstQuery *query)
+void
+gst_cl_base_filter_set_delay (gpointer filter, guint n_frames, guint n_buffers)
 {
-  g_autoptr (GError) error = NULL;
-  GstCaps *wanted, *result;
+  Private *priv = get_private (filter);
+  const GstVideoInfo *info = &priv->in.info;
+  GstClockTime delay = info->fps_n > 0
+      ? gst_util_uint64_scale_int_ceil (
+            n_frames * GST_SECOND, info->fps_d, info->fps_n)
+      : n_frames * GST_CL_USUAL_DURATION;
 
-  gst_query_parse_caps (query, &wanted);
-  gst_query_parse_caps_result (query, &result);
-  if (!wanted || !gst_caps_is_empty (result))
+  priv->n_held = n_buffers;
+  if (delay == priv->delay)
     return;
+  GST_OBJECT_LOCK (filter);
+  priv->delay = delay;
+  GST_OBJECT_UNLOCK (filter);
+  gst_element_post_message (filter, gst_message_new_latency (filter));
+}
 
-  g_autoptr (GstCaps) allowed = gst_pad_get_pad_template_caps (trans->sinkpad);
+static void
+add_latency (GstBaseTransform *trans, GstQuery *query)
+{
+  Private *priv = get_private (trans);
 
-  if (check_input (trans, wanted, &error))
-    return;
-  if (gst_caps_can_intersect (wanted, allowed)) {
-    g_autoptr (GstCaps) let_in =
-        gst_caps_intersect_full (wanted, allowed, GST_CAPS_INTERSECT_FIRST);
-
-    gst_query_set_caps_result (query, let_in);
-  } else {
-    GST_ELEMENT_WARNING (trans, STREAM, FORMAT, ("%s", error->message), (NULL));
-  }
+  GST_OBJECT_LOCK (trans);
+  GstClockTime delay = priv->delay;
+  GST_OBJECT_UNLOCK (trans);
+  gst_cl_stats_add_latency (&priv->runner.stats, query, delay);
 }
 
 static gboolean
@@ -503,258 +360,10 @@ answer_query (
   if (!PARENT_CLASS->query (trans, direction, query))
     return FALSE;
   if (direction == GST_PAD_SINK && type == GST_QUERY_CAPS)
-    amend_empty_caps (trans, query);
+    gst_cl_base_filter_amend_empty_caps (trans, query);
   if (direction == GST_PAD_SRC && type == GST_QUERY_LATENCY)
-    gst_cl_stats_add_latency (&priv->runner.stats, query);
+    add_latency (trans, query);
   return TRUE;
-}
-
-/* Frames */
-
-/* The parent would negotiate here, before the frame has its settings. */
-static GstFlowReturn
-submit_input_buffer (
-    GstBaseTransform *trans, gboolean is_discont, GstBuffer *input)
-{
-  trans->queued_buf = input;
-  return GST_FLOW_OK;
-}
-
-static void
-before_transform (GstBaseTransform *trans, GstBuffer *input)
-{
-  GstClockTime time = trans->segment.format == GST_FORMAT_TIME
-      ? gst_segment_to_stream_time (
-            &trans->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (input))
-      : GST_CLOCK_TIME_NONE;
-
-  gst_cl_editor_sync_values (&get_private (trans)->editor, time);
-}
-
-static GstFlowReturn
-bypass (GstBaseTransform *trans, GstBuffer *input)
-{
-  Private *priv = get_private (trans);
-  g_autoptr (GError) error = NULL;
-
-  if (gst_base_transform_is_passthrough (trans))
-    gst_cl_stats_note_bypassed (&priv->runner.stats);
-  if (priv->has_dropped) {
-    input = gst_buffer_make_writable (input);
-    GST_BUFFER_FLAG_SET (input, GST_BUFFER_FLAG_DISCONT);
-    priv->has_dropped = FALSE;
-  }
-  /* Upstream pads or crops its frames as it was offered to, even after a switch
-   * to passthrough. */
-  if (priv->has_offered_video_meta &&
-      (!priv->may_push_video_meta ||
-          (!priv->may_push_crop_meta &&
-              gst_cl_get_outer_crop (input, &priv->in.info))))
-    input = priv->in.repacker
-        ? gst_cl_repacker_ensure_default_layout (
-              priv->in.repacker, input, &error)
-        : gst_cl_frame_ensure_default_layout (&priv->in.info, input, &error);
-  return input ? gst_cl_output_queue_bypass (priv->runner.queue, input)
-               : gst_cl_output_queue_fail (priv->runner.queue, error);
-}
-
-static GstFlowReturn
-prepare_output_buffer (
-    GstBaseTransform *trans, GstBuffer *input, GstBuffer **output)
-{
-  Private *priv = get_private (trans);
-  g_autoptr (GstBufferPool) pool = gst_base_transform_get_buffer_pool (trans);
-  GstFlowReturn result = gst_buffer_pool_is_active (pool) ||
-          gst_buffer_pool_set_active (pool, TRUE)
-      ? gst_buffer_pool_acquire_buffer (pool, output, NULL)
-      : GST_FLOW_ERROR;
-
-  if (result != GST_FLOW_ERROR)
-    return result;
-
-  g_autoptr (GError) error =
-      g_error_new (GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-          "Could not allocate an output frame of %" G_GSIZE_FORMAT " bytes",
-          priv->out.info.size);
-
-  return gst_cl_output_queue_fail (priv->runner.queue, error);
-}
-
-/* Gives the job's output its times and metas. The pixels come later. */
-static GstFlowReturn
-transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
-{
-  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (trans);
-  Private *priv = get_private (trans);
-  const GstClGeometry *geometry =
-      &gst_cl_runner_get_plan (&priv->runner)->geometry;
-
-  gst_cl_metas_copy (outbuf, &priv->out.info, inbuf, &priv->in.info,
-      geometry->crop.w > 0 ? geometry : NULL);
-  GST_BUFFER_PTS (outbuf) = priv->request->pts;
-  GST_BUFFER_DURATION (outbuf) = priv->request->duration;
-  if (priv->has_dropped)
-    GST_BUFFER_FLAG_SET (outbuf, GST_BUFFER_FLAG_DISCONT);
-  priv->has_dropped = FALSE;
-  if (priv->job->dispatches->len > 0)
-    gst_buffer_unset_flags (outbuf, GST_BUFFER_FLAG_GAP);
-  if (klass->share_frames)
-    klass->share_frames (GST_CL_BASE_FILTER (trans), priv->job);
-  return GST_FLOW_OK;
-}
-
-static GstFlowReturn
-send_gap (GstBaseTransform *trans, const GstClRequest *request)
-{
-  Private *priv = get_private (trans);
-
-  priv->has_dropped = TRUE;
-  if (gst_cl_output_queue_drain (priv->runner.queue) &&
-      GST_CLOCK_TIME_IS_VALID (request->pts))
-    gst_pad_push_event (
-        trans->srcpad, gst_event_new_gap (request->pts, request->duration));
-
-  GstFlowReturn result = gst_cl_output_queue_get_result (priv->runner.queue);
-
-  return result == GST_FLOW_OK ? GST_BASE_TRANSFORM_FLOW_DROPPED : result;
-}
-
-GstFlowReturn
-gst_cl_base_filter_negotiate (GstElement *filter)
-{
-  GstBaseTransform *trans = GST_BASE_TRANSFORM (filter);
-
-  if (!gst_pad_has_current_caps (trans->sinkpad))
-    return GST_FLOW_NOT_NEGOTIATED;
-  gst_cl_base_filter_renew_settings (trans);
-  complete_settings (trans);
-  if (!has_wanted_size (trans))
-    gst_base_transform_reconfigure_src (trans);
-  if (!gst_pad_needs_reconfigure (trans->srcpad))
-    return GST_FLOW_OK;
-  if (gst_cl_output_queue_drain (get_private (trans)->runner.queue) &&
-      gst_base_transform_reconfigure (trans))
-    return GST_FLOW_OK;
-  return is_flushing (trans) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
-}
-
-/* Returns whether passthrough changed; the neighbours then choose new pools. */
-static gboolean
-update_passthrough (GstBaseTransform *trans)
-{
-  Private *priv = get_private (trans);
-  gboolean is_wanted = !changes_memory (priv) &&
-      gst_cl_runner_get_plan (&priv->runner)->passes->len == 0;
-
-  if (gst_base_transform_is_passthrough (trans) == is_wanted)
-    return FALSE;
-  GST_CL_LOG (trans, "%s passthrough",
-      is_wanted ? "no step is on: entering" : "leaving");
-  gst_base_transform_set_passthrough (trans, is_wanted);
-  gst_base_transform_reconfigure_src (trans);
-  gst_base_transform_reconfigure_sink (trans);
-  return TRUE;
-}
-
-static GstFlowReturn
-run_job (GstBaseTransform *trans, const GstClRequest *request)
-{
-  GstBaseTransformClass *klass = GST_BASE_TRANSFORM_GET_CLASS (trans);
-  Private *priv = get_private (trans);
-  g_autoptr (GstClJob) job = gst_cl_runner_fill_job (&priv->runner, request);
-  GstClFrame *input = gst_cl_job_get_input (job, 0);
-
-  if (job->dispatches->len == 0 && !changes_memory (priv)) {
-    GstBuffer *buffer = gst_cl_frame_steal_buffer (input);
-
-    /* Another input may be the same buffer, which would not be writable. */
-    g_clear_pointer (&job, gst_cl_job_release);
-    return bypass (trans, buffer);
-  }
-
-  priv->request = request;
-  priv->job = job;
-
-  GstClockTime wait_start = gst_util_get_timestamp ();
-  GstFlowReturn result =
-      klass->prepare_output_buffer (trans, input->buffer, &job->output.buffer);
-
-  /* The wait for an output buffer does not count as processing time. */
-  job->started += gst_util_get_timestamp () - wait_start;
-  if (result == GST_FLOW_OK)
-    result = klass->transform (trans, input->buffer, job->output.buffer);
-  return result == GST_FLOW_OK
-      ? gst_cl_runner_submit (&priv->runner, g_steal_pointer (&job))
-      : result;
-}
-
-static GstFlowReturn
-drop_late_frame (GstBaseTransform *trans, const GstClRequest *request)
-{
-  Private *priv = get_private (trans);
-  GstFlowReturn result = gst_cl_base_filter_negotiate (GST_ELEMENT (trans));
-
-  priv->has_dropped = TRUE;
-  if (result != GST_FLOW_OK)
-    return result;
-  gst_cl_runner_observe (&priv->runner, request);
-  return gst_cl_output_queue_get_result (priv->runner.queue);
-}
-
-/* The settings, the caps, the plan and the pool agree once the runner has
- * prepared, and none of them changes until the frame has been submitted. */
-static GstFlowReturn
-run_request (GstBaseTransform *trans, const GstClRequest *request)
-{
-  GstClBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (trans);
-  Private *priv = get_private (trans);
-  GstFlowReturn result;
-
-  if (gst_base_transform_is_qos_enabled (trans) &&
-      gst_cl_stats_drop_if_late (
-          &priv->runner.stats, request->pts, request->duration))
-    return drop_late_frame (trans, request);
-  do
-    result = gst_cl_runner_prepare (&priv->runner, request);
-  while (result == GST_FLOW_OK && update_passthrough (trans));
-  if (result < GST_FLOW_OK)
-    return result;
-
-  gst_cl_runner_observe (&priv->runner, request);
-  if (result == GST_CL_FLOW_DROP)
-    return send_gap (trans, request);
-  if (klass->inspect)
-    klass->inspect (
-        GST_CL_BASE_FILTER (trans), &priv->settings, request->inputs->buffer);
-  return run_job (trans, request);
-}
-
-GstFlowReturn
-gst_cl_base_filter_make_frame (gpointer filter, GstClInput *inputs, guint count,
-    GstClockTime pts, GstClockTime duration)
-{
-  Private *priv = get_private (filter);
-  const GstClRequest request = { &priv->settings, inputs, count, &priv->out,
-    pts, duration };
-
-  for (guint i = 0; i < count; i++)
-    inputs[i].port = &priv->in;
-
-  GstFlowReturn result = run_request (filter, &request);
-
-  for (guint i = 0; i < count; i++)
-    gst_clear_buffer (&inputs[i].buffer);
-  return result;
-}
-
-/* Never gives the parent a buffer: the output queue pushes them all. */
-static GstFlowReturn
-generate_output (GstBaseTransform *trans, GstBuffer **unused)
-{
-  GstClInput input = { .buffer = g_steal_pointer (&trans->queued_buf) };
-
-  return gst_cl_base_filter_make_frame (trans, &input, 1,
-      GST_BUFFER_PTS (input.buffer), GST_BUFFER_DURATION (input.buffer));
 }
 
 /* The object */
@@ -779,6 +388,7 @@ gst_cl_base_filter_finalize (GObject *object)
   Private *priv = get_private (object);
 
   gst_cl_runner_clear (&priv->runner);
+  gst_cl_texts_clear (&priv->texts);
   gst_cl_editor_clear (&priv->editor);
 
   G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
@@ -819,6 +429,7 @@ gst_cl_base_filter_constructed (GObject *object)
 
   gst_cl_editor_set_steps (
       &priv->editor, klass->steps ? klass->steps : no_steps);
+  gst_cl_texts_init (&priv->texts, &priv->editor);
   priv->runner.owner.category = klass->category;
   G_OBJECT_CLASS (PARENT_CLASS)->constructed (object);
 }
@@ -839,20 +450,11 @@ gst_cl_base_filter_class_init (GstClBaseFilterClass *klass)
   GST_ELEMENT_CLASS (klass)->change_state = change_state;
   trans_class->start = is_started;
   trans_class->stop = close_sink_pad;
-  trans_class->transform_caps = transform_caps;
-  trans_class->accept_caps = accept_caps;
-  trans_class->fixate_caps = fixate_caps;
-  trans_class->set_caps = set_caps;
-  trans_class->propose_allocation = propose_allocation;
-  trans_class->decide_allocation = decide_allocation;
   trans_class->sink_event = handle_sink_event;
   trans_class->src_event = handle_src_event;
   trans_class->query = answer_query;
-  trans_class->before_transform = before_transform;
-  trans_class->submit_input_buffer = submit_input_buffer;
-  trans_class->generate_output = generate_output;
-  trans_class->prepare_output_buffer = prepare_output_buffer;
-  trans_class->transform = transform;
+  gst_cl_base_filter_install_negotiation (trans_class);
+  gst_cl_base_filter_install_frames (trans_class);
 
   gst_type_mark_as_plugin_api (GST_TYPE_CL_BASE_FILTER, 0);
 }

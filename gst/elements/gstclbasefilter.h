@@ -8,7 +8,7 @@
 #include <gst/base/gstbasetransform.h>
 
 #include "gstclcaps.h"
-#include "gstcleditor.h"
+#include "gstcltexts.h"
 #include "runner/gstclrunner.h"
 
 #define GST_TYPE_CL_BASE_FILTER (gst_cl_base_filter_get_type ())
@@ -19,6 +19,7 @@ GST_ELEMENT_REGISTER_DECLARE (clfilter);
 GST_ELEMENT_REGISTER_DECLARE (clkernel);
 GST_ELEMENT_REGISTER_DECLARE (clconvertscale);
 GST_ELEMENT_REGISTER_DECLARE (cldeinterlace);
+GST_ELEMENT_REGISTER_DECLARE (clwarp);
 GST_ELEMENT_REGISTER_DECLARE (clcombiner);
 GST_ELEMENT_REGISTER_DECLARE (clupload);
 GST_ELEMENT_REGISTER_DECLARE (cldownload);
@@ -81,6 +82,7 @@ void gst_cl_base_filter_class_set_up (GstClBaseFilterClass *klass,
     GstClPlaces input, GstClPlaces output);
 
 GstClEditor *gst_cl_base_filter_get_editor (gpointer filter);
+GstClTexts *gst_cl_base_filter_get_texts (gpointer filter);
 
 /* The streaming thread's copy of the settings, which is all that caps, pixels
  * and metas follow. It is renewed for each frame, for new caps, and by
@@ -100,3 +102,22 @@ GstFlowReturn gst_cl_base_filter_negotiate (GstElement *filter);
  * generate_output to call this as often as it likes. */
 GstFlowReturn gst_cl_base_filter_make_frame (gpointer filter,
     GstClInput *inputs, guint count, GstClockTime pts, GstClockTime duration);
+
+/* The rest is for a subclass that holds frames back, from its streaming thread.
+ */
+
+/* Runs the steps that work ahead on a frame, and waits for their report. That
+ * is NULL if there is none, as while a build drops frames. */
+GstFlowReturn gst_cl_base_filter_look_ahead (
+    gpointer filter, GstClPicture *picture, GBytes **report);
+
+/* Adds so many frames to the latency, and so many buffers to the next pool that
+ * upstream is offered, since not every pool can grow. */
+void gst_cl_base_filter_set_delay (
+    gpointer filter, guint n_frames, guint n_buffers);
+
+/* Whether all frames that are held must go out before the event. */
+gboolean gst_cl_event_is_break (GstEvent *event);
+
+/* After a flush: gives the source pad the sticky events that were held. */
+void gst_cl_base_filter_restore_events (gpointer filter);

@@ -7,18 +7,7 @@
 #define TEXT GST_CL_MAX_NUMBERS
 #define MAKE_ID(step, number) (((step) + 1) * (TEXT + 1) + (number))
 #define NUMBER_OF(id) ((id) % (TEXT + 1))
-
-guint
-gst_cl_property_get_step (guint id)
-{
-  return id / (TEXT + 1) - 1;
-}
-
-gboolean
-gst_cl_property_is_text (guint id)
-{
-  return NUMBER_OF (id) == TEXT;
-}
+#define STEP_OF(id) ((id) / (TEXT + 1) - 1)
 
 static gdouble
 read_value (const GValue *value)
@@ -38,19 +27,22 @@ read_value (const GValue *value)
 }
 
 gboolean
-gst_cl_property_set_number (GObject *filter, guint id, const GValue *value)
+gst_cl_property_set (GObject *filter, guint id, const GValue *value)
 {
-  return gst_cl_editor_set_number (gst_cl_base_filter_get_editor (filter),
-      gst_cl_property_get_step (id), NUMBER_OF (id), read_value (value));
+  if (NUMBER_OF (id) != TEXT)
+    return gst_cl_editor_set_number (gst_cl_base_filter_get_editor (filter),
+        STEP_OF (id), NUMBER_OF (id), read_value (value));
+  gst_cl_texts_set (gst_cl_base_filter_get_texts (filter), STEP_OF (id),
+      g_value_get_string (value));
+  return FALSE;
 }
 
-void
-gst_cl_property_get_number (GObject *filter, guint id, GValue *value)
+static void
+get_number (GObject *filter, guint id, GValue *value)
 {
   GstClEditor *editor = gst_cl_base_filter_get_editor (filter);
-  gdouble number = gst_cl_editor_lock (editor)
-                       ->of[gst_cl_property_get_step (id)]
-                       .numbers[NUMBER_OF (id)];
+  gdouble number =
+      gst_cl_editor_lock (editor)->of[STEP_OF (id)].numbers[NUMBER_OF (id)];
 
   gst_cl_editor_unlock (editor);
   if (G_VALUE_HOLDS_DOUBLE (value))
@@ -65,16 +57,34 @@ gst_cl_property_get_number (GObject *filter, guint id, GValue *value)
     g_value_set_enum (value, (gint) number);
 }
 
+void
+gst_cl_property_get (GObject *filter, guint id, GValue *value)
+{
+  if (NUMBER_OF (id) == TEXT)
+    g_value_take_string (value,
+        gst_cl_texts_dup (gst_cl_base_filter_get_texts (filter), STEP_OF (id)));
+  else
+    get_number (filter, id, value);
+}
+
+static gboolean
+check_value (GstClBaseFilter *filter, const GParamSpec *pspec,
+    const GValue *value, GError **error)
+{
+  return gst_cl_texts_check (gst_cl_base_filter_get_texts (filter),
+      STEP_OF (pspec->param_id), g_value_get_string (value), error);
+}
+
 static void
 set_property (GObject *filter, guint id, const GValue *value, GParamSpec *pspec)
 {
-  gst_cl_property_set_number (filter, id, value);
+  gst_cl_property_set (filter, id, value);
 }
 
 static void
 get_property (GObject *filter, guint id, GValue *value, GParamSpec *pspec)
 {
-  gst_cl_property_get_number (filter, id, value);
+  gst_cl_property_get (filter, id, value);
 }
 
 static GParamSpec *
@@ -111,6 +121,7 @@ gst_cl_properties_install (GObjectClass *klass, const GstClStep *const *steps)
 
   klass->set_property = set_property;
   klass->get_property = get_property;
+  GST_CL_BASE_FILTER_CLASS (klass)->check_value = check_value;
   for (guint step = 0; steps[step]; step++) {
     const GstClProperty *properties = steps[step]->properties;
     const GstClTextProperty *text = &steps[step]->text;

@@ -7,14 +7,10 @@
 
 /* The steps' properties get ids above GST_CL_MAX_NUMBERS, which leaves the ids
  * up to that for the element's own. Sets a set_property and a get_property
- * that serve numbers; a class with other properties then replaces them. */
+ * that serve those; a class with other properties then replaces them. */
 void gst_cl_properties_install (
     GObjectClass *klass, const GstClStep *const *steps);
 
-guint gst_cl_property_get_step (guint id);
-gboolean gst_cl_property_is_text (guint id);
-
-/* Returns whether the value is new. */
-gboolean gst_cl_property_set_number (
-    GObject *filter, guint id, const GValue *value);
-void gst_cl_property_get_number (GObject *filter, guint id, GValue *value);
+/* Returns whether a number has changed. */
+gboolean gst_cl_property_set (GObject *filter, guint id, const GValue *value);
+void gst_cl_property_get (GObject *filter, guint id, GValue *value);

@@ -295,20 +295,21 @@ static gboolean
 download_report (GstClJob *job)
 {
   cl_int status = CL_OUT_OF_HOST_MEMORY;
+  gsize size = job->report_resource->size;
   cl_event event = NULL;
 
-  if (!job->report_memory) {
+  if (!job->report_memory || job->report_memory->size < size) {
     g_autoptr (GstAllocator) allocator = gst_cl_allocator_new (job->device);
 
-    job->report_memory =
-        gst_allocator_alloc (allocator, sizeof (job->report), NULL);
+    gst_cl_job_free_report (job);
+    job->report_memory = gst_allocator_alloc (allocator, size, NULL);
     if (job->report_memory)
       gst_memory_map (job->report_memory, &job->report_map, GST_MAP_READWRITE);
   }
   if (job->report_memory)
     status = clEnqueueReadBuffer (job->commands.handle,
-        job->report_resource->planes.buffers[0], CL_FALSE, 0,
-        sizeof (job->report), job->report_map.data, 0, NULL, &event);
+        job->report_resource->planes.buffers[0], CL_FALSE, 0, size,
+        job->report_map.data, 0, NULL, &event);
   return gst_cl_commands_record (
       &job->commands, status, &event, "download measurements", &job->error);
 }
@@ -353,7 +354,8 @@ static gboolean
 enqueue (GstClJob *job)
 {
   GstClQueue *queue = job->queue;
-  gboolean is_downloaded = !job->output.memory, has_copies = FALSE;
+  gboolean is_downloaded = !job->output.memory && !job->is_ahead,
+           has_copies = FALSE;
 
   for (guint i = 0; i < job->inputs->len; i++)
     has_copies |= is_copied (job, gst_cl_job_get_input (job, i));
@@ -363,7 +365,8 @@ enqueue (GstClJob *job)
 
   if (!borrow_queue (job, has_copies) || !find_buffers (job) ||
       !(is_early ? upload_early (job) : use_inputs (job, TRUE)) ||
-      !use_inputs (job, FALSE) || !use_frame (job, &job->output))
+      !use_inputs (job, FALSE) ||
+      !(job->is_ahead || use_frame (job, &job->output)))
     return FALSE;
   for (guint number = 1; number <= job->dispatches->len; number++) {
     if (!launch (job, number))
@@ -392,5 +395,5 @@ gst_cl_compute_prepare (GstClJob *job)
       return FALSE;
     job->is_uploaded |= input->port && !input->port->is_on_device;
   }
-  return gst_cl_job_open_frame (job, &job->output, TRUE);
+  return job->is_ahead || gst_cl_job_open_frame (job, &job->output, TRUE);
 }

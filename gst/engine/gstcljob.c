@@ -44,13 +44,18 @@ gst_cl_job_new (GstClDevice *device)
 }
 
 void
+gst_cl_job_free_report (GstClJob *job)
+{
+  if (job->report_memory)
+    gst_memory_unmap (job->report_memory, &job->report_map);
+  g_clear_pointer (&job->report_memory, gst_memory_unref);
+}
+
+void
 gst_cl_job_free (GstClJob *job)
 {
   gst_cl_transfer_clear (&job->output.transfer);
-  if (job->report_memory) {
-    gst_memory_unmap (job->report_memory, &job->report_map);
-    gst_memory_unref (job->report_memory);
-  }
+  gst_cl_job_free_report (job);
   g_ptr_array_unref (job->inputs);
   g_ptr_array_unref (job->spare_inputs);
   g_ptr_array_unref (job->resources);
@@ -88,7 +93,7 @@ gst_cl_job_release (GstClJob *job)
   job->queue = NULL;
   job->n_uploads = 0;
   job->is_uploaded = job->is_downloaded = job->is_exported = FALSE;
-  job->has_state = job->is_staged = job->is_finished = FALSE;
+  job->has_state = job->is_ahead = job->is_staged = job->is_finished = FALSE;
 
   if (pool)
     g_async_queue_push_front (pool, job);
@@ -163,10 +168,9 @@ gst_cl_job_add_scratch (GstClJob *job, const GstClLayout *layout)
 }
 
 GstClResource *
-gst_cl_job_add_report (GstClJob *job)
+gst_cl_job_add_report (GstClJob *job, gsize size)
 {
-  job->report_resource =
-      add_resource (job, (GstClResource){ sizeof (job->report) }, NULL);
+  job->report_resource = add_resource (job, (GstClResource){ size }, NULL);
   return job->report_resource;
 }
 

@@ -19,6 +19,7 @@ struct _GstClJob {
   GPtrArray *resources; /* of GstClResource; a frame has its own */
   GArray *dispatches;
   gboolean has_state;
+  gboolean is_ahead; /* it makes only a report, and has no output buffer */
   GstClResource *report_resource; /* or NULL */
 
   GstClockTime stream_time;
@@ -55,6 +56,7 @@ struct _GstClJob {
 
 GstClJob *gst_cl_job_new (GstClDevice *device);
 void gst_cl_job_free (GstClJob *job);
+void gst_cl_job_free_report (GstClJob *job);
 
 /* Drops what the job holds, and returns it to its pool or frees it. */
 void gst_cl_job_release (GstClJob *job);
@@ -83,8 +85,9 @@ gst_cl_job_get_input (const GstClJob *job, guint index)
 GstClResource *gst_cl_job_add_scratch (
     GstClJob *job, const GstClLayout *layout);
 
-/* Scratch memory for a few floats, which the finished job has as its report. */
-GstClResource *gst_cl_job_add_report (GstClJob *job);
+/* Scratch memory that the finished job has in report_map. Its first floats are
+ * also in report, so the size is at least that of those. */
+GstClResource *gst_cl_job_add_report (GstClJob *job, gsize size);
 
 /* A queue uploads values only if its last job had other GBytes there. */
 GstClResource *gst_cl_job_add_values (GstClJob *job, GBytes *values);

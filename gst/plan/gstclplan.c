@@ -183,8 +183,12 @@ add_passes (GstClPlan *self)
   GstClImage *image = self->input;
   guint steps = gst_cl_settings_get_steps (settings);
   guint drawing = steps & select_steps (settings, GST_CL_ON_OUTPUT);
+  guint ahead = steps & select_steps (settings, GST_CL_AHEAD);
 
-  for (steps &= ~drawing; steps;)
+  for (gint i = -1; (i = g_bit_nth_lsf (ahead, i)) >= 0;)
+    add_pass (self, 1U << i, 0, image, image);
+  self->n_passes_ahead = self->passes->len;
+  for (steps &= ~drawing & ~ahead; steps;)
     steps = add_first_steps (self, steps, &image);
   for (gint i = -1; (i = g_bit_nth_lsf (drawing, i)) >= 0;)
     add_pass (self, 1U << i, 0, image, image);
@@ -226,16 +230,6 @@ set_fields (GstClPlan *self, gboolean has_two_fields)
   }
 }
 
-static gboolean
-are_equal (const GstClStepSettings *a, const GstClStepSettings *b)
-{
-  for (guint i = 0; i < GST_CL_MAX_NUMBERS; i++) {
-    if (a->numbers[i] != b->numbers[i])
-      return FALSE;
-  }
-  return a->data == b->data;
-}
-
 /* Of the step among the element's. */
 static guint
 get_index (const GstClPassStep *own)
@@ -251,7 +245,9 @@ gst_cl_plan_set_values (
 
   steps &= gst_cl_settings_get_steps (&plan->settings);
   for (guint i = 0; settings->steps[i]; i++) {
-    if (steps & 1 << i && !are_equal (&plan->latest.of[i], &settings->of[i])) {
+    if (steps & 1 << i &&
+        !gst_cl_step_settings_are_equal (
+            &plan->latest.of[i], &settings->of[i])) {
       gst_cl_step_settings_copy (&plan->latest.of[i], &settings->of[i]);
       changed |= 1 << i;
     }
@@ -479,9 +475,12 @@ gst_cl_plan_fill_job (
   gst_cl_bind_resource (&get_pass (plan, 0)->scope, &gst_cl_work,
       gst_cl_job_add_scratch (job, &(GstClLayout){ 0 }));
   plan->geometry = (GstClGeometry){ 0 };
-  plan->next_pass = 0;
+  plan->next_pass = plan->n_passes_ahead;
 
-  gst_cl_plan_run_passes (plan, NULL, 1);
+  for (guint i = 0; job->is_ahead && i < plan->n_passes_ahead; i++)
+    run_pass (get_pass (plan, i), NULL, 1);
+  if (!job->is_ahead)
+    gst_cl_plan_run_passes (plan, NULL, 1);
 
   for (guint i = 0; i < plan->passes->len; i++)
     gst_cl_scope_end_job (&get_pass (plan, i)->scope);

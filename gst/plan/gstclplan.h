@@ -27,7 +27,7 @@ struct _GstClPlan {
   GstClSettings latest;
   GPtrArray *images, *between, *builds;
   gboolean has_two_fields;
-  guint next_pass;
+  guint n_passes_ahead, next_pass;
 };
 
 /* The job's frames give the formats and sizes. */

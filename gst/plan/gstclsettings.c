@@ -39,6 +39,17 @@ gst_cl_step_settings_copy (
   target->data = source->data ? g_bytes_ref (source->data) : NULL;
 }
 
+gboolean
+gst_cl_step_settings_are_equal (
+    const GstClStepSettings *a, const GstClStepSettings *b)
+{
+  for (guint i = 0; i < GST_CL_MAX_NUMBERS; i++) {
+    if (a->numbers[i] != b->numbers[i])
+      return FALSE;
+  }
+  return a->data == b->data;
+}
+
 void
 gst_cl_settings_copy (GstClSettings *target, const GstClSettings *source)
 {
@@ -64,13 +75,19 @@ gst_cl_settings_find (const GstClSettings *settings, const GstClStep *step)
   return NULL;
 }
 
+static gboolean
+is_on (const GstClStepSettings *settings)
+{
+  return settings->step->is_on && settings->step->is_on (settings);
+}
+
 guint
 gst_cl_settings_get_steps (const GstClSettings *settings)
 {
   guint steps = 0;
 
   for (guint i = 0; settings->steps[i]; i++)
-    steps |= settings->steps[i]->is_on (&settings->of[i]) ? 1 << i : 0;
+    steps |= is_on (&settings->of[i]) ? 1 << i : 0;
   return steps;
 }
 
@@ -92,15 +109,15 @@ gst_cl_settings_can_share_plan (const GstClSettings *a, const GstClSettings *b)
 static GstClChange
 judge_as_usual (const GstClStepSettings *old, const GstClStepSettings *wanted)
 {
-  return wanted->step->is_on (wanted) ? GST_CL_CHANGE_NOW : GST_CL_CHANGE_LATER;
+  return is_on (wanted) ? GST_CL_CHANGE_NOW : GST_CL_CHANGE_LATER;
 }
 
 GstClChange
 gst_cl_judge_as_required (
     const GstClStepSettings *old, const GstClStepSettings *wanted)
 {
-  return !old && wanted->step->is_on (wanted) ? GST_CL_CHANGE_FIRST
-                                              : judge_as_usual (old, wanted);
+  return !old && is_on (wanted) ? GST_CL_CHANGE_FIRST
+                                : judge_as_usual (old, wanted);
 }
 
 guint
@@ -126,7 +143,7 @@ gst_cl_settings_get_size (
   for (guint i = 0; settings->steps[i]; i++) {
     const GstClStep *step = settings->steps[i];
 
-    if (step->get_size && step->is_on (&settings->of[i]))
+    if (step->get_size && is_on (&settings->of[i]))
       step->get_size (&settings->of[i], width, height);
   }
 }

@@ -46,6 +46,10 @@ void gst_cl_step_settings_copy (
     GstClStepSettings *target, const GstClStepSettings *source);
 void gst_cl_settings_copy (GstClSettings *target, const GstClSettings *source);
 
+/* Data is equal only if it is the same GBytes. */
+gboolean gst_cl_step_settings_are_equal (
+    const GstClStepSettings *a, const GstClStepSettings *b);
+
 /* Drops the data, and keeps the numbers. */
 void gst_cl_settings_clear (GstClSettings *settings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClSettings, gst_cl_settings_clear)

@@ -34,6 +34,10 @@ typedef enum {
   /* No loop: the step's own kernels come last, and change the output in place.
    */
   GST_CL_ON_OUTPUT = 1 << 3,
+  /* No loop: the step's own kernels make a report on the input. They run ahead,
+   * in a job of their own, so the host has the report before the frame is made.
+   */
+  GST_CL_AHEAD = 1 << 4,
 } GstClWorksOn;
 
 /* Defines the struct in which a step gives values to its kernels, where it is
@@ -51,7 +55,8 @@ typedef enum {
 
 typedef struct _GstClPassStep GstClPassStep;
 
-/* Of the functions, only is_on is required. */
+/* All of the functions are optional. A step without is_on is never on, and only
+ * holds properties that another step applies. */
 struct _GstClStep {
   const gchar *name;
   GstClWorksOn works_on;

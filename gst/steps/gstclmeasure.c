@@ -332,8 +332,9 @@ dispatch (GstClPassStep *self)
   memcpy (
       values->boxes, history->boxes, history->n_boxes * sizeof (struct area));
   set_elapsed (self, history);
-  gst_cl_bind_resource (
-      &pass->scope, &gst_cl_measured, gst_cl_job_add_report (pass->scope.job));
+  gst_cl_bind_resource (&pass->scope, &gst_cl_measured,
+      gst_cl_job_add_report (
+          pass->scope.job, GST_CL_N_MEASURED * sizeof (gfloat)));
   gst_cl_pass_reserve_work (pass, sizeof (GstClMeasureWork) / sizeof (gfloat));
   gst_cl_pass_dispatch (pass, &kernels[SAMPLE_FRAME],
       share_out_frame (pass, get_measures (self->planned), values));

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
   GstBuffer *buffer;
   const GstVideoInfo *info;
-  const GstClMapping *mapping;
+  const GstClRoute *route;
   gboolean is_doubtful;
 } Target;
 
@@ -32,16 +32,23 @@ read_region (const GstVideoRegionOfInterestMeta *region)
 }
 
 static void
-for_each_box (GstBuffer *buffer, const GstVideoInfo *info, GstClBoxFunc func,
-    gpointer data)
+for_each_shown_box (GstBuffer *buffer, GstClBoxFunc func, gpointer data)
 {
-  const GArray *extra_boxes = gst_cl_origin_get_extra_boxes (buffer, info);
   GstVideoRegionOfInterestMeta *region;
   gpointer state = NULL;
 
   while ((region = find_next_region (buffer, &state)))
     func (region->roi_type, read_region (region), data);
   gst_cl_detections_for_each (buffer, func, data);
+}
+
+static void
+for_each_box (GstBuffer *buffer, const GstVideoInfo *info, GstClBoxFunc func,
+    gpointer data)
+{
+  const GArray *extra_boxes = gst_cl_origin_get_extra_boxes (buffer, info);
+
+  for_each_shown_box (buffer, func, data);
   if (!extra_boxes)
     return;
 
@@ -49,12 +56,13 @@ for_each_box (GstBuffer *buffer, const GstVideoInfo *info, GstClBoxFunc func,
 
   for (guint i = 0; i < extra_boxes->len; i++) {
     const GstClExtraBox *extra = &g_array_index (extra_boxes, GstClExtraBox, i);
-    GstClBox box = gst_cl_box_around (
-        gst_cl_map_bounds (&origin.placement, extra->bounds));
+    GstClBounds bounds = gst_cl_origin_place (&origin, extra->bounds);
+    GstClBox box = gst_cl_box_around (bounds);
 
     box.is_cut = TRUE;
     box.is_doubtful = extra->is_doubtful;
-    func (extra->label, box, data);
+    if (!gst_cl_bounds_are_empty (bounds))
+      func (extra->label, box, data);
   }
 }
 
@@ -124,24 +132,40 @@ gst_cl_boxes_find (GstBuffer *buffer, const GstVideoInfo *info, GQuark labels)
   return search.found;
 }
 
+/* A warp's bounds are clipped, so they do not tell what it has left out. */
+static gboolean
+is_cut (const GstClMapping *mapping, GstClBounds mapped)
+{
+  const gdouble *low = mapping->visible.low, *high = mapping->visible.high;
+  gdouble inset = mapping->bend ? 1 : 0;
+
+  return (mapping->bend && gst_cl_bounds_are_empty (mapped)) ||
+      !gst_cl_bounds_contain ((GstClBounds){ { low[0] + inset, low[1] + inset },
+                                  { high[0] - inset, high[1] - inset } },
+          mapped);
+}
+
 static void
 note_if_extra (GQuark label, GstClBox box, gpointer data)
 {
   const Target *target = data;
-  const GstClExtraBox extra = { label,
-    gst_cl_map_bounds (target->mapping, gst_cl_box_get_bounds (box)),
-    box.is_doubtful || target->is_doubtful };
+  const GstClRoute *route = target->route;
+  GstClBounds bounds = gst_cl_box_get_bounds (box);
+  GstClExtraBox extra = { label,
+    .is_doubtful = box.is_doubtful || target->is_doubtful };
 
-  if (!gst_cl_bounds_are_empty (extra.bounds) &&
-      (box.is_cut || extra.is_doubtful ||
-          !gst_cl_bounds_contain (target->mapping->visible, extra.bounds)))
+  if (gst_cl_bounds_are_empty (bounds) ||
+      !(box.is_cut || extra.is_doubtful ||
+          is_cut (&route->to_target,
+              gst_cl_map_bounds (&route->to_target, bounds))))
+    return;
+  extra.bounds = gst_cl_map_bounds (&route->to_original, bounds);
+  if (!gst_cl_bounds_are_empty (extra.bounds))
     gst_cl_origin_add_extra_box (target->buffer, target->info, extra);
 }
 
-void
-gst_cl_boxes_add_regions (GstBuffer *target, const GstVideoInfo *target_info,
-    GstBuffer *source, const GstVideoInfo *source_info,
-    const GstClMapping *mapping)
+static void
+add_regions (GstBuffer *target, GstBuffer *source, const GstClMapping *mapping)
 {
   GstVideoRegionOfInterestMeta *region;
   gpointer state = NULL;
@@ -162,15 +186,47 @@ gst_cl_boxes_add_regions (GstBuffer *target, const GstVideoInfo *target_info,
       gst_video_region_of_interest_meta_add_param (
           copy, gst_structure_copy (link->data));
   }
+}
+
+static GstClBounds
+trace (gconstpointer origin, GstClBounds bounds)
+{
+  return gst_cl_origin_trace (origin, bounds);
+}
+
+GstClMapping
+gst_cl_boxes_trace_origin (const GstClOrigin *origin)
+{
+  return gst_cl_mapping_new_bent (
+      trace, origin, (GstClBounds){ .high = { 1, 1 } });
+}
+
+void
+gst_cl_boxes_move (GstBuffer *target, const GstVideoInfo *target_info,
+    GstBuffer *source, const GstVideoInfo *source_info,
+    const GstClMapping *mapping)
+{
+  const GstClOrigin origin = gst_cl_origin_get (source, source_info);
+  const GstClRoute route = { *mapping, gst_cl_boxes_trace_origin (&origin) };
+
+  add_regions (target, source, mapping);
+  for_each_shown_box (
+      source, note_if_extra, &(Target){ target, target_info, &route });
+}
+
+void
+gst_cl_boxes_add_regions (GstBuffer *target, const GstVideoInfo *target_info,
+    GstBuffer *source, const GstVideoInfo *source_info, const GstClRoute *route)
+{
+  add_regions (target, source, &route->to_target);
   for_each_box (source, source_info, note_if_extra,
-      &(Target){ target, target_info, mapping });
+      &(Target){ target, target_info, route });
 }
 
 void
 gst_cl_boxes_add_doubtful (GstBuffer *target, const GstVideoInfo *target_info,
-    GstBuffer *source, const GstVideoInfo *source_info,
-    const GstClMapping *mapping)
+    GstBuffer *source, const GstVideoInfo *source_info, const GstClRoute *route)
 {
   for_each_box (source, source_info, note_if_extra,
-      &(Target){ target, target_info, mapping, TRUE });
+      &(Target){ target, target_info, route, TRUE });
 }

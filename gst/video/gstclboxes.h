@@ -21,11 +21,25 @@ GArray *gst_cl_boxes_find (
 /* Adds the source's region metas to a writable target, mapped, unless nothing
  * of one is left. Any box that loses a part goes into the target's origin
  * whole, since the next frame's crop may show that part. */
+void gst_cl_boxes_move (GstBuffer *target, const GstVideoInfo *target_info,
+    GstBuffer *source, const GstVideoInfo *source_info,
+    const GstClMapping *mapping);
+
+/* From the pixels of another stream's frame to a target's, and to its original.
+ */
+typedef struct {
+  GstClMapping to_target, to_original;
+} GstClRoute;
+
+/* Returns gst_cl_origin_trace() as a mapping, which the origin must outlive. */
+GstClMapping gst_cl_boxes_trace_origin (const GstClOrigin *origin);
+
+/* Like gst_cl_boxes_move(), for a source of another stream. */
 void gst_cl_boxes_add_regions (GstBuffer *target,
     const GstVideoInfo *target_info, GstBuffer *source,
-    const GstVideoInfo *source_info, const GstClMapping *mapping);
+    const GstVideoInfo *source_info, const GstClRoute *route);
 
 /* Adds all of the source's boxes, as doubtful ones, to the target's origin. */
 void gst_cl_boxes_add_doubtful (GstBuffer *target,
     const GstVideoInfo *target_info, GstBuffer *source,
-    const GstVideoInfo *source_info, const GstClMapping *mapping);
+    const GstVideoInfo *source_info, const GstClRoute *route);

@@ -85,7 +85,8 @@ map_detection (const Iterator *each, const GstClMapping *mapping)
   gdouble ratio = mapping->scales[0] / mapping->scales[1];
 
   /* Stretched or clipped, a turned rectangle would be none. */
-  if (old->angle != 0 && box.width > 0 && fabs (fabs (ratio) - 1) < 0.01 &&
+  if (old->angle != 0 && !mapping->bend && box.width > 0 &&
+      fabs (fabs (ratio) - 1) < 0.01 &&
       gst_cl_bounds_contain (mapping->visible,
           gst_cl_map_bounds (mapping, gst_cl_box_get_bounds (each->box)))) {
     gboolean is_mirrored = (ratio < 0) != mapping->is_transposed;

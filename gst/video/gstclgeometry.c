@@ -88,8 +88,9 @@ gboolean
 gst_cl_geometry_reframes (const GstClGeometry *geometry,
     const GstVideoInfo *source, const GstVideoInfo *target)
 {
-  return geometry->is_transposed || geometry->flips[0] || geometry->flips[1] ||
-      geometry->crop.w != source->width || geometry->crop.h != source->height ||
+  return geometry->warp || geometry->is_transposed || geometry->flips[0] ||
+      geometry->flips[1] || geometry->crop.w != source->width ||
+      geometry->crop.h != source->height ||
       geometry->picture.w != target->width ||
       geometry->picture.h != target->height;
 }

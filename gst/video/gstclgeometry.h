@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "gstclmapping.h"
+#include "gstclwarpmap.h"
 
 typedef struct {
   GstVideoRectangle crop;    /* of the source */
@@ -12,6 +12,7 @@ typedef struct {
   gboolean is_transposed;    /* the target's x runs along the source's y */
   gboolean flips[2];         /* its x or y runs against the source's */
   gboolean has_fields;       /* each field is scaled by itself */
+  const GstClWarpMap *warp;  /* or NULL; with one, the rest only stretches */
   gconstpointer mover;       /* the element that applies it */
 } GstClGeometry;
 
@@ -30,15 +31,16 @@ void gst_cl_geometry_get_aspect (const GstClGeometry *geometry,
 void gst_cl_geometry_place (GstClGeometry *geometry, const GstVideoInfo *source,
     const GstVideoInfo *target, gboolean adds_borders);
 
-/* Whether there is a crop, a turn or a border. */
+/* Whether there is a crop, a turn, a border or a warp. */
 gboolean gst_cl_geometry_reframes (const GstClGeometry *geometry,
     const GstVideoInfo *source, const GstVideoInfo *target);
 
-/* Whether there is a crop, a turn, a border or a scaling. */
+/* The same, or a scaling. */
 gboolean gst_cl_geometry_moves (const GstClGeometry *geometry,
     const GstVideoInfo *source, const GstVideoInfo *target);
 
 /* Unscaled fields that would trade places move up by a row, and stay sharp. */
 gboolean gst_cl_geometry_shifts_fields (const GstClGeometry *geometry);
 
+/* It leaves out the warp. */
 GstClMapping gst_cl_geometry_get_mapping (const GstClGeometry *geometry);

@@ -48,6 +48,17 @@ gst_cl_image_count (const GstClImage *image, guint component, guint axis)
       axis ? image->rows : image->width);
 }
 
+/* Where the component's first sample lies, in pixels from the first pixel. */
+static inline gdouble
+gst_cl_image_get_site (const GstClImage *image, guint component, guint axis)
+{
+  gint size = 1 << gst_cl_format_get_shift (&image->format, component, axis);
+  guint cosited =
+      axis ? GST_VIDEO_CHROMA_SITE_V_COSITED : GST_VIDEO_CHROMA_SITE_H_COSITED;
+
+  return image->chroma_site & cosited ? 0 : (size - 1) / 2.0;
+}
+
 static inline GstVideoRectangle
 gst_cl_image_get_area (const GstClImage *image)
 {

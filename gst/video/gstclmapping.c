@@ -68,10 +68,21 @@ gst_cl_placement_new (GstVideoRectangle area)
 }
 
 GstClMapping
+gst_cl_mapping_new_bent (
+    GstClBendFunc bend, gconstpointer data, GstClBounds visible)
+{
+  return (GstClMapping){
+    .scales = { 1, 1 }, .visible = visible, .bend = bend, .bend_data = data
+  };
+}
+
+GstClMapping
 gst_cl_mapping_chain (GstClMapping first, GstClMapping second)
 {
   GstClMapping both = second;
 
+  both.bend = first.bend;
+  both.bend_data = first.bend_data;
   both.is_transposed ^= first.is_transposed;
   for (guint axis = 0; axis < 2; axis++) {
     both.scales[axis] *= first.scales[axis ^ second.is_transposed];
@@ -113,6 +124,11 @@ gst_cl_map_bounds (const GstClMapping *mapping, GstClBounds bounds)
   gdouble bottom = mapping->visible.high[1];
   GstClBounds result;
 
+  if (mapping->bend) {
+    bounds = mapping->bend (mapping->bend_data, bounds);
+    if (gst_cl_bounds_are_empty (bounds))
+      return (GstClBounds){ 0 };
+  }
   gst_cl_map_point (mapping, bounds.low);
   gst_cl_map_point (mapping, bounds.high);
   for (guint axis = 0; axis < 2; axis++) {

@@ -11,12 +11,21 @@ typedef struct {
   gdouble low[2], high[2];
 } GstClBounds;
 
+/* Returns the bounds of where a rectangle goes; empty ones if it goes nowhere.
+ */
+typedef GstClBounds (*GstClBendFunc) (gconstpointer data, GstClBounds bounds);
+
 /* The target's x or y is its offset plus its scale times the source's. */
 typedef struct {
   gboolean is_transposed; /* the target's x runs along the source's y */
   gdouble scales[2], offsets[2];
   GstClBounds visible; /* the part of the target that shows the source */
   gint repeated_rows;  /* so many at the bottom may repeat the ones above */
+
+  /* A way that is not straight, such as a warp, which comes before the rest; or
+   * NULL. A mapping that has one maps only bounds, and is first in a chain. */
+  GstClBendFunc bend;
+  gconstpointer bend_data;
 } GstClMapping;
 
 GstClBounds gst_cl_bounds_intersect (GstClBounds a, GstClBounds b);
@@ -30,6 +39,10 @@ GstClMapping gst_cl_placement_new (GstVideoRectangle area);
 /* Each returns the mapping that stretches the area "from" over "to". */
 GstClMapping gst_cl_mapping_between (GstClBounds from, GstClBounds to);
 GstClMapping gst_cl_mapping_new (GstVideoRectangle from, GstVideoRectangle to);
+
+/* Returns a mapping that is only a bend, into a target with these bounds. */
+GstClMapping gst_cl_mapping_new_bent (
+    GstClBendFunc bend, gconstpointer data, GstClBounds visible);
 
 /* Returns the mapping that applies first and then second. */
 GstClMapping gst_cl_mapping_chain (GstClMapping first, GstClMapping second);

@@ -102,6 +102,30 @@ move_inner_crop (GstBuffer *buffer, const GstClMapping *mapping)
     gst_buffer_remove_meta (buffer, &crop->meta);
 }
 
+/* A warp, after a mapping into its source. */
+typedef struct {
+  GstClMapping before;
+  const GstClWarpMap *map;
+} Warp;
+
+static GstClBounds
+warp_bounds (gconstpointer data, GstClBounds bounds)
+{
+  const Warp *warp = data;
+
+  return gst_cl_warp_map_bounds_to_target (
+      warp->map, gst_cl_map_bounds (&warp->before, bounds));
+}
+
+static GstClMapping
+bend_by_warp (const Warp *warp)
+{
+  const gint *size = warp->map->target_size;
+
+  return gst_cl_mapping_new_bent (
+      warp_bounds, warp, (GstClBounds){ .high = { size[0], size[1] } });
+}
+
 void
 gst_cl_metas_copy (GstBuffer *target, const GstVideoInfo *target_info,
     GstBuffer *source, const GstVideoInfo *source_info,
@@ -137,8 +161,9 @@ gst_cl_metas_copy (GstBuffer *target, const GstVideoInfo *target_info,
     return;
 
   GstClMapping mapping = gst_cl_get_crop_mapping (source, source_info);
+  const Warp warp = { mapping, geometry ? geometry->warp : NULL };
 
-  if (geometry) {
+  if (geometry && !warp.map) {
     GstClMapping conversion = gst_cl_geometry_get_mapping (geometry);
 
     move_inner_crop (target, &conversion);
@@ -149,8 +174,16 @@ gst_cl_metas_copy (GstBuffer *target, const GstVideoInfo *target_info,
     gst_buffer_unset_flags (
         target, GST_VIDEO_BUFFER_FLAG_INTERLACED | GST_VIDEO_BUFFER_FLAG_TFF);
   gst_cl_origin_move (target, target_info, source, source_info, &mapping,
-      geometry ? geometry->mover : NULL);
-  gst_cl_boxes_add_regions (target, target_info, source, source_info, &mapping);
+      warp.map, geometry ? geometry->mover : NULL);
+  if (warp.map) {
+    const Warp inner = { gst_cl_mapping_new (geometry->crop, geometry->crop),
+      warp.map };
+
+    mapping = bend_by_warp (&inner);
+    move_inner_crop (target, &mapping);
+    mapping = bend_by_warp (&warp);
+  }
+  gst_cl_boxes_move (target, target_info, source, source_info, &mapping);
   gst_cl_overlays_move (target, source, source_info, geometry);
   gst_cl_detections_move (target, source, &mapping);
   gst_cl_second_meta_move (target, &mapping);

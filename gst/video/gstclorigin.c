@@ -7,6 +7,12 @@
 
 #define MAX_ORIGINS 8
 
+/* Counted as a GLib atomic box. */
+struct _GstClWarping {
+  GstClOrigin before; /* in the warp's source */
+  GstClWarpMap map;
+};
+
 typedef struct {
   /* Of the source's picture, and then of each mover's output. */
   GstClOrigin origins[MAX_ORIGINS];
@@ -23,6 +29,77 @@ typedef struct {
   Trail trail;
   GArray *extra_boxes; /* or NULL */
 } OriginMeta;
+
+static GstClMapping
+place_target (const GstClWarpMap *map)
+{
+  return gst_cl_placement_new (
+      (GstVideoRectangle){ 0, 0, map->target_size[0], map->target_size[1] });
+}
+
+GstClBounds
+gst_cl_origin_place (const GstClOrigin *origin,
+    GstClBounds bounds) /* NOLINT(misc-no-recursion) */
+{
+  const GstClWarping *warping = origin->warping;
+
+  if (warping) {
+    GstClMapping to_shares =
+        gst_cl_mapping_invert (place_target (&warping->map));
+
+    bounds = gst_cl_map_bounds (&to_shares,
+        gst_cl_warp_map_bounds_to_target (
+            &warping->map, gst_cl_origin_place (&warping->before, bounds)));
+  }
+  return gst_cl_map_bounds (&origin->placement, bounds);
+}
+
+GstClBounds
+gst_cl_origin_trace (const GstClOrigin *origin, GstClBounds bounds)
+{
+  for (;; origin = &origin->warping->before) {
+    GstClMapping back = gst_cl_mapping_invert (origin->placement);
+
+    bounds = gst_cl_map_bounds (&back, bounds);
+    if (!origin->warping)
+      return bounds;
+    back = place_target (&origin->warping->map);
+    bounds = gst_cl_warp_map_bounds_to_source (
+        &origin->warping->map, gst_cl_map_bounds (&back, bounds));
+  }
+}
+
+GstClBounds
+gst_cl_origin_trace_shares (
+    const GstClOrigin *earlier, const GstClOrigin *later, GstClBounds bounds)
+{
+  while (earlier->warping && later->warping) {
+    earlier = &earlier->warping->before;
+    later = &later->warping->before;
+  }
+  return gst_cl_origin_trace (earlier, gst_cl_origin_place (later, bounds));
+}
+
+void
+gst_cl_origin_keep (GstClOrigin *origin)
+{
+  if (origin->warping)
+    g_atomic_rc_box_acquire (origin->warping);
+}
+
+static void
+clear_warping (gpointer warping)
+{
+  gst_cl_origin_clear (&((GstClWarping *) warping)->before);
+}
+
+void
+gst_cl_origin_clear (GstClOrigin *origin)
+{
+  if (origin->warping)
+    g_atomic_rc_box_release_full (
+        g_steal_pointer (&origin->warping), clear_warping);
+}
 
 const GstVideoCropMeta *
 gst_cl_get_outer_crop (GstBuffer *buffer, const GstVideoInfo *info)
@@ -92,10 +169,22 @@ gst_cl_origin_meta_get_api (void)
   return api;
 }
 
-static gboolean
-init_meta (GstMeta *meta, gpointer params, GstBuffer *buffer)
+static void
+clear_trail (Trail *trail)
 {
-  ((OriginMeta *) meta)->extra_boxes = NULL;
+  for (guint i = 0; i < trail->count; i++)
+    gst_cl_origin_clear (&trail->origins[i]);
+}
+
+static gboolean
+init_meta (GstMeta *meta, gpointer trail, GstBuffer *buffer)
+{
+  OriginMeta *self = (OriginMeta *) meta;
+
+  self->trail = *(Trail *) trail;
+  self->extra_boxes = NULL;
+  for (guint i = 0; i < self->trail.count; i++)
+    gst_cl_origin_keep (&self->trail.origins[i]);
   return TRUE;
 }
 
@@ -104,18 +193,19 @@ free_meta (GstMeta *meta, GstBuffer *buffer)
 {
   GArray *extra_boxes = ((OriginMeta *) meta)->extra_boxes;
 
+  clear_trail (&((OriginMeta *) meta)->trail);
   if (extra_boxes)
     g_array_unref (extra_boxes);
 }
 
 static OriginMeta *
-replace_meta (GstBuffer *buffer, const GstMetaInfo *info)
+replace_meta (GstBuffer *buffer, const GstMetaInfo *info, const Trail *trail)
 {
   GstMeta *old = gst_buffer_get_meta (buffer, info->api);
 
   if (old)
     gst_buffer_remove_meta (buffer, old);
-  return (OriginMeta *) gst_buffer_add_meta (buffer, info, NULL);
+  return (OriginMeta *) gst_buffer_add_meta (buffer, info, (gpointer) trail);
 }
 
 static gboolean
@@ -127,9 +217,8 @@ transform_meta (GstBuffer *target, GstMeta *meta, GstBuffer *source,
   if (target == source || !GST_META_TRANSFORM_IS_COPY (type))
     return FALSE;
 
-  OriginMeta *copy = replace_meta (target, meta->info);
+  OriginMeta *copy = replace_meta (target, meta->info, &original->trail);
 
-  copy->trail = original->trail;
   if (original->extra_boxes)
     copy->extra_boxes = g_array_copy (original->extra_boxes);
   return TRUE;
@@ -203,9 +292,8 @@ set_trail (GstBuffer *buffer, const GstVideoInfo *info, const Trail *trail)
         gst_meta_register (gst_cl_origin_meta_get_api (), "GstClOriginMeta",
             sizeof (OriginMeta), init_meta, free_meta, transform_meta));
 
-  OriginMeta *meta = replace_meta (buffer, meta_info);
+  OriginMeta *meta = replace_meta (buffer, meta_info, trail);
 
-  meta->trail = *trail;
   meta->trail.area = gst_cl_get_buffer_area (buffer, info);
   meta->trail.shape = get_area_shape (meta->trail.area, info);
   return meta;
@@ -229,22 +317,45 @@ gst_cl_origin_find (GstBuffer *buffer, const GstVideoInfo *info,
   return trail.origins[index];
 }
 
+/* The trail then has its own references. */
+static void
+warp_trail (Trail *trail, const GstClWarpMap *map)
+{
+  for (guint i = 0; i < trail->count; i++) {
+    GstClOrigin *origin = &trail->origins[i];
+    GstClWarping *warping = g_atomic_rc_box_new (GstClWarping);
+
+    gst_cl_origin_keep (origin);
+    *warping = (GstClWarping){ *origin, *map };
+    origin->placement = place_target (map);
+    origin->warping = warping;
+  }
+}
+
 void
 gst_cl_origin_move (GstBuffer *target, const GstVideoInfo *target_info,
     GstBuffer *source, const GstVideoInfo *source_info,
-    const GstClMapping *mapping, gconstpointer mover)
+    const GstClMapping *mapping, const GstClWarpMap *warp, gconstpointer mover)
 {
+  const GArray *extra_boxes =
+      gst_cl_origin_get_extra_boxes (source, source_info);
+
   if (!mover && !find_meta (source, source_info))
     return;
 
   Trail trail = get_trail (source, source_info);
 
   move_trail (&trail, mapping);
+  if (warp)
+    warp_trail (&trail, warp);
   if (mover && trail.count < MAX_ORIGINS) {
     trail.origins[trail.count] = get_unmoved (target, target_info);
     trail.movers[trail.count++] = mover;
   }
-  set_trail (target, target_info, &trail);
+  set_trail (target, target_info, &trail)->extra_boxes =
+      extra_boxes ? g_array_copy ((GArray *) extra_boxes) : NULL;
+  if (warp)
+    clear_trail (&trail);
 }
 
 const GArray *
@@ -260,11 +371,9 @@ gst_cl_origin_add_extra_box (
     GstBuffer *buffer, const GstVideoInfo *info, GstClExtraBox box)
 {
   const Trail trail = get_trail (buffer, info);
-  GstClMapping back = gst_cl_mapping_invert (trail.origins[0].placement);
   OriginMeta *meta =
       find_meta (buffer, info) ?: set_trail (buffer, info, &trail);
 
-  box.bounds = gst_cl_map_bounds (&back, box.bounds);
   if (!meta->extra_boxes)
     meta->extra_boxes = g_array_new (FALSE, FALSE, sizeof (GstClExtraBox));
   g_array_append_val (meta->extra_boxes, box);

@@ -1,19 +1,37 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A frame's original is the picture that its source gave, before this plugin's
- * elements cropped, turned or scaled it. A meta tells where the original lies
- * in the frame, so that boxes from other frames can be put in their place.
+ * elements cropped, turned, scaled or warped it. A meta tells where the
+ * original lies in the frame, so that boxes from other frames can be put in
+ * their place.
  *
  * Like boxes, it counts the pixels of the whole buffer, of which a crop meta
  * may select the caps' picture. */
 
 #pragma once
 
-#include "gstclmapping.h"
+#include "gstclwarpmap.h"
 
+typedef struct _GstClWarping GstClWarping;
+
+/* After a warp, the placement is that of the last warp's output. */
 typedef struct {
   GstClMapping placement;
-  gdouble shape; /* the original's display aspect ratio */
+  gdouble shape;         /* the original's display aspect ratio */
+  GstClWarping *warping; /* or NULL; it lasts as long as the buffer's meta */
 } GstClOrigin;
+
+/* From the original, whose edges are 0 and 1, to the frame, and back. */
+GstClBounds gst_cl_origin_place (const GstClOrigin *origin, GstClBounds bounds);
+GstClBounds gst_cl_origin_trace (const GstClOrigin *origin, GstClBounds bounds);
+
+/* From the original of a frame's later origin to that of an earlier one. It
+ * keeps what the warps after the later origin leave out. */
+GstClBounds gst_cl_origin_trace_shares (
+    const GstClOrigin *earlier, const GstClOrigin *later, GstClBounds bounds);
+
+/* Makes an origin outlast its buffer, until it is cleared. */
+void gst_cl_origin_keep (GstClOrigin *origin);
+void gst_cl_origin_clear (GstClOrigin *origin);
 
 /* A box that no region meta shows: a doubtful one, or one of which a crop has
  * left only a part or nothing. */
@@ -23,7 +41,7 @@ typedef struct {
   gboolean is_doubtful;
 } GstClExtraBox;
 
-/* A mover is an element that has cropped, turned or scaled a frame. */
+/* A mover is an element that has cropped, turned, scaled or warped a frame. */
 typedef gboolean (*GstClMoverFunc) (gconstpointer mover, gpointer data);
 
 /* The crop that selects the caps' picture from a larger one, or NULL. A crop
@@ -58,16 +76,17 @@ GstClOrigin gst_cl_origin_get (GstBuffer *buffer, const GstVideoInfo *info);
 GstClOrigin gst_cl_origin_find (GstBuffer *buffer, const GstVideoInfo *info,
     GstClMoverFunc matches, gpointer data);
 
-/* Gives a writable target the source's origin, mapped, with no extra boxes.
- * mover is NULL if the mapping only applies an outer crop. */
+/* Gives a writable target the source's origin and extra boxes, mapped, and then
+ * warped if there is a warp. mover is NULL if the mapping only applies an outer
+ * crop. */
 void gst_cl_origin_move (GstBuffer *target, const GstVideoInfo *target_info,
     GstBuffer *source, const GstVideoInfo *source_info,
-    const GstClMapping *mapping, gconstpointer mover);
+    const GstClMapping *mapping, const GstClWarpMap *warp, gconstpointer mover);
 
 /* Returns the buffer's own GstClExtraBoxes, or NULL. */
 const GArray *gst_cl_origin_get_extra_boxes (
     GstBuffer *buffer, const GstVideoInfo *info);
 
-/* The buffer must be writable. Give the box's bounds in the buffer's pixels. */
+/* The buffer must be writable. */
 void gst_cl_origin_add_extra_box (
     GstBuffer *buffer, const GstVideoInfo *info, GstClExtraBox box);

@@ -111,6 +111,11 @@ gst_cl_second_meta_move (GstBuffer *buffer, const GstClMapping *mapping)
 
   GstClSecond *second = &meta->second;
 
+  if (mapping->bend) {
+    g_clear_pointer (&second->picture, gst_cl_picture_unref);
+    second->age = GST_CLOCK_TIME_NONE;
+    return;
+  }
   second->placement = gst_cl_mapping_chain (second->placement, *mapping);
   second->mask_placement =
       gst_cl_mapping_chain (second->mask_placement, *mapping);

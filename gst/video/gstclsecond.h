@@ -29,5 +29,6 @@ const GstClSecond *gst_cl_second_meta_get (GstBuffer *buffer);
 /* Replaces a writable buffer's meta, and adds a reference to the picture. */
 void gst_cl_second_meta_set (GstBuffer *buffer, const GstClSecond *second);
 
-/* Moves a writable buffer's second picture, if it has one, with its pixels. */
+/* Moves a writable buffer's second picture, if it has one, with its pixels.
+ * A bend drops the picture. */
 void gst_cl_second_meta_move (GstBuffer *buffer, const GstClMapping *mapping);

@@ -130,6 +130,39 @@ NAME_read_several (const image_t *image, int c, long index, long y, int count,
   }
 }
 
+#ifdef NAME_x_shift
+
+/* Gives the codes of two or four samples, from any x on. The row must have four
+ * samples from there, unless is_narrow makes its last one repeat. */
+INLINE void
+NAME_read_run (const image_t *image, int c, int x, int y, int count,
+    bool is_narrow, float *codes)
+{
+  int shift = c == CB || c == CR ? NAME_x_shift : 0;
+  int middle = image->chroma_rows / 2;
+  /* A CPU gathers fastest by 32-bit offsets, which reach 2 GiB each way. */
+  int offset = (y - middle) * (int) image->strides[c] + x * (NAME_step (c) / 8);
+
+  UNROLL (i, 4) {
+    int bit = NAME_first_bit (c) + i * NAME_step (c);
+
+    if (i >= count)
+      continue;
+    if (IS_VECTORISED && !NAME_is_v210 && !is_narrow)
+      codes[i] = NAME_decode (image, c,
+          *(global const four_bytes_t *) (row_of (image, c, middle) +
+              bit / 32 * 4 + offset) >>
+                  bit % 32 &
+              NAME_max_bits (c));
+    else
+      codes[i] = NAME_read (image, c,
+          is_narrow ? LESSER (x + i, (image->width - 1) >> shift)
+                    : (long) x + i,
+          y);
+  }
+}
+
+#endif
 #endif
 
 /* For a format with the layers of layers.cl. */

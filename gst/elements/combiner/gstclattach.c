@@ -59,21 +59,75 @@ find_origins (const GstClMainFrame *frame, const GstClPicture *picture)
         picture->buffer, &picture->info, is_upstream_of, frame->main_pad) };
 }
 
-/* Returns the mapping from the picture's pixels to the frame's. Aspect ratios
- * tell what the picture was made from: the frame's original, or else the frame
- * itself. If neither fits, the picture is stretched over the frame. */
+/* A box's way to the frame: to shares of an original, and from there to where
+ * the frame has that. */
+typedef struct {
+  GstClMapping to_shares;
+  GstClOrigin shared;
+  GstClOrigin
+      first; /* the frame's own, which may be from before the shared one */
+} Way;
+
+static GstClBounds
+bend_to_frame (gconstpointer data, GstClBounds bounds)
+{
+  const Way *way = data;
+
+  return gst_cl_origin_place (
+      &way->shared, gst_cl_map_bounds (&way->to_shares, bounds));
+}
+
+/* A box that the frame's warp leaves out may come into view later, so it does
+ * not go by way of the frame. */
+static GstClBounds
+bend_to_original (gconstpointer data, GstClBounds bounds)
+{
+  const Way *way = data;
+
+  return gst_cl_origin_trace_shares (
+      &way->first, &way->shared, gst_cl_map_bounds (&way->to_shares, bounds));
+}
+
+static GstClRoute
+get_route (const Way *way)
+{
+  const GstClMapping *placement = &way->shared.placement;
+  GstClRoute route = { gst_cl_mapping_chain (way->to_shares, *placement),
+    gst_cl_mapping_new_bent (
+        bend_to_original, way, (GstClBounds){ .high = { 1, 1 } }) };
+
+  if (way->shared.warping)
+    route.to_target =
+        gst_cl_mapping_new_bent (bend_to_frame, way, placement->visible);
+  return route;
+}
+
+/* From the picture's pixels to its original. */
 static GstClMapping
-map_boxes (const GstClMainFrame *frame, const Origins *origins,
+get_way_back (const GstClOrigin *own)
+{
+  return own->warping ? gst_cl_boxes_trace_origin (own)
+                      : gst_cl_mapping_invert (own->placement);
+}
+
+/* Aspect ratios tell what the picture was made from: the frame's original, or
+ * else the frame itself. If neither fits, the picture is stretched over the
+ * frame. */
+static Way
+find_way (const GstClMainFrame *frame, const Origins *origins,
     const GstClMapping *stretch)
 {
   const GstClOrigin *own = &origins->of_picture;
-  GstClMapping back = gst_cl_mapping_invert (own->placement);
+  Way way = { get_way_back (own), origins->of_frame,
+    gst_cl_origin_get (frame->buffer, frame->info) };
 
   if (gst_cl_shapes_are_equal (own->shape, origins->of_frame.shape))
-    return gst_cl_mapping_chain (back, origins->of_frame.placement);
-  if (gst_cl_shapes_are_equal (own->shape, gst_cl_get_shape (frame->info)))
-    return gst_cl_mapping_chain (back, *stretch);
-  return gst_cl_mapping_between (own->placement.visible, stretch->visible);
+    return way;
+  way.shared = (GstClOrigin){ *stretch };
+  if (!gst_cl_shapes_are_equal (own->shape, gst_cl_get_shape (frame->info)))
+    way.to_shares = gst_cl_mapping_between (
+        own->placement.visible, (GstClBounds){ .high = { 1, 1 } });
+  return way;
 }
 
 /* A mask is stretched over the frame. If borders gave the mask another aspect
@@ -112,13 +166,14 @@ add_boxes_as_if_letterboxed (const GstClMainFrame *frame,
       gst_cl_shapes_are_equal (own->shape, origins->of_frame.shape))
     return;
 
-  GstClMapping mapping = gst_cl_mapping_chain (
-      gst_cl_mapping_chain (gst_cl_mapping_invert (own->placement),
-          gst_cl_mapping_between (inner, (GstClBounds){ .high = { 1, 1 } })),
-      origins->of_frame.placement);
+  const Way way = { gst_cl_mapping_chain (get_way_back (own),
+                        gst_cl_mapping_between (
+                            inner, (GstClBounds){ .high = { 1, 1 } })),
+    origins->of_frame, gst_cl_origin_get (frame->buffer, frame->info) };
+  const GstClRoute route = get_route (&way);
 
   gst_cl_boxes_add_doubtful (
-      frame->buffer, frame->info, picture->buffer, &picture->info, &mapping);
+      frame->buffer, frame->info, picture->buffer, &picture->info, &route);
 }
 
 /* Adds a picture's boxes to the frame. The picture is either second->picture or
@@ -128,17 +183,18 @@ place (const GstClMainFrame *frame, GstClSecond *second,
     const GstClPicture *picture)
 {
   const Origins origins = find_origins (frame, picture);
-  GstClMapping mapping = map_boxes (frame, &origins, &second->placement);
+  const Way way = find_way (frame, &origins, &second->placement);
+  const GstClRoute route = get_route (&way);
 
   if (picture == second->picture) {
     gst_cl_boxes_add_regions (
-        frame->buffer, frame->info, picture->buffer, &picture->info, &mapping);
-    gst_cl_detections_add (frame->buffer, picture->buffer, &mapping);
+        frame->buffer, frame->info, picture->buffer, &picture->info, &route);
+    gst_cl_detections_add (frame->buffer, picture->buffer, &route.to_target);
     second->mask_placement =
         place_mask (frame, picture, &origins, &second->placement);
   } else {
     gst_cl_boxes_add_doubtful (
-        frame->buffer, frame->info, picture->buffer, &picture->info, &mapping);
+        frame->buffer, frame->info, picture->buffer, &picture->info, &route);
   }
   add_boxes_as_if_letterboxed (frame, picture, &origins);
   second->has_unreadable_boxes |=

@@ -29,7 +29,6 @@ struct _GstClDeinterlace {
    * rules, they change only between two buffers, with no field held. */
   GstClFieldRules rules;
   gboolean has_rules;
-  GstClockTime latency;
 
   /* The streaming thread's own. */
   GstClFieldRules asked; /* the latest properties, which may be refused */
@@ -120,25 +119,6 @@ get_reach (GstClDeinterlace *self)
 }
 
 static void
-update_latency (GstClDeinterlace *self)
-{
-  const GstVideoInfo *source = &self->source;
-  GstClockTime frame = source->fps_n > 0
-      ? gst_util_uint64_scale_int_ceil (
-            GST_SECOND, source->fps_d, source->fps_n)
-      : GST_CL_USUAL_DURATION;
-  GstClockTime latency = get_reach (self) > 0 ? frame : 0;
-
-  if (latency == self->latency)
-    return;
-  GST_OBJECT_LOCK (self);
-  self->latency = latency;
-  GST_OBJECT_UNLOCK (self);
-  gst_element_post_message (
-      GST_ELEMENT (self), gst_message_new_latency (GST_OBJECT (self)));
-}
-
-static void
 complete_settings (GstClBaseFilter *filter, GstClSettings *settings)
 {
   GstClDeinterlace *self = GST_CL_DEINTERLACE (filter);
@@ -146,7 +126,10 @@ complete_settings (GstClBaseFilter *filter, GstClSettings *settings)
   g_clear_pointer (&settings->of->data, g_bytes_unref);
   if (is_active (self))
     settings->of->data = g_bytes_new (&self->job, sizeof (self->job));
-  update_latency (self);
+  gst_cl_base_filter_set_delay (self, get_reach (self) > 0,
+      is_active (self)
+          ? GST_CL_FIELD_REACH << gst_cl_is_one_field (&self->source)
+          : 0);
 }
 
 /* Caps and pools */
@@ -208,25 +191,6 @@ set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
   return gst_cl_caps_read (incaps, &self->source) &&
       gst_cl_caps_read (outcaps, &self->target) &&
       PARENT_CLASS->set_caps (trans, incaps, outcaps);
-}
-
-/* A pool that cannot grow must also have room for the fields that are held. */
-static gboolean
-propose_allocation (
-    GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
-{
-  GstClDeinterlace *self = GST_CL_DEINTERLACE (trans);
-  g_autoptr (GstBufferPool) pool = NULL;
-  guint size, min, max;
-
-  if (!PARENT_CLASS->propose_allocation (trans, decide_query, query))
-    return FALSE;
-  if (decide_query && is_active (self)) {
-    gst_query_parse_nth_allocation_pool (query, 0, &pool, &size, &min, &max);
-    gst_query_set_nth_allocation_pool (query, 0, pool, size,
-        min + (GST_CL_FIELD_REACH << gst_cl_is_one_field (&self->source)), max);
-  }
-  return TRUE;
 }
 
 /* Frames */
@@ -428,32 +392,6 @@ generate_output (GstBaseTransform *trans, GstBuffer **unused)
 /* Events and queries */
 
 static gboolean
-is_break (GstEvent *event)
-{
-  switch (GST_EVENT_TYPE (event)) {
-    case GST_EVENT_STREAM_START:
-    case GST_EVENT_CAPS:
-    case GST_EVENT_SEGMENT:
-    case GST_EVENT_GAP:
-    case GST_EVENT_SEGMENT_DONE:
-    case GST_EVENT_STREAM_GROUP_DONE:
-    case GST_EVENT_EOS:
-      return TRUE;
-    default:
-      return gst_video_event_parse_still_frame (event, NULL);
-  }
-}
-
-/* A flush drops the events that wait for a field, but the sticky ones hold. */
-static gboolean
-restore_event (GstPad *pad, GstEvent **event, gpointer source_pad)
-{
-  if (GST_EVENT_TYPE (*event) > GST_EVENT_SEGMENT)
-    gst_pad_store_sticky_event (source_pad, *event);
-  return TRUE;
-}
-
-static gboolean
 stop_flush (GstClDeinterlace *self, GstEvent *event)
 {
   GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
@@ -461,7 +399,7 @@ stop_flush (GstClDeinterlace *self, GstEvent *event)
 
   gst_cl_field_queue_clear (&self->queue);
   gst_clear_buffer (&self->captions);
-  gst_pad_sticky_events_foreach (trans->sinkpad, restore_event, trans->srcpad);
+  gst_cl_base_filter_restore_events (self);
   return ok;
 }
 
@@ -490,7 +428,8 @@ handle_sink_event (GstBaseTransform *trans, GstEvent *event)
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
     return stop_flush (self, event);
 
-  GstFlowReturn result = is_break (event) ? finish_fields (self) : GST_FLOW_OK;
+  GstFlowReturn result =
+      gst_cl_event_is_break (event) ? finish_fields (self) : GST_FLOW_OK;
 
   /* Upstream would have posted these, had another buffer come to tell it. */
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && result != self->result &&
@@ -503,19 +442,6 @@ handle_sink_event (GstBaseTransform *trans, GstEvent *event)
       PARENT_CLASS->sink_event (trans, event);
 }
 
-static void
-add_latency (GstClDeinterlace *self, GstQuery *query)
-{
-  GstClockTime min, max;
-  gboolean is_live;
-
-  gst_query_parse_latency (query, &is_live, &min, &max);
-  GST_OBJECT_LOCK (self);
-  gst_query_set_latency (query, is_live, min + self->latency,
-      GST_CLOCK_TIME_IS_VALID (max) ? max + self->latency : max);
-  GST_OBJECT_UNLOCK (self);
-}
-
 static gboolean
 answer_query (
     GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
@@ -525,11 +451,7 @@ answer_query (
   if (GST_QUERY_TYPE (query) == GST_QUERY_DRAIN &&
       gst_pad_is_active (trans->sinkpad))
     finish_fields (self);
-  if (!PARENT_CLASS->query (trans, direction, query))
-    return FALSE;
-  if (direction == GST_PAD_SRC && GST_QUERY_TYPE (query) == GST_QUERY_LATENCY)
-    add_latency (self, query);
-  return TRUE;
+  return PARENT_CLASS->query (trans, direction, query);
 }
 
 /* The object */
@@ -544,7 +466,6 @@ stop (GstClBaseFilter *filter)
   self->source.finfo = NULL;
   GST_OBJECT_LOCK (self);
   self->has_rules = FALSE;
-  self->latency = 0;
   GST_OBJECT_UNLOCK (self);
 }
 
@@ -559,7 +480,6 @@ gst_cl_deinterlace_class_init (GstClDeinterlaceClass *klass)
   trans_class->transform_caps = transform_caps;
   trans_class->fixate_caps = fixate_caps;
   trans_class->set_caps = set_caps;
-  trans_class->propose_allocation = propose_allocation;
   trans_class->sink_event = handle_sink_event;
   trans_class->query = answer_query;
   trans_class->generate_output = generate_output;

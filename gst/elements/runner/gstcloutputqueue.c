@@ -419,6 +419,17 @@ run_and_push (GstClOutputQueue *self, GstClExecutor *executor, GstClJob *job,
   return push (self, output, TRUE);
 }
 
+/* Jobs with state stay on one device, and the streaming thread submits them
+ * itself. So those that other threads are still submitting must end first. */
+static void
+note_device (GstClOutputQueue *self, const GstClJob *job)
+{
+  if (job->has_state && !self->has_state && self->executors->len > 1)
+    gst_cl_output_queue_drain (self);
+  self->last_index = job->device_index;
+  self->has_state = job->has_state;
+}
+
 GstFlowReturn
 gst_cl_output_queue_submit (GstClOutputQueue *self, GstClJob *job)
 {
@@ -437,21 +448,29 @@ gst_cl_output_queue_submit (GstClOutputQueue *self, GstClJob *job)
   job->is_urgent = job->started - self->last_start <
       2 * gst_cl_stats_get_recent_time (self->stats);
   self->last_start = job->started;
-  self->last_index = job->device_index;
-  self->has_state = job->has_state;
+  note_device (self, job);
 
   GstFlowReturn result = enter (self, job, is_pushed_by_task);
 
   if (!is_pushed_by_task)
     return run_and_push (self, executor, job, must_wait);
 
-  if (self->executors->len > 1) {
+  if (self->executors->len > 1 && !job->has_state) {
     gst_cl_executor_submit_async (executor, job);
   } else {
     gst_cl_executor_submit (executor, job);
     gst_cl_executor_finish_later (executor, job);
   }
   return result;
+}
+
+void
+gst_cl_output_queue_run_now (GstClOutputQueue *self, GstClJob *job)
+{
+  job->is_urgent = TRUE;
+  note_device (self, job);
+  gst_cl_executor_submit (self->executors->pdata[job->device_index], job);
+  gst_cl_executor_finish_now (job);
 }
 
 GstFlowReturn

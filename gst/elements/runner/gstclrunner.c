@@ -121,6 +121,7 @@ gst_cl_runner_start (GstClRunner *runner)
   runner->planner = (GstClPlanner){ runner->owner.element,
     runner->owner.category, runner->devices, &runner->stats.compiles };
   runner->n_observed = 0;
+  runner->time_ahead = 0;
 }
 
 void
@@ -207,12 +208,12 @@ count_in_flight (GstClRunner *self)
 
 gboolean
 gst_cl_runner_propose_allocation (
-    GstClRunner *runner, GstQuery *query, GstQuery *answer)
+    GstClRunner *runner, GstQuery *query, GstQuery *answer, guint n_held)
 {
   GST_CAT_DEBUG_OBJECT (runner->owner.category, runner->owner.element,
       "offering a pool upstream");
-  return gst_cl_allocation_propose (
-      query, answer, get_allocator (runner, query), count_in_flight (runner));
+  return gst_cl_allocation_propose (query, answer,
+      get_allocator (runner, query), count_in_flight (runner) + n_held);
 }
 
 gboolean
@@ -363,13 +364,14 @@ gst_cl_runner_observe (GstClRunner *runner, const GstClRequest *request)
   runner->n_observed++;
 }
 
-GstClJob *
-gst_cl_runner_fill_job (GstClRunner *runner, const GstClRequest *request)
+static GstClJob *
+fill_job (GstClRunner *runner, const GstClRequest *request, gboolean is_ahead)
 {
   GstClJob *job = gst_cl_executor_acquire_job (
       gst_cl_output_queue_get_executor (runner->queue, runner->device_index));
 
   job->started = gst_util_get_timestamp ();
+  job->is_ahead = is_ahead;
   job->device_index = runner->device_index;
   job->depth = runner->job_depth;
   job->number = runner->n_observed - 1;
@@ -387,6 +389,41 @@ gst_cl_runner_fill_job (GstClRunner *runner, const GstClRequest *request)
       gst_cl_planner_get_plan (&runner->planner, runner->device_index), job,
       &runner->history);
   return job;
+}
+
+/* A frame counts the time that was spent looking ahead, and stays on the device
+ * that has the state for that. */
+GstClJob *
+gst_cl_runner_fill_job (GstClRunner *runner, const GstClRequest *request)
+{
+  GstClJob *job = fill_job (runner, request, FALSE);
+
+  job->started -= runner->time_ahead;
+  job->has_state |= runner->time_ahead > 0;
+  runner->time_ahead = 0;
+  return job;
+}
+
+GstFlowReturn
+gst_cl_runner_look_ahead (
+    GstClRunner *runner, const GstClRequest *request, GBytes **report)
+{
+  gst_cl_runner_observe (runner, request);
+
+  g_autoptr (GstClJob) job = fill_job (runner, request, TRUE);
+
+  if (job->dispatches->len == 0)
+    return GST_FLOW_OK;
+  if (gst_cl_job_check_limits (job, &job->error) &&
+      gst_cl_compute_prepare (job))
+    gst_cl_output_queue_run_now (runner->queue, job);
+  if (job->error)
+    return gst_cl_output_queue_fail (runner->queue, job->error);
+  gst_cl_stats_note_look_ahead (&runner->stats, job);
+  runner->time_ahead = gst_util_get_timestamp () - job->started;
+  if (job->report_resource)
+    *report = g_bytes_new (job->report_map.data, job->report_resource->size);
+  return GST_FLOW_OK;
 }
 
 GstFlowReturn

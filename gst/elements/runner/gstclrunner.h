@@ -35,6 +35,7 @@ typedef struct {
   GstClHistory history;
   GstAllocator *device_allocator;
   guint n_observed, job_depth, device_index;
+  GstClockTime time_ahead; /* spent looking ahead since the last frame */
   gboolean has_new_caps, has_flushed;
 } GstClRunner;
 
@@ -69,9 +70,9 @@ gboolean gst_cl_runner_set_port (
 void gst_cl_port_clear (GstClPort *port);
 
 /* See gstclallocation.h. answer is downstream's reply to the element's own
- * query. */
+ * query, and n_held counts the buffers that the element holds back. */
 gboolean gst_cl_runner_propose_allocation (
-    GstClRunner *runner, GstQuery *query, GstQuery *answer);
+    GstClRunner *runner, GstQuery *query, GstQuery *answer, guint n_held);
 gboolean gst_cl_runner_decide_allocation (GstClRunner *runner, GstQuery *query);
 
 /* For an event that is about to go downstream: keeps it in its place among the
@@ -88,6 +89,12 @@ const GstClPlan *gst_cl_runner_get_plan (GstClRunner *runner);
 
 /* Shows the request's first input to the steps. */
 void gst_cl_runner_observe (GstClRunner *runner, const GstClRequest *request);
+
+/* After prepare, in place of the other calls: runs the steps that work ahead,
+ * and waits for their report, if they make one. It takes the request's buffers,
+ * and posts its own errors. */
+GstFlowReturn gst_cl_runner_look_ahead (
+    GstClRunner *runner, const GstClRequest *request, GBytes **report);
 
 /* Takes the request's buffers. A job that has no dispatches leaves its first
  * input as it is, so the element may pass that on instead. */

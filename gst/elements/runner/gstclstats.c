@@ -189,6 +189,15 @@ gst_cl_stats_note_filtered (
 }
 
 void
+gst_cl_stats_note_look_ahead (GstClStats *stats, const GstClJob *job)
+{
+  GST_OBJECT_LOCK (stats->owner->element);
+  stats->uploads += job->n_uploads;
+  stats->staged += job->is_staged;
+  GST_OBJECT_UNLOCK (stats->owner->element);
+}
+
+void
 gst_cl_stats_note_report (GstClStats *stats, const GstClJob *job)
 {
   GST_OBJECT_LOCK (stats->owner->element);
@@ -259,14 +268,15 @@ gst_cl_stats_answer_position (GstClStats *stats, GstQuery *query)
 }
 
 void
-gst_cl_stats_add_latency (GstClStats *stats, GstQuery *query)
+gst_cl_stats_add_latency (
+    GstClStats *stats, GstQuery *query, GstClockTime delay)
 {
   GstClockTime min, max;
   gboolean is_live;
 
   gst_query_parse_latency (query, &is_live, &min, &max);
   GST_OBJECT_LOCK (stats->owner->element);
-  GstClockTime latency = stats->latency;
+  GstClockTime latency = stats->latency + delay;
 
   stats->is_live = is_live;
   GST_OBJECT_UNLOCK (stats->owner->element);

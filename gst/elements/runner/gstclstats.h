@@ -44,6 +44,7 @@ gboolean gst_cl_stats_drop_if_late (
 
 void gst_cl_stats_note_filtered (
     GstClStats *stats, const GstClJob *job, GstClockTime time);
+void gst_cl_stats_note_look_ahead (GstClStats *stats, const GstClJob *job);
 void gst_cl_stats_note_bypassed (GstClStats *stats);
 void gst_cl_stats_note_pushed (GstClStats *stats, GstBuffer *buffer);
 
@@ -58,7 +59,9 @@ GstClockTime gst_cl_stats_get_recent_time (GstClStats *stats);
 /* Returns FALSE if nothing has been pushed in this segment. */
 gboolean gst_cl_stats_answer_position (GstClStats *stats, GstQuery *query);
 
-/* Adds the element's latency to upstream's answer. */
-void gst_cl_stats_add_latency (GstClStats *stats, GstQuery *query);
+/* Adds the device's latency, and the delay of frames that the element holds
+ * back, to upstream's answer. */
+void gst_cl_stats_add_latency (
+    GstClStats *stats, GstQuery *query, GstClockTime delay);
 
 GstStructure *gst_cl_stats_to_structure (GstClStats *stats);

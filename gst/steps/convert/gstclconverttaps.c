@@ -21,10 +21,8 @@ static Grid
 get_grid (const GstClImage *image, guint group, guint axis)
 {
   gint size = 1 << gst_cl_format_get_shift (&image->format, group, axis);
-  guint cosited =
-      axis ? GST_VIDEO_CHROMA_SITE_V_COSITED : GST_VIDEO_CHROMA_SITE_H_COSITED;
 
-  return (Grid){ size, image->chroma_site & cosited ? 0 : (size - 1) / 2.0 };
+  return (Grid){ size, gst_cl_image_get_site (image, group, axis) };
 }
 
 /* Maps size pixels of the source, from start on, to length of the target's. */

@@ -23,9 +23,8 @@ struct _GstClHeldBoxes {
 
   /* Of the latest frame. */
   GstClockTime running_time, duration;
-  GArray *latest;         /* its boxes, or NULL */
-  GstClMapping placement; /* of its original, in its picture */
-  gdouble shape;
+  GArray *latest;     /* its boxes, or NULL */
+  GstClOrigin origin; /* in its picture's pixels */
 
   GQueue boxes; /* the oldest first */
   GHashTable *by_bounds;
@@ -80,6 +79,7 @@ void
 gst_cl_held_boxes_free (GstClHeldBoxes *held)
 {
   drop_boxes (held);
+  gst_cl_origin_clear (&held->origin);
   g_hash_table_unref (held->by_bounds);
   g_clear_pointer (&held->latest, g_array_unref);
   g_free (held);
@@ -105,8 +105,8 @@ move_to_grid (GstClHeldBoxes *self, HeldBox *oldest, gdouble margin)
   const gdouble *low = held->bounds.low, *high = held->bounds.high;
   /* In a frame, a margin is rounded up to whole pixels. */
   gdouble pixel = margin > 0 ? 1 /
-          MIN (fabs (self->placement.scales[0]),
-              fabs (self->placement.scales[1]))
+          MIN (fabs (self->origin.placement.scales[0]),
+              fabs (self->origin.placement.scales[1]))
                              : -1e-9;
   gdouble across = (high[0] - low[0]) * margin + pixel;
   gdouble down = (high[1] - low[1]) * margin + pixel;
@@ -121,15 +121,16 @@ move_to_grid (GstClHeldBoxes *self, HeldBox *oldest, gdouble margin)
 }
 
 static void
-add (GstClHeldBoxes *self, GstClBox box, const GstClMapping *back)
+add (GstClHeldBoxes *self, GstClBox box)
 {
   GstClBounds in_frame = gst_cl_box_get_bounds (box);
-  GstClBounds bounds = gst_cl_map_bounds (back, in_frame);
+  GstClBounds bounds = gst_cl_origin_trace (&self->origin, in_frame);
   HeldBox *same = g_hash_table_lookup (self->by_bounds, &bounds);
   HeldBox *held = same ? take (self, same) : g_new (HeldBox, 1);
 
   *held = (HeldBox){ bounds,
-    box.is_cut || gst_cl_bounds_contain (self->placement.visible, in_frame),
+    box.is_cut ||
+        gst_cl_bounds_contain (self->origin.placement.visible, in_frame),
     self->now, { held } };
   g_hash_table_add (self->by_bounds, held);
   g_queue_push_tail_link (&self->boxes, &held->link);
@@ -138,13 +139,11 @@ add (GstClHeldBoxes *self, GstClBox box, const GstClMapping *back)
 static void
 hold_latest (GstClHeldBoxes *self, gdouble margin)
 {
-  GstClMapping back = gst_cl_mapping_invert (self->placement);
-
   for (guint i = 0; i < self->latest->len; i++) {
     GstClBox box = g_array_index (self->latest, GstClBox, i);
 
     if (box.width > 0 && box.height > 0)
-      add (self, box, &back);
+      add (self, box);
     if (self->boxes.length > MAX_BOXES)
       move_to_grid (self, self->boxes.head->data, margin);
   }
@@ -156,12 +155,14 @@ follow_origin (GstClHeldBoxes *self, const GstClArrival *arrival)
   GstClOrigin origin = gst_cl_origin_get (arrival->buffer, arrival->info);
   const HeldBox *newest = g_queue_peek_tail (&self->boxes);
 
-  if (newest && !gst_cl_shapes_are_equal (self->shape, origin.shape)) {
+  if (newest && !gst_cl_shapes_are_equal (self->origin.shape, origin.shape)) {
     self->lost_time = newest->time;
     drop_boxes (self);
   }
-  self->shape = origin.shape;
-  self->placement = gst_cl_mapping_chain (origin.placement,
+  gst_cl_origin_keep (&origin);
+  gst_cl_origin_clear (&self->origin);
+  self->origin = origin;
+  self->origin.placement = gst_cl_mapping_chain (origin.placement,
       gst_cl_get_crop_mapping (arrival->buffer, arrival->info));
 }
 
@@ -216,12 +217,13 @@ gst_cl_held_boxes_list (
 {
   for (const GList *link = held->boxes.head; link; link = link->next) {
     const HeldBox *old = link->data;
-    GstClBounds bounds = gst_cl_map_bounds (&held->placement, old->bounds);
+    GstClBounds bounds = gst_cl_origin_place (&held->origin, old->bounds);
     GstClBox box = gst_cl_box_around (bounds);
 
     box.is_cut = old->is_in_picture &&
-        !gst_cl_bounds_contain (held->placement.visible, bounds);
-    g_array_append_val (boxes, box);
+        !gst_cl_bounds_contain (held->origin.placement.visible, bounds);
+    if (!gst_cl_bounds_are_empty (bounds))
+      g_array_append_val (boxes, box);
   }
 
   for (gint y = 0; y < GRID && counts (held, held->latest_square); y++) {
@@ -233,7 +235,7 @@ gst_cl_held_boxes_list (
       if (x == first)
         continue;
 
-      GstClBox run = gst_cl_box_around (gst_cl_map_bounds (&held->placement,
+      GstClBox run = gst_cl_box_around (gst_cl_origin_place (&held->origin,
           (GstClBounds){ { get_square_edge (first), get_square_edge (y) },
               { get_square_edge (x), get_square_edge (y + 1) } }));
 

@@ -1,0 +1,418 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/**
+ * SECTION:element-clwarp
+ * @title: clwarp
+ *
+ * Straightens a lens, looks around a fisheye, squares a whiteboard and steadies
+ * a shaky camera on an OpenCL device, with one resampling for all of that.
+ *
+ * ## Example launch line
+ * |[
+ * gst-launch-1.0 v4l2src ! clwarp stabilize=true ! clconvertscale !
+ * autovideosink
+ * ]|
+ */
+
+#include "elements/combiner/gstclattach.h"
+#include "elements/gstclbasefilter.h"
+#include "elements/gstclproperties.h"
+#include "elements/preset/gstclpreset.h"
+#include "gstclstabilizer.h"
+#include "gstclwarpcaps.h"
+
+enum { LENS, DISTORTION, MOTION, MATRIX, CORNERS, WARP };
+
+G_DECLARE_FINAL_TYPE (GstClWarp, gst_cl_warp, GST, CL_WARP, GstClBaseFilter)
+
+struct _GstClWarp {
+  GstClBaseFilter parent;
+
+  /* The warp step's data for the last frame, or NULL. The streaming thread
+   * writes it under the object lock, since clicks go back by it. */
+  GBytes *data;
+
+  /* The streaming thread's own. */
+  GstVideoInfo source, target;
+  GstClSettings applied; /* that the view and the perspective were made of */
+  GstClLensView view;
+  GstClHomography perspective;
+  gboolean has_view, has_refused, has_warned;
+  GstClStabilizer stabilizer;
+  guint delay;
+};
+
+G_DEFINE_TYPE_WITH_CODE (GstClWarp, gst_cl_warp, GST_TYPE_CL_BASE_FILTER,
+    G_IMPLEMENT_INTERFACE (GST_TYPE_PRESET, gst_cl_preset_interface_init))
+GST_ELEMENT_REGISTER_DEFINE (
+    clwarp, "clwarp", GST_RANK_NONE, gst_cl_warp_get_type ());
+
+#define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_cl_warp_parent_class)
+
+/* Settings */
+
+static gboolean
+stabilizes (const GstClSettings *settings)
+{
+  return settings->of[MOTION].numbers[GST_CL_STABILIZE] != 0;
+}
+
+/* Of the view and the perspective, one that cannot be had stays as it is. */
+static gboolean
+read_settings (GstClWarp *self, const GstClSettings *settings, GError **error)
+{
+  gboolean has_view = gst_cl_lens_view_init (
+      &self->view, settings, &self->source, &self->target, error);
+
+  gst_cl_settings_copy (&self->applied, settings);
+  return gst_cl_warp_get_perspective (&self->perspective, settings, &self->view,
+             has_view ? error : NULL) &&
+      has_view;
+}
+
+static void
+follow_settings (GstClWarp *self, const GstClSettings *settings)
+{
+  const gchar *idle = gst_cl_lens_find_idle_property (settings);
+  g_autoptr (GError) error = NULL;
+  gboolean is_new = FALSE;
+
+  for (guint i = LENS; i < WARP; i++)
+    is_new |= !gst_cl_step_settings_are_equal (
+        &self->applied.of[i], &settings->of[i]);
+  if (!is_new && (self->has_warned || !idle))
+    return;
+  read_settings (self, settings, &error);
+  if (error && !self->has_warned)
+    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
+        ("%s. The previous one stays.", error->message), (NULL));
+  else if (idle && !self->has_warned)
+    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
+        ("%s has no effect while lens is none", idle), (NULL));
+  self->has_warned = error || idle;
+}
+
+static GstClWarpMap
+make_map (const GstClWarp *self, const GstClSettings *settings)
+{
+  GstClHomography matrix = gst_cl_homography_chain (
+      gst_cl_warp_get_framing (settings, &self->view), self->perspective);
+
+  if (stabilizes (settings))
+    matrix = gst_cl_homography_chain (matrix,
+        gst_cl_camera_path_get_matrix (
+            &self->stabilizer.path, &settings->of[MOTION], &self->view));
+  return gst_cl_warp_make_map (&self->view, matrix, &self->target);
+}
+
+static void
+set_data (GstClWarp *self, GBytes *taken)
+{
+  G_GNUC_UNUSED g_autoptr (GBytes) replaced = self->data;
+
+  GST_OBJECT_LOCK (self);
+  self->data = taken;
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+update_delay (GstClWarp *self, const GstClSettings *settings)
+{
+  guint delay = stabilizes (settings)
+      ? (guint) settings->of[MOTION].numbers[GST_CL_STABILIZE_DELAY]
+      : 0;
+
+  gst_cl_base_filter_set_delay (self, delay, delay);
+  if (delay > self->delay)
+    gst_base_transform_reconfigure_sink (GST_BASE_TRANSFORM (self));
+  self->delay = delay;
+}
+
+/* A controlled value may start where nothing moves, and needs the program from
+ * then on. So a controller keeps the step on. */
+static void
+complete_settings (GstClBaseFilter *filter, GstClSettings *settings)
+{
+  GstClWarp *self = GST_CL_WARP (filter);
+
+  g_clear_pointer (&settings->of[WARP].data, g_bytes_unref);
+  if (!self->has_view)
+    return;
+  follow_settings (self, settings);
+  update_delay (self, settings);
+
+  const GstClWarpData data = { make_map (self, settings), self };
+  g_autoptr (GBytes) bytes = g_bytes_new (&data, sizeof (data));
+
+  /* The plan works out its values again only for other data. */
+  if (!self->data || !g_bytes_equal (self->data, bytes))
+    set_data (self, g_steal_pointer (&bytes));
+  if (stabilizes (settings) || gst_cl_warp_map_moves (&data.map) ||
+      self->source.chroma_site != self->target.chroma_site ||
+      gst_object_has_active_control_bindings (GST_OBJECT (self)))
+    settings->of[WARP].data = g_bytes_ref (self->data);
+}
+
+/* Caps */
+
+static GstCaps *
+transform_caps (GstBaseTransform *trans, GstPadDirection direction,
+    GstCaps *caps, GstCaps *filter)
+{
+  GstCaps *same = PARENT_CLASS->transform_caps (trans, direction, caps, NULL);
+
+  return gst_cl_caps_filter (
+      gst_caps_merge (same, gst_cl_warp_caps_widen (same)), filter);
+}
+
+static GstCaps *
+fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps,
+    GstCaps *choices)
+{
+  g_autoptr (GstCaps) same = gst_cl_caps_move (caps, GST_CL_ANYWHERE);
+  g_autoptr (GstCaps) any_size = gst_cl_warp_caps_widen (caps);
+  gboolean keeps_size = gst_caps_can_intersect (same, choices);
+
+  return gst_cl_warp_caps_fixate (caps,
+      gst_cl_caps_choose_place (trans->srcpad, caps,
+          keeps_size ? caps : any_size, choices, GST_TYPE_CL_BASE_FILTER));
+}
+
+static gboolean
+refuse_fields (GError **error)
+{
+  g_set_error_literal (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "Interlaced frames cannot be warped. Put cldeinterlace before this "
+      "element");
+  return FALSE;
+}
+
+/* Most mixed streams have no interlaced frame at all. */
+static gboolean
+check_input (GstClBaseFilter *filter, GstCaps *caps, GError **error)
+{
+  return !gst_cl_caps_are_interlaced (caps) ||
+      gst_cl_caps_allow (caps, "interlace-mode", "mixed") ||
+      refuse_fields (error);
+}
+
+/* The last good settings can stay only while the frames' sizes do. */
+static gboolean
+set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
+{
+  GstClWarp *self = GST_CL_WARP (trans);
+  const GstVideoInfo old[] = { self->source, self->target };
+  g_autoptr (GError) error = NULL;
+
+  if (!gst_cl_caps_read (incaps, &self->source) ||
+      !gst_cl_caps_read (outcaps, &self->target))
+    return FALSE;
+  if (!self->has_view || !gst_video_info_is_equal (&old[0], &self->source) ||
+      !gst_video_info_is_equal (&old[1], &self->target))
+    self->has_view =
+        read_settings (self, gst_cl_base_filter_get_settings (self), &error);
+  /* Caps are sticky, so those that are refused come again and again. */
+  if (error && !self->has_refused)
+    gst_cl_post_error (GST_ELEMENT (self), error);
+  self->has_refused = error != NULL;
+  return self->has_view && PARENT_CLASS->set_caps (trans, incaps, outcaps);
+}
+
+/* Frames */
+
+/* Controlled values are those of the frame that goes out next. */
+static void
+before_transform (GstBaseTransform *trans, GstBuffer *input)
+{
+  const GstClHeldFrame *oldest =
+      g_queue_peek_head (&GST_CL_WARP (trans)->stabilizer.frames);
+
+  PARENT_CLASS->before_transform (
+      trans, oldest ? oldest->picture->buffer : input);
+}
+
+/* Makes frames until only so many are held. */
+static GstFlowReturn
+release_frames (GstClWarp *self, guint n_kept)
+{
+  GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
+  GstFlowReturn result = GST_FLOW_OK;
+  GstEvent *event;
+
+  while (self->stabilizer.frames.length > n_kept) {
+    g_autoptr (GstClHeldFrame) frame = gst_cl_stabilizer_pop (&self->stabilizer,
+        &gst_cl_base_filter_get_settings (self)->of[MOTION], &self->view);
+    GstBuffer *buffer = frame->picture->buffer;
+
+    PARENT_CLASS->before_transform (trans, buffer);
+    if (result >= GST_FLOW_OK)
+      result = gst_cl_base_filter_make_frame (self,
+          &(GstClInput){
+              .buffer = gst_buffer_ref (buffer), .picture = frame->picture },
+          1, GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer));
+    while ((event = g_queue_pop_head (&frame->events)))
+      PARENT_CLASS->sink_event (trans, event);
+  }
+  return MIN (result, GST_FLOW_OK);
+}
+
+static GstFlowReturn
+stabilize (GstClWarp *self, GstBuffer *taken)
+{
+  g_autoptr (GstClPicture) picture =
+      gst_cl_picture_new ("Input", taken, &self->source);
+  g_autoptr (GBytes) report = NULL;
+  GstFlowReturn result = gst_cl_base_filter_look_ahead (self, picture, &report);
+
+  if (result != GST_FLOW_OK)
+    return result;
+  gst_cl_stabilizer_add (
+      &self->stabilizer, g_steal_pointer (&picture), report, &self->view);
+  return release_frames (self, self->delay);
+}
+
+static GstFlowReturn
+generate_output (GstBaseTransform *trans, GstBuffer **unused)
+{
+  GstClWarp *self = GST_CL_WARP (trans);
+  g_autoptr (GstBuffer) buffer = g_steal_pointer (&trans->queued_buf);
+  g_autoptr (GError) error = NULL;
+
+  gst_cl_base_filter_renew_settings (self);
+
+  gboolean has_fields = GST_VIDEO_INFO_IS_INTERLACED (&self->source) &&
+      GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+
+  if (!has_fields && stabilizes (gst_cl_base_filter_get_settings (self)))
+    return stabilize (self, g_steal_pointer (&buffer));
+
+  GstFlowReturn result = release_frames (self, 0);
+
+  gst_cl_stabilizer_clear (&self->stabilizer);
+  if (has_fields && !refuse_fields (&error))
+    return gst_cl_output_queue_fail (
+        gst_cl_base_filter_get_runner (self)->queue, error);
+  if (result != GST_FLOW_OK)
+    return result;
+  PARENT_CLASS->before_transform (trans, buffer);
+  trans->queued_buf = g_steal_pointer (&buffer);
+  return PARENT_CLASS->generate_output (trans, NULL);
+}
+
+/* Events and queries */
+
+static gboolean
+handle_sink_event (GstBaseTransform *trans, GstEvent *event)
+{
+  GstClWarp *self = GST_CL_WARP (trans);
+  GstEventType type = GST_EVENT_TYPE (event);
+  GstFlowReturn result =
+      gst_cl_event_is_break (event) ? release_frames (self, 0) : GST_FLOW_OK;
+
+  /* Upstream would have posted these, had another buffer come to tell it. */
+  if (type == GST_EVENT_EOS &&
+      (result == GST_FLOW_NOT_LINKED || result == GST_FLOW_NOT_NEGOTIATED))
+    GST_ELEMENT_FLOW_ERROR (self, result);
+  if (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_CAPS ||
+      type == GST_EVENT_STREAM_START)
+    gst_cl_stabilizer_clear (&self->stabilizer);
+  if (GST_EVENT_IS_SERIALIZED (event) &&
+      gst_cl_stabilizer_hold_event (&self->stabilizer, event))
+    return TRUE;
+
+  gboolean ok = PARENT_CLASS->sink_event (trans, event);
+
+  if (type == GST_EVENT_FLUSH_STOP)
+    gst_cl_base_filter_restore_events (self);
+  return ok;
+}
+
+/* A click that has no place in the source goes to just outside it. */
+static gboolean
+handle_src_event (GstBaseTransform *trans, GstEvent *event)
+{
+  GstClWarp *self = GST_CL_WARP (trans);
+  gdouble point[2];
+
+  if (GST_EVENT_TYPE (event) != GST_EVENT_NAVIGATION ||
+      !gst_navigation_event_get_coordinates (event, &point[0], &point[1]))
+    return PARENT_CLASS->src_event (trans, event);
+
+  point[0] -= 0.5;
+  point[1] -= 0.5;
+  GST_OBJECT_LOCK (self);
+  gboolean has_place = !self->data ||
+      gst_cl_warp_map_to_source (g_bytes_get_data (self->data, NULL), point);
+  GST_OBJECT_UNLOCK (self);
+
+  event = gst_event_make_writable (event);
+  gst_navigation_event_set_coordinates (
+      event, has_place ? point[0] + 0.5 : -1, has_place ? point[1] + 0.5 : -1);
+  return PARENT_CLASS->src_event (trans, event);
+}
+
+static gboolean
+answer_query (
+    GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) == GST_QUERY_DRAIN &&
+      gst_pad_is_active (trans->sinkpad))
+    release_frames (GST_CL_WARP (trans), 0);
+  return gst_cl_query_seeks_mover (query, trans) ||
+      PARENT_CLASS->query (trans, direction, query);
+}
+
+/* The object */
+
+static void
+stop (GstClBaseFilter *filter)
+{
+  GstClWarp *self = GST_CL_WARP (filter);
+
+  gst_cl_stabilizer_clear (&self->stabilizer);
+  gst_cl_settings_clear (&self->applied);
+  set_data (self, NULL);
+  self->has_view = self->has_refused = self->has_warned = FALSE;
+  self->delay = 0;
+}
+
+static void
+gst_cl_warp_class_init (GstClWarpClass *klass)
+{
+  static const GstClStep *const steps[] = {
+    [LENS] = &gst_cl_lens_step,
+    [DISTORTION] = &gst_cl_distortion_step,
+    [MOTION] = &gst_cl_motion_step,
+    [MATRIX] = &gst_cl_matrix_step,
+    [CORNERS] = &gst_cl_corners_step,
+    [WARP] = &gst_cl_warp_step,
+    NULL,
+  };
+  GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
+
+  gst_cl_properties_install (G_OBJECT_CLASS (klass), steps);
+
+  trans_class->transform_caps = transform_caps;
+  trans_class->fixate_caps = fixate_caps;
+  trans_class->set_caps = set_caps;
+  trans_class->sink_event = handle_sink_event;
+  trans_class->src_event = handle_src_event;
+  trans_class->query = answer_query;
+  trans_class->before_transform = before_transform;
+  trans_class->generate_output = generate_output;
+  klass->parent_class.stop = stop;
+  klass->parent_class.complete_settings = complete_settings;
+  klass->parent_class.check_input = check_input;
+  gst_cl_base_filter_class_set_up (&klass->parent_class, "clwarp", steps,
+      GST_CL_DEVICE_FORMATS, GST_CL_ANYWHERE, GST_CL_ANYWHERE);
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
+      "OpenCL warp and stabilizer", "Filter/Effect/Video",
+      "Corrects lenses and perspective, and stabilizes video on a GPU or CPU",
+      GST_CL_AUTHOR);
+}
+
+static void
+gst_cl_warp_init (GstClWarp *self)
+{
+  /* Or a scaler upstream would shrink the frame before the warp. */
+  gst_base_transform_set_prefer_passthrough (GST_BASE_TRANSFORM (self), FALSE);
+}

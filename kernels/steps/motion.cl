@@ -1,0 +1,340 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Reads the levels of a frame and of the one before, and writes a
+ * GstClMotionBlock for each block. A work-group searches the coarse level
+ * widely, then the fine level nearby, and then solves for the fraction of a
+ * sample by the method of Lucas and Kanade. */
+
+#include "loops/groups.cl"
+#include "steps/motion/blocks.h"
+
+typedef const motion_values_t *values_t;
+
+/* A search compares every other row of a window, at three places side by side
+ * at once. */
+#define WINDOW 16
+#define N_COMPARED (WINDOW * WINDOW / 2)
+#define COARSE_RADIUS 16
+#define FINE_RADIUS 4
+#define INDEX_BITS 11
+
+/* A pattern that repeats matches in many places. The nearest is to win, so each
+ * sample of distance adds to a cost, which has a floor. */
+#define DISTANCE_COST 0.04f
+#define COST_FLOOR 0.01f
+
+#define N_ROUNDS 3
+#define N_SAMPLES (GST_CL_BLOCK_SIZE * GST_CL_BLOCK_SIZE)
+/* A work-item takes so many samples of a row of the block at once. */
+#define RUN 8
+#define N_RUNS (N_SAMPLES / RUN)
+
+/* In squared codes: what rounding leaves between two pictures of one scene. */
+#define LEAST_RESIDUE 0.05f
+/* Noise has slopes too: their variance is up to this share of the residue. */
+#define NOISE_SLOPES 0.65f
+#define LEAST_CORRELATION 0.7f
+
+/* Sums over a block, of its samples, their slopes and the samples that they
+ * match in the frame before. */
+enum {
+  OWN,
+  OWN_OWN,
+  DX,
+  DY,
+  DX_OWN,
+  DY_OWN,
+  DX_DX,
+  DX_DY,
+  DY_DY,
+  OLD,
+  OLD_OLD,
+  OLD_OWN,
+  DX_OLD,
+  DY_OLD,
+  N_SUMS
+};
+
+typedef float16 __attribute__ ((aligned (4))) window_row_t;
+typedef float8 __attribute__ ((aligned (4))) run_t;
+
+typedef struct {
+  uint best[2];
+  float own[N_SUMS][GROUP_SIZE + 1], sums[N_SUMS];
+} motion_group_t;
+
+typedef struct {
+  global const float *own, *old;
+  int width, height;
+} level_t;
+
+INLINE float
+add_8 (float8 values)
+{
+  float4 four = values.lo + values.hi;
+
+  return (four.x + four.z) + (four.y + four.w);
+}
+
+INLINE float
+get_variance (float16 sums, float16 squares)
+{
+  float mean = add_8 (sums.lo + sums.hi) * (1.0f / N_COMPARED);
+
+  return greater (
+      add_8 (squares.lo + squares.hi) * (1.0f / N_COMPARED) - mean * mean,
+      0.0f);
+}
+
+INLINE float
+measure_window (global const float *window, int width)
+{
+  float16 sums = 0.0f, squares = 0.0f;
+
+  UNROLL (row, WINDOW / 2) {
+    float16 values =
+        *(global const window_row_t *) (window + 2 * row * width) - window[0];
+
+    sums += values;
+    squares += values * values;
+  }
+  return get_variance (sums, squares);
+}
+
+/* Tries the vectors within a radius of (*dx, *dy), for the window around (x,
+ * y), and replaces that with the best. A change of brightness costs nothing.
+ * Gives the window's variance, and returns the best cost. */
+INLINE float
+search (const level_t *level, int x, int y, int radius, int *dx, int *dy,
+    float *variance, local uint *best)
+{
+  int side = 2 * radius + 1, last_x = level->width - WINDOW,
+      last_y = level->height - WINDOW;
+  int inset = LESSER (radius, LESSER (last_x, last_y)) / 2;
+  uint own_best = UINT_MAX;
+
+  x = inset + clamp_index (x - WINDOW / 2 - inset, last_x - 2 * inset + 1);
+  y = inset + clamp_index (y - WINDOW / 2 - inset, last_y - 2 * inset + 1);
+
+  global const float *own = level->own + y * level->width + x;
+
+  *variance = measure_window (own, level->width);
+  for (int n = get_local_id (0); n < side * side / 3; n += GROUP_SIZE) {
+    int across = 3 * n % side - radius, down = 3 * n / side - radius;
+    int left = x + *dx + across, top = y + *dy + down;
+    float16 sums[3] = { 0.0f, 0.0f, 0.0f }, squares[3] = { 0.0f, 0.0f, 0.0f };
+
+    if (top < 0 || top > last_y || left < -2 || left > last_x)
+      continue;
+    UNROLL (row, WINDOW / 2) {
+      UNROLL (i, 3) {
+        float16 difference =
+            *(global const window_row_t *) (own + 2 * row * level->width) -
+            *(global const window_row_t *) (level->old +
+                (top + 2 * row) * level->width + left + i);
+
+        sums[i] += difference;
+        squares[i] += difference * difference;
+      }
+    }
+    UNROLL (i, 3) {
+      float cost = (get_variance (sums[i], squares[i]) +
+                       COST_FLOOR * *variance + 1e-6f) *
+          (1.0f + DISTANCE_COST * vector_length (across + i, down));
+      uint key = as_uint (cost) >> INDEX_BITS << INDEX_BITS | (3 * n + i);
+
+      own_best = left + i >= 0 && left + i <= last_x ? LESSER (own_best, key)
+                                                     : own_best;
+    }
+  }
+  atomic_min (best, own_best);
+  GROUP_BARRIER ();
+
+  int index = LESSER (*best % (1 << INDEX_BITS), side * side - 1);
+
+  *dx += index % side - radius;
+  *dy += index / side - radius;
+  return as_float (*best);
+}
+
+/* The weights of a cubic B-spline. It smooths all fractions nearly alike, so
+ * that none is favoured. */
+INLINE void
+weigh_spline (float t, float *weights)
+{
+  float u = 1.0f - t;
+
+  weights[0] = u * u * u * (1.0f / 6);
+  weights[3] = t * t * t * (1.0f / 6);
+  weights[1] = 2.0f / 3 - t * t + 3.0f * weights[3];
+  weights[2] = 2.0f / 3 - u * u + 3.0f * weights[0];
+}
+
+/* Filters a run of samples by count taps each way, from the one above and to
+ * the left of each on. */
+INLINE float8
+filter_run (global const float *run, int width, int count, const float *across,
+    const float *down)
+{
+  float8 sum = 0.0f;
+
+  UNROLL (row, 4) {
+    float8 row_sum = 0.0f;
+
+    UNROLL (i, 4)
+      if (row < count && i < count)
+        row_sum += across[i] *
+            *(global const run_t *) (run + (row - 1) * width + i - 1);
+    sum += row < count ? down[row] * row_sum : 0.0f;
+  }
+  return sum;
+}
+
+/* Leaves the means of the block at (x, y), and of the one at (old_x, old_y) in
+ * the frame before, in group->sums. */
+INLINE void
+add_up_block (const level_t *level, int x, int y, float old_x, float old_y,
+    local motion_group_t *group)
+{
+  const float smooth[] = { 1.0f / 6, 2.0f / 3, 1.0f / 6, 0.0f },
+              slope[] = { -0.5f, 0.0f, 0.5f, 0.0f };
+  int width = level->width, left = (int) old_x, top = (int) old_y;
+  float across[4], down[4];
+  /* Small sums keep a float's precision. */
+  float base = level->own[(y + GST_CL_BLOCK_SIZE / 2) * width + x +
+      GST_CL_BLOCK_SIZE / 2];
+  float8 sums[N_SUMS] = { 0.0f };
+
+  weigh_spline (old_x - left, across);
+  weigh_spline (old_y - top, down);
+  for (int n = get_local_id (0); n < N_RUNS; n += GROUP_SIZE) {
+    int offset =
+        n * RUN / GST_CL_BLOCK_SIZE * width + n * RUN % GST_CL_BLOCK_SIZE;
+    global const float *run = level->own + y * width + x + offset;
+    float8 own = filter_run (run, width, 3, smooth, smooth) - base;
+    float8 dx = filter_run (run, width, 3, slope, smooth),
+           dy = filter_run (run, width, 3, smooth, slope);
+    float8 old = filter_run (level->old + top * width + left + offset, width, 4,
+                     across, down) -
+        base;
+    const float8 terms[N_SUMS] = { own, own * own, dx, dy, dx * own, dy * own,
+      dx * dx, dx * dy, dy * dy, old, old * old, old * own, dx * old,
+      dy * old };
+
+    UNROLL (i, N_SUMS)
+      sums[i] += terms[i];
+  }
+  UNROLL (i, N_SUMS)
+    group->own[i][get_local_id (0)] = add_8 (sums[i]);
+  GROUP_BARRIER ();
+  FOR_EACH_IN_GROUP (i, N_SUMS)
+    group->sums[i] = add_group (group->own[i]) * (1.0f / N_SAMPLES);
+  GROUP_BARRIER ();
+}
+
+#define COVARIANCE(a, b) (sums[a##_##b] - sums[a] * sums[b])
+
+/* Moves the place in the frame before towards the match. Returns the deviation
+ * of the result in the direction where it is least sure, or 0 for no match. */
+INLINE float
+solve (local const float *sums, float *x, float *y)
+{
+  float own = COVARIANCE (OWN, OWN), old = COVARIANCE (OLD, OLD),
+        both = COVARIANCE (OLD, OWN);
+  float gain =
+      square_root (divide (greater (own, 1e-6f), greater (old, 1e-6f)));
+  float xx = COVARIANCE (DX, DX), xy = COVARIANCE (DX, DY),
+        yy = COVARIANCE (DY, DY);
+  float x_error = COVARIANCE (DX, OWN) - gain * COVARIANCE (DX, OLD);
+  float y_error = COVARIANCE (DY, OWN) - gain * COVARIANCE (DY, OLD);
+  float scale = divide (1.0f, greater (xx * yy - xy * xy, 1e-9f));
+  float dx = scale * (yy * x_error - xy * y_error),
+        dy = scale * (xx * y_error - xy * x_error);
+  float residue = greater (2.0f * (own - gain * both), 0.0f) + LEAST_RESIDUE;
+  float weakest = 0.5f * (xx + yy) - vector_length (0.5f * (xx - yy), xy) -
+      NOISE_SLOPES * residue;
+
+  *x += limit (dx, -1.0f, 1.0f);
+  *y += limit (dy, -1.0f, 1.0f);
+  /* Smoothing leaves one independent sample in four. */
+  return weakest > 0.0f && gain * both > LEAST_CORRELATION * own &&
+          vector_length (dx, dy) < 0.25f
+      ? square_root (divide (residue, weakest * (N_SAMPLES / 4)))
+      : 0.0f;
+}
+
+INLINE int
+place_block (int index, int count, int size)
+{
+  return GST_CL_BLOCK_MARGIN +
+      (size - GST_CL_BLOCK_SIZE - 2 * GST_CL_BLOCK_MARGIN) * (2 * index + 1) /
+      (2 * count);
+}
+
+INLINE void
+match_block (values_t v, global const float *levels,
+    global const float *old_levels, global GstClMotionBlock *blocks, int index,
+    local motion_group_t *group)
+{
+  const level_t fine = { levels + GST_CL_LEVEL_PADDING,
+    old_levels + GST_CL_LEVEL_PADDING, v->width, v->height };
+  const level_t coarse = { levels + v->coarse_start,
+    old_levels + v->coarse_start, v->width / GST_CL_COARSE_FACTOR,
+    v->height / GST_CL_COARSE_FACTOR };
+  int x = place_block (index % v->blocks_across, v->blocks_across, v->width);
+  int y = place_block (index / v->blocks_across, v->blocks_down, v->height);
+  int middle_x = x + GST_CL_BLOCK_SIZE / 2,
+      middle_y = y + GST_CL_BLOCK_SIZE / 2, dx = 0, dy = 0;
+  float variance, fine_variance, deviation = 0.0f;
+
+  if (get_local_id (0) == 0)
+    group->best[0] = group->best[1] = UINT_MAX;
+  GROUP_BARRIER ();
+
+  float cost = search (&coarse, middle_x / GST_CL_COARSE_FACTOR,
+      middle_y / GST_CL_COARSE_FACTOR, COARSE_RADIUS, &dx, &dy, &variance,
+      &group->best[0]);
+
+  dx *= GST_CL_COARSE_FACTOR;
+  dy *= GST_CL_COARSE_FACTOR;
+  search (&fine, middle_x, middle_y, FINE_RADIUS, &dx, &dy, &fine_variance,
+      &group->best[1]);
+
+  /* The spline's taps reach one sample back and two ahead. */
+  float last_x = v->width - GST_CL_BLOCK_SIZE - 2,
+        last_y = v->height - GST_CL_BLOCK_SIZE - 2;
+  float old_x = x + dx, old_y = y + dy;
+  bool is_inside = true;
+
+  LOOP (round, N_ROUNDS) {
+    is_inside &=
+        old_x >= 1.0f && old_x <= last_x && old_y >= 1.0f && old_y <= last_y;
+    add_up_block (&fine, x, y, limit (old_x, 1.0f, last_x),
+        limit (old_y, 1.0f, last_y), group);
+    deviation = solve (group->sums, &old_x, &old_y);
+  }
+  if (get_local_id (0) == 0) {
+    global GstClMotionBlock *block = blocks + index;
+    float size = v->fine_factor;
+    bool is_fine = is_inside && deviation > 0.0f;
+
+    block->x = middle_x * size - 0.5f;
+    block->y = middle_y * size - 0.5f;
+    block->dx = size * (is_fine ? old_x - x : dx);
+    block->dy = size * (is_fine ? old_y - y : dy);
+    block->deviation = is_fine ? size * deviation : 0.0f;
+    block->variance = variance;
+    block->mismatch = divide (cost, variance + 1e-6f);
+    block->sample_size = size;
+  }
+}
+
+INLINE void
+match_blocks (values_t v, global const float *levels,
+    global const float *old_levels, global GstClMotionBlock *blocks,
+    local motion_group_t *group)
+{
+  /* A loop, since no barrier may be in a branch. */
+  for (int n = get_group_id (0); n < v->blocks_across * v->blocks_down;
+       n += get_num_groups (0))
+    match_block (v, levels, old_levels, blocks, n, group);
+}
