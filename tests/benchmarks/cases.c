@@ -24,6 +24,10 @@
   "clfilter auto-exposure=true auto-white-balance=true auto-denoise=true denoise-temporal=1"
 #define MASKED_BLUR "clcombiner name=combiner ! clfilter blur=15 roi-mask=true roi-invert=true"
 
+#define LENS "clwarp lens=pinhole distortion=\"-0.28 0.09 0.001 -0.0005 -0.01\""
+#define FISHEYE_VIEW "clwarp lens=fisheye pan=30 tilt=10 fov=80"
+#define STABILIZE "clwarp stabilize=true"
+
 #define BUS_LIMIT { "bus limit", BUS }
 #define ELEMENT(name, properties, format) { name, ELEMENTS, name " " properties, format }
 #define GL(name, properties) { name, ELEMENTS, \
@@ -159,6 +163,14 @@ const Case gpu_cases[] = {
   { "device: deinterlace: auto, film", FILM ("NV12", 2160, MEMORY_DEVICE), "cldeinterlace", { COPY } },
   { "device: deinterlace: bwdif", FIELDS ("NV12", 2160, MEMORY_DEVICE), BWDIF, { COPY } },
   { "device: deinterlace: bwdif", FIELDS ("NV12", 1080, MEMORY_DEVICE), BWDIF, { COPY } },
+  { "warp: a lens", UHD ("NV12"), LENS, { BUS_LIMIT } },
+  { "warp: stabilise", UHD ("NV12"), STABILIZE, { BUS_LIMIT } },
+  { "warp: stabilise, delay 15", UHD ("NV12"), STABILIZE " stabilize-delay=15", { BUS_LIMIT } },
+  ON_DEVICE ("warp: a lens, bilinear", LENS " method=bilinear"),
+  ON_DEVICE ("warp: a lens", LENS),
+  ON_DEVICE ("warp: a fisheye's view", FISHEYE_VIEW),
+  ON_DEVICE ("warp: stabilise", STABILIZE),
+  CONVERTED ("warp: a lens, to 1080p", "NV12", 2160, TO (NV12, 1920, 1080), LENS),
   ON_DEVICE ("balance", BALANCE),
   ON_DEVICE ("light", LIGHT),
   ON_DEVICE ("size-33 LUT", "clfilter lut=look.cube"),
@@ -245,6 +257,14 @@ const Case cpu_cases[] = {
   { "deinterlace: bwdif", FIELDS ("I420", 1080, MEMORY_OFFERED), BWDIF, { FF ("bwdif", "") } },
   { "deinterlace: linear", FIELDS ("I420", 1080, MEMORY_OFFERED), "cldeinterlace method=linear",
     { ELEMENT ("deinterlace", "method=linear", NULL) } },
+  { "warp: a lens, bilinear", HD ("I420"), LENS " method=bilinear",
+    { { "OpenCV remap", OPENCV, "remap" }, FF ("lenscorrection", "=k1=-0.28:k2=0.09:i=bilinear") } },
+  { "warp: a lens", HD ("I420"), LENS, { ELEMENT ("fisheye", "", "BGRx") } },
+  { "warp: a fisheye's view", HD ("I420"), FISHEYE_VIEW,
+    { FF ("v360", "=fisheye:flat:cubic:ih_fov=180:iv_fov=101:yaw=30:pitch=10:h_fov=80:v_fov=50:w=1920:h=1080") } },
+  { "warp: a lens, to 720p", HD_TO (NV12, 1280, 720), LENS, { { "at 1080p, and then scaled", ELEMENTS,
+    LENS " ! video/x-raw(ANY),width=1920,height=1080 ! clconvertscale" } } },
+  { "warp: stabilise", HD ("I420"), STABILIZE, { FF ("deshake", "") } },
   SUBTITLES ("subtitles, to BGRA", "NV12", 1080, MEMORY_OFFERED, TO (BGRA, 1920, 1080)),
   SUBTITLES ("subtitles, to 1080p BGRA", "I420", 720, MEMORY_OFFERED, TO (BGRA, 1920, 1080)),
   SUBTITLES ("subtitles, to 720p", "NV12", 1080, MEMORY_OFFERED, TO (NV12, 1280, 720)),

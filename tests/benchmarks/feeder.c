@@ -72,7 +72,7 @@ gchar *
 add_properties (const gchar *description, const gchar *properties)
 {
   g_autoptr (GRegex) element = g_regex_new (
-      "\\bcl(filter|kernel|convertscale|deinterlace)\\b", 0, 0, NULL);
+      "\\bcl(filter|kernel|convertscale|deinterlace|warp)\\b", 0, 0, NULL);
   g_autofree gchar *replacement = g_strconcat ("\\0 ", properties, NULL);
 
   return g_regex_replace (element, description, -1, 0, replacement, 0, NULL);

@@ -10,6 +10,16 @@ import numpy as np
 
 N_FRAMES = 6
 WEIGHTS = np.array([[0, -1, 0], [-1, 5, -1], [0, -1, 0]], np.float32)
+DISTORTION = np.array([-0.28, 0.09, 0.001, -0.0005, -0.01])
+
+
+def make_maps(height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """For the lens of cases.c, in the fixed point that remap is fastest with."""
+    focus = width / 2
+    camera = np.array([[focus, 0, (width - 1) / 2], [0, focus, (height - 1) / 2], [0, 0, 1]])
+    return cv2.initUndistortRectifyMap(
+        camera, DISTORTION, None, camera, (width, height), cv2.CV_16SC2
+    )
 
 
 def main(function: str, width: int, height: int, seconds: float) -> None:
@@ -20,6 +30,7 @@ def main(function: str, width: int, height: int, seconds: float) -> None:
         for _ in range(N_FRAMES)
     ]
     outputs = [plane.copy() for plane in frames[0]]
+    maps = {shape: make_maps(*shape) for shape in shapes}
 
     def run_for(duration: float) -> float:
         start, count = time.perf_counter(), 0
@@ -27,6 +38,8 @@ def main(function: str, width: int, height: int, seconds: float) -> None:
             for plane, output, sigma in zip(frames[count % N_FRAMES], outputs, (2, 1, 1)):
                 if function == "GaussianBlur":
                     cv2.GaussianBlur(plane, (0, 0), sigma, output)
+                elif function == "remap":
+                    cv2.remap(plane, *maps[plane.shape], cv2.INTER_LINEAR, output)
                 else:
                     cv2.filter2D(plane, -1, WEIGHTS, output)
             count += 1

@@ -15,6 +15,10 @@ typedef const warp_values_t *values_t;
  * camera has little detail fine enough to alias before. */
 #define SLIGHT_SHRINK 1.2f
 
+/* A point beyond a panorama's pole keeps its longitude, so that the last row's
+ * neighbour is not taken to be half a turn away. */
+#define LAST_LATITUDE (M_PI_2_F - 1e-4f)
+
 /* A point has a picture where its margin is positive. The margin has no unit,
  * but passes smoothly through 0 at a horizon or at the rim of a lens. */
 typedef struct {
@@ -74,13 +78,20 @@ find_rays (values_t v, points_t *p)
   }
   if (!v->is_panorama)
     return;
+
+  /* A panorama's margin reaches a quarter of a pixel further, or the corners of
+   * one that just fills the frame would count as partly outside. */
+  float wide = vector_length (v->to_view[0], v->to_view[1]);
+  float ratio = wide / vector_length (v->to_view[3], v->to_view[4]);
+
   FOR_EACH_LANE (i) {
     float z = p->z[i], x = p->x[i], y = p->y[i];
     float longitude = limit (x / z, -4.0f, 4.0f),
-          latitude = limit (y / z, -4.0f, 4.0f);
+          latitude = limit (y / z, -LAST_LATITUDE, LAST_LATITUDE);
 
-    p->margin[i] =
-        lesser (M_PI_F * z - absolute (x), M_PI_2_F * z - absolute (y));
+    p->margin[i] = 0.25f * wide +
+        lesser (
+            M_PI_F * z - absolute (x), (M_PI_2_F * z - absolute (y)) * ratio);
     p->x[i] = cosine_of (latitude) * sine_of (longitude);
     p->y[i] = sine_of (latitude);
     p->z[i] = cosine_of (latitude) * cosine_of (longitude);

@@ -2,23 +2,25 @@
 /* What both kinds of cell need to filter a warp's source.
  *
  * A spot is the samples of a unit that lie at one place: a pixel's, or a
- * block's subsampled chroma. So YUY2 has three spots, and RGBA has one. */
+ * block's chroma, if that is subsampled or has planes of its own. So YUY2 has
+ * three spots, and RGBA has one. */
 
 #include "steps/warp/map.cl"
 
 #define RADIUS (IS_CATROM ? 2 : 1)
-#define IS_SUBSAMPLED (source_x_shift > 0)
+#define IS_CHROMA_APART (source_x_shift > 0 || N_LAYERS > 1)
 
 /* Added to alpha as a weight, so that a transparent area keeps its colour. */
 #define LEAST_ALPHA (MAX_CODE / 0x40000)
 
 #define FOR_EACH_SPOT(spot, layer) \
   UNROLL (spot, 3)                 \
-    if (spot < per_unit (layer, LUMA) + (IS_SUBSAMPLED && per_unit (layer, CB)))
+    if (spot <                     \
+        per_unit (layer, LUMA) + (IS_CHROMA_APART && per_unit (layer, CB)))
 #define FOR_EACH_COLOUR(c, layer, spot) \
   UNROLL (c, 3)                         \
     if (per_unit (layer, c) > 0 &&      \
-        (IS_SUBSAMPLED && c != LUMA) == is_chroma (layer, spot))
+        (IS_CHROMA_APART && c != LUMA) == is_chroma (layer, spot))
 
 /* A code for each slot of the units that are made at once. */
 typedef struct {

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "warper.h"
+
+#include <math.h>
+
+Warp
+warper_read (Rig *rig)
+{
+  GstVideoInfo out = converter_get_output_info (rig);
+
+  return warp_read (rig->filter, &rig->info, &out);
+}
+
+Picture *
+warper_check_picture (Rig *rig, const Picture *input, Layout layout)
+{
+  Picture *output = converter_run (rig, picture_to_buffer (input, layout));
+  const Warp warp = warper_read (rig);
+  g_autoptr (Picture) expected = reference_warp (input, &warp);
+  guint n_known = 0;
+
+  FOR_EACH_SAMPLE (expected, 0, x, y)
+    n_known += !isnan (AT (expected, 0, x, y));
+  fail_unless (n_known > 0);
+  assert_within_share (expected, output, 1 / 1000.0, 0, rig->description);
+  return output;
+}
+
+void
+warper_check (Rig *rig, const gchar *properties, Pattern pattern, Layout layout)
+{
+  g_autoptr (Picture) input = picture_new_pattern (&rig->info, pattern, layout);
+
+  rig_configure (rig, properties);
+  picture_free (warper_check_picture (rig, input, layout));
+}
+
+static gdouble
+hash (gint x, gint y, guint seed)
+{
+  guint32 bits =
+      ((guint) x * 73856093 ^ (guint) y * 19349663 ^ seed * 83492791) *
+      2654435761U;
+
+  return ((bits ^ bits >> 15) * 2246822519U >> 8) / 16777216.0 - 0.5;
+}
+
+gdouble
+draw_ground (gdouble x, gdouble y, guint seed)
+{
+  gdouble sum = 0.5;
+
+  for (guint size = 5; size < 100; size *= 4) {
+    gint left = (gint) floor (x / size), top = (gint) floor (y / size);
+    gdouble u = x / size - left, v = y / size - top;
+
+    u *= u * (3 - 2 * u);
+    v *= v * (3 - 2 * v);
+    for (gint i = 0; i < 4; i++)
+      sum += 0.3 * (i & 1 ? u : 1 - u) * (i & 2 ? v : 1 - v) *
+          hash (left + i % 2, top + i / 2, seed + size);
+  }
+  return sum;
+}
