@@ -9,6 +9,9 @@ typedef struct {
   gint64 x, y, width, height;
   gboolean is_cut; /* it reaches beyond what a crop has left of the picture */
   gboolean is_doubtful; /* the object may be there, or elsewhere */
+  /* For an extra box of an origin: its bounds in the original, all of which a
+   * warp may have left out. Else empty. */
+  GstClBounds original;
 } GstClBox;
 
 typedef void (*GstClBoxFunc) (GQuark label, GstClBox box, gpointer data);

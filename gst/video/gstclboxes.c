@@ -56,13 +56,13 @@ for_each_box (GstBuffer *buffer, const GstVideoInfo *info, GstClBoxFunc func,
 
   for (guint i = 0; i < extra_boxes->len; i++) {
     const GstClExtraBox *extra = &g_array_index (extra_boxes, GstClExtraBox, i);
-    GstClBounds bounds = gst_cl_origin_place (&origin, extra->bounds);
-    GstClBox box = gst_cl_box_around (bounds);
+    GstClBox box =
+        gst_cl_box_around (gst_cl_origin_place (&origin, extra->bounds));
 
     box.is_cut = TRUE;
     box.is_doubtful = extra->is_doubtful;
-    if (!gst_cl_bounds_are_empty (bounds))
-      func (extra->label, box, data);
+    box.original = extra->bounds;
+    func (extra->label, box, data);
   }
 }
 

@@ -84,7 +84,7 @@ def locate(original: Frames, output: Frames, guess: Numbers) -> Numbers:
     """The matrix from the output's pixels to the original's. Both show the same
     moment, so what moves in the scene does not disturb it."""
     mask = np.zeros_like(output)
-    mask[40:-40, 40:-40] = 1
+    mask[12:-12, 12:-12] = 1
     points = cv2.goodFeaturesToTrack(output, 400, 0.005, 12, mask=mask)
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     for _ in range(3):

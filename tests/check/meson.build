@@ -107,6 +107,11 @@ programs = {
   'hostformats': {'suites': ['pictures']},
   'seeks': {'paths': ['native'], 'suites': ['quick']},
   'branches': {'paths': ['native']},
+  'warper': {
+    'dependencies': [dependency('gstreamer-controller-1.0')],
+    'paths': ['native'],
+    'suites': ['quick'],
+  },
   'fields': {'suites': ['quick']},
   'ages': {'suites': ['quick']},
   'metas': {'paths': ['native'], 'suites': ['quick']},

@@ -256,7 +256,8 @@ GST_START_TEST (test_a_pan)
         "a jerk of %g at frame %u", step - before, i);
     fail_unless (step > -0.1 * speed, "it swings back at frame %u", i);
   }
-  fail_unless (fabs (film.out[MAX_FRAMES - 1].x - 35 * speed) < 3);
+  fail_unless (fabs (film.out[MAX_FRAMES - 1].x - 35 * speed) < 3, "%g",
+      film.out[MAX_FRAMES - 1].x);
 }
 GST_END_TEST;
 

@@ -21,11 +21,12 @@
 #define MOST_TURN 0.2
 
 /* The scene has at least so many blocks, and so much of the rough ones. Their
- * deviation from their middle is at least this share of the view's width. */
+ * deviation along x is at least this share of the view's width. */
 #define LEAST_BLOCKS 5
 #define LEAST_ROUGH_SHARE 0.3
 #define LEAST_SPREAD 0.13
-/* A frame with no scene is a cut, unless fewer of its blocks show anything. */
+/* A frame with no agreement is a cut, unless fewer of its blocks show anything.
+ */
 #define CUT_SHARE 0.2
 
 /* Doubt comes quickly and goes slowly, and leaves a block some say. */
@@ -50,6 +51,8 @@ typedef struct {
   Match *matches;
   guint count;
   gdouble sample_size, width;
+  gdouble window; /* around a block, in which a thing may have been matched */
+  gboolean has_consensus;
 } Matches;
 
 static gdouble
@@ -104,6 +107,7 @@ list_matches (Matches *list, const GstClMoveFinder *finder,
   guint n_shown = 0;
 
   list->count = 0;
+  list->window = GST_CL_BLOCK_SIZE * list->sample_size * (is_rough ? 2 : 1);
   for (guint i = 0; i < finder->doubts->len; i++) {
     const GstClMotionBlock *block = &blocks[i];
     gdouble deviation =
@@ -184,8 +188,8 @@ refine (Matches *list, GstClCameraMove *move, guint least_blocks,
     gdouble *deviation)
 {
   const Match *end = list->matches + list->count;
-  double complex from = 0, to = 0, product = 0, middle = 0;
-  gdouble total = 0, errors = 0, squares = 0, spread = 0;
+  double complex from = 0, to = 0, product = 0;
+  gdouble total = 0, errors = 0, squares = 0, middle = 0, spread = 0;
   guint count = 0;
 
   for (Match *match = list->matches; match < end; match++) {
@@ -203,12 +207,13 @@ refine (Matches *list, GstClCameraMove *move, guint least_blocks,
     squares += match->weight * square (match->from);
     product += match->weight * multiply (match->to, conj (match->from));
     count += agrees;
-    middle += agrees * match->to;
-    spread += agrees * square (match->to);
+    middle += agrees * creal (match->to);
+    spread += agrees * square (creal (match->to));
   }
+  list->has_consensus |= count >= least_blocks;
   if (count < least_blocks ||
       spread / count - square (middle / count) <
-          square (LEAST_SPREAD * list->width))
+          square (LEAST_SPREAD * list->width) + square (list->window) / 12)
     return FALSE;
   move->turn = (product - multiply (to, conj (from)) / total) /
       (squares - square (from) / total);
@@ -257,7 +262,7 @@ void
 gst_cl_move_finder_clear (GstClMoveFinder *finder)
 {
   g_clear_pointer (&finder->doubts, g_array_unref);
-  finder->was_still = FALSE;
+  finder->was_still = finder->was_moving = FALSE;
 }
 
 GstClCameraMove
@@ -278,13 +283,17 @@ gst_cl_find_camera_move (GstClMoveFinder *finder,
   } else {
     guint n_shown = list_matches (&list, finder, blocks, view, TRUE);
 
+    /* Only a moving camera blurs. Before a still one, rough matches only tell
+     * whether there is a cut. */
     if (!fit (&list, finder->was_still,
-            MAX (2 * LEAST_BLOCKS, LEAST_ROUGH_SHARE * n_shown), &move))
-      move = (GstClCameraMove){ 1, 0, n_shown > CUT_SHARE * n_blocks };
+            MAX (2 * LEAST_BLOCKS, LEAST_ROUGH_SHARE * n_shown), &move) ||
+        !finder->was_moving)
+      move = (GstClCameraMove){ 1, 0,
+        !list.has_consensus && n_shown > CUT_SHARE * n_blocks };
   }
+  finder->was_still = move.turn == 1 && move.shift == 0;
+  finder->was_moving = !finder->was_still;
   if (move.is_cut)
     gst_cl_move_finder_clear (finder);
-  else
-    finder->was_still = move.turn == 1 && move.shift == 0;
   return move;
 }

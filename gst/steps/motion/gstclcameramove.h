@@ -20,7 +20,7 @@ typedef struct {
  * zeros. */
 typedef struct {
   GArray *doubts; /* of gdouble, for each block: 1 if it moves by itself */
-  gboolean was_still;
+  gboolean was_still, was_moving; /* neither is known after a cut */
 } GstClMoveFinder;
 
 void gst_cl_move_finder_clear (GstClMoveFinder *finder);

@@ -12,11 +12,15 @@ enum { X, Y, ROLL };
 /* In seconds: how far ahead it watches the margin, and over how long the real
  * camera's drift is a mean. */
 #define HORIZON 0.6
-#define DRIFT_TIME 0.15
+#define DRIFT_TIME 0.1
 /* A pan may take this share of the margin, and leaves the rest for shake. The
  * rest is given back within so many seconds. */
 #define PAN_SHARE 0.6
 #define RECOVERY_TIME 0.2
+/* With a lag of less than this share, a pan is taken to be ending. */
+#define LAG_SHARE 0.55
+/* The end of a pan may be overshot by this share of the margin. */
+#define OVERSHOOT_SHARE 0.05
 /* Roll may take this share of the margin. */
 #define ROLL_SHARE 0.5
 
@@ -38,19 +42,42 @@ gst_cl_camera_path_clear (GstClCameraPath *path)
   *path = (GstClCameraPath){ 0 };
 }
 
+static gdouble
+get_step (const GstClCameraMove *move, guint axis)
+{
+  return axis == ROLL ? carg (move->turn)
+      : axis == X     ? creal (move->shift)
+                      : cimag (move->shift);
+}
+
+/* The drift follows the median of three moves, since one jolt is no pan. */
+static void
+follow_drift (GstClCameraPath *path, const GstClCameraMove *last, guint axis,
+    gdouble seconds)
+{
+  gdouble a = get_step (last - 2, axis), b = get_step (last - 1, axis),
+          c = get_step (last, axis);
+  gdouble error = CLAMP (c, MIN (a, b), MAX (a, b)) - path->drift[axis];
+
+  path->drift[axis] -= error * expm1 (-seconds / DRIFT_TIME);
+}
+
 void
 gst_cl_camera_path_add (
     GstClCameraPath *path, GstClCameraMove move, gdouble seconds)
 {
-  const gdouble steps[] = { creal (move.shift), cimag (move.shift),
-    carg (move.turn) };
-  gdouble share = move.is_cut ? 1 : -expm1 (-seconds / DRIFT_TIME);
-
   if (!path->moves)
     path->moves = g_array_new (FALSE, FALSE, sizeof (GstClCameraMove));
   g_array_append_val (path->moves, move);
-  for (guint axis = 0; axis < GST_CL_N_PATH_AXES; axis++)
-    path->drift[axis] += share * (steps[axis] - path->drift[axis]);
+  path->n_in_shot = move.is_cut ? 1 : path->n_in_shot + 1;
+  for (guint axis = 0; axis < GST_CL_N_PATH_AXES; axis++) {
+    if (path->n_in_shot < 3)
+      path->drift[axis] = 0;
+    else
+      follow_drift (path,
+          &g_array_index (path->moves, GstClCameraMove, path->moves->len - 1),
+          axis, seconds);
+  }
 }
 
 static void
@@ -104,6 +131,22 @@ find_aim (const Track *track, gint reach, gdouble *aim)
   }
 }
 
+/* Returns the wanted speed, or a lower one at which the steady camera would
+ * stop where the real one was last seen. The spring alone would overshoot the
+ * end of a fast pan. */
+static gdouble
+brake (gdouble speed, gdouble wanted, gdouble lag, gdouble room)
+{
+  gdouble sign = copysign (1, speed);
+  gdouble distance =
+      MAX (sign * lag, 0) + OVERSHOOT_SHARE * room + 1.5 * fabs (speed);
+  gdouble change = speed * speed / (2 * distance + G_MINDOUBLE);
+
+  return fabs (wanted) < fabs (speed)
+      ? sign * MIN (sign * wanted, fabs (speed) - change)
+      : wanted;
+}
+
 /* Returns the speed that is nearest to the wanted one, of those whose change,
  * if it went on, would keep the window within the room. So the steady camera
  * starts to follow a pan gently and early, not at the margin. Nearer frames
@@ -116,13 +159,19 @@ keep_room (const GstClCameraPath *path, const Track *track, guint axis,
       ? MAX (track->n_after, (gint) MIN (HORIZON / seconds, MAX_HORIZON))
       : track->n_after;
   gdouble speed = path->speed[axis], change = wanted - speed;
+  /* A pan goes on only as long as the steady camera lags behind it. */
+  gdouble lag = copysign (1, path->drift[axis]) *
+      (track->windows[MAX_REACH + track->n_after][axis] -
+          (track->n_after + 1) * speed);
+  gdouble drift =
+      path->drift[axis] * CLAMP (lag / (LAG_SHARE * room + G_MINDOUBLE), 0, 1);
   gdouble recovery = exp (MIN (seconds / RECOVERY_TIME, 4)),
           spare = pow (recovery, -horizon);
 
   for (gint i = horizon; i >= 0; i--, spare *= recovery) {
     gint known = MIN (i, track->n_after);
     gdouble place = track->windows[MAX_REACH + known][axis] +
-        (i - known) * path->drift[axis] - (i + 1) * speed;
+        (i - known) * drift - (i + 1) * speed;
     gdouble allowed = room * (PAN_SHARE + (1 - PAN_SHARE) * MIN (spare, 1));
     gdouble effect = (i + 1) * (i + 2) / 2.0;
 
@@ -170,6 +219,8 @@ gst_cl_camera_path_advance (GstClCameraPath *path,
     gdouble wanted =
         pole * pole * path->speed[axis] + (1 - pole) * (1 - pole) * aim[axis];
 
+    wanted = brake (path->speed[axis], wanted,
+        track.windows[MAX_REACH + track.n_after][axis], room);
     path->speed[axis] = keep_room (path, &track, axis, wanted, room, seconds);
     path->window[axis] = track.windows[MAX_REACH][axis] - path->speed[axis];
   }

@@ -17,11 +17,13 @@ typedef struct {
   gdouble window[GST_CL_N_PATH_AXES]; /* in the last of those frames */
   gdouble speed[GST_CL_N_PATH_AXES];  /* of the steady camera, in each frame */
   gdouble drift[GST_CL_N_PATH_AXES];  /* of the real one, without its shake */
+  guint64 n_in_shot; /* the frames that have been added since the last cut */
 } GstClCameraPath;
 
 void gst_cl_camera_path_clear (GstClCameraPath *path);
 
-/* Adds the move into a frame, which lasts so many seconds. */
+/* Adds the move into a frame, which lasts so many seconds. The first is a cut.
+ */
 void gst_cl_camera_path_add (
     GstClCameraPath *path, GstClCameraMove move, gdouble seconds);
 

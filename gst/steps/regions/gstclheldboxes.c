@@ -124,7 +124,9 @@ static void
 add (GstClHeldBoxes *self, GstClBox box)
 {
   GstClBounds in_frame = gst_cl_box_get_bounds (box);
-  GstClBounds bounds = gst_cl_origin_trace (&self->origin, in_frame);
+  GstClBounds bounds = gst_cl_bounds_are_empty (box.original)
+      ? gst_cl_origin_trace (&self->origin, in_frame)
+      : box.original;
   HeldBox *same = g_hash_table_lookup (self->by_bounds, &bounds);
   HeldBox *held = same ? take (self, same) : g_new (HeldBox, 1);
 
@@ -142,7 +144,8 @@ hold_latest (GstClHeldBoxes *self, gdouble margin)
   for (guint i = 0; i < self->latest->len; i++) {
     GstClBox box = g_array_index (self->latest, GstClBox, i);
 
-    if (box.width > 0 && box.height > 0)
+    if ((box.width > 0 && box.height > 0) ||
+        !gst_cl_bounds_are_empty (box.original))
       add (self, box);
     if (self->boxes.length > MAX_BOXES)
       move_to_grid (self, self->boxes.head->data, margin);
