@@ -256,12 +256,14 @@ fill_pool (Feeder *self, GstCaps *caps)
   g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
   guint count =
       stays_on_device (&self->frames) ? N_FRAMES_ON_DEVICE : N_DISTINCT_FRAMES;
+  guint n_held = 0;
 
   if (gst_pad_peer_query (self->source, query) &&
       self->frames.memory != MEMORY_FOREIGN &&
       gst_query_get_n_allocation_pools (query) > 0)
     gst_query_parse_nth_allocation_pool (
-        query, 0, &self->pool, NULL, NULL, NULL);
+        query, 0, &self->pool, NULL, &n_held, NULL);
+  count = MAX (count, n_held + 1);
   if (!self->pool)
     self->pool = gst_video_buffer_pool_new ();
 

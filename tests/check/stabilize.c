@@ -246,7 +246,7 @@ GST_START_TEST (test_a_pan)
   for (gint i = 0; i < MAX_FRAMES; i++)
     film_shoot (&film,
         (Shot){
-            shake (&film, speed * CLAMP (i - 15, 0, 35), 0.7), .contrast = 1 });
+            shake (&film, speed * CLAMP (i - 15, 0, 25), 0.7), .contrast = 1 });
   film_end (&film);
   for (guint i = 2; i < film.n_out; i++) {
     gdouble step = film.out[i].x - film.out[i - 1].x,
@@ -256,7 +256,7 @@ GST_START_TEST (test_a_pan)
         "a jerk of %g at frame %u", step - before, i);
     fail_unless (step > -0.1 * speed, "it swings back at frame %u", i);
   }
-  fail_unless (fabs (film.out[MAX_FRAMES - 1].x - 35 * speed) < 3, "%g",
+  fail_unless (fabs (film.out[MAX_FRAMES - 1].x - 25 * speed) < 3, "%g",
       film.out[MAX_FRAMES - 1].x);
 }
 GST_END_TEST;
