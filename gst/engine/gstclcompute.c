@@ -265,7 +265,7 @@ launch (GstClJob *job, guint number)
       &g_array_index (job->dispatches, GstClDispatch, number - 1);
   cl_event event;
 
-  for (guint i = 0; i < job->resources->len && job->has_state; i++) {
+  for (guint i = 0; i < job->resources->len; i++) {
     GstClResource *resource = job->resources->pdata[i];
 
     if (resource->state && resource->first_use == number &&
@@ -280,7 +280,7 @@ launch (GstClJob *job, guint number)
   if (!gst_cl_commands_record (
           &job->commands, status, &event, "run a kernel", &job->error))
     return FALSE;
-  for (guint i = 0; i < job->resources->len && job->has_state; i++) {
+  for (guint i = 0; i < job->resources->len; i++) {
     const GstClResource *resource = job->resources->pdata[i];
 
     if (resource->state && !resource->is_read_only &&

@@ -199,6 +199,15 @@ gst_cl_job_add_state (
       job, (GstClResource){ .state = gst_memory_ref (memory) }, layout);
 }
 
+GstClResource *
+gst_cl_job_add_cache (GstClJob *job, GstMemory *memory, gboolean is_filled)
+{
+  return add_resource (job,
+      (GstClResource){ memory->size, .state = gst_memory_ref (memory),
+          .is_read_only = is_filled },
+      NULL);
+}
+
 void
 gst_cl_job_add_dispatch (GstClJob *job, const GstClDispatch *dispatch)
 {

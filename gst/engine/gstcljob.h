@@ -98,6 +98,11 @@ GstClResource *gst_cl_job_add_table (GstClJob *job, GstClTable *table);
 GstClResource *gst_cl_job_add_state (
     GstClJob *job, GstMemory *memory, const GstClLayout *layout);
 
+/* The same for memory that one job fills and later ones only read. Each device
+ * has its own, so it keeps no job on one device. */
+GstClResource *gst_cl_job_add_cache (
+    GstClJob *job, GstMemory *memory, gboolean is_filled);
+
 void gst_cl_job_add_dispatch (GstClJob *job, const GstClDispatch *dispatch);
 
 /* Fails, with the sizes, if the device cannot hold depth such jobs, or a

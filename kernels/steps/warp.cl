@@ -58,7 +58,7 @@ make_columns (values_t v, const image_t *source, const image_t *target,
     FOR_EACH_SPOT (spot, layer)
       find_columns (v, cell, layer, spot, (uint) unit % units_per_cell (layer),
           &columns[spot]);
-    FOR_EACH_PLAIN_ROW (row, n_rows) {
+    for (int row = 0; row < n_rows; row++) {
       FOR_EACH_SPOT (spot, layer)
         make_plain_spots (v, source, layer, spot, &columns[spot], row, &codes);
       write_codes (target, layer, unit, top + row,

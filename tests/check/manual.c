@@ -32,8 +32,11 @@ describe_values (GParamSpec *pspec)
   } else if (G_IS_PARAM_SPEC_INT (pspec)) {
     const GParamSpecInt *p = G_PARAM_SPEC_INT (pspec);
 
-    g_string_printf (
-        text, p->minimum == G_MININT ? "any" : "%d or more", p->minimum);
+    if (p->maximum < G_MAXINT)
+      g_string_printf (text, "%d..%d", p->minimum, p->maximum);
+    else
+      g_string_printf (
+          text, p->minimum == G_MININT ? "any" : "%d or more", p->minimum);
     g_string_append_printf (text, " | %d", p->default_value);
   } else if (G_IS_PARAM_SPEC_BOOLEAN (pspec)) {
     g_string_printf (text, "`true`, `false` | `%s`",
@@ -83,8 +86,8 @@ GST_START_TEST (test_property_tables)
 {
   static const gchar *const pages[][2] = { { "clfilter", "clfilter.md" },
     { "clkernel", "clkernel.md" }, { "clconvertscale", "clconvertscale.md" },
-    { "cldeinterlace", "cldeinterlace.md" }, { "clupload", NULL },
-    { "cldownload", NULL } };
+    { "cldeinterlace", "cldeinterlace.md" }, { "clwarp", "clwarp.md" },
+    { "clupload", NULL }, { "cldownload", NULL } };
   g_autoptr (GstElement) element = make_element (pages[__i__][0], "");
   g_autofree gchar *own = pages[__i__][1] ? read_page (pages[__i__][1]) : NULL;
   g_autofree gchar *common = read_page ("elements.md");
@@ -221,7 +224,7 @@ manual_suite (void)
   Suite *suite = suite_create ("manual");
   TCase *tcase = add_case (suite, "general");
 
-  tcase_add_loop_test (tcase, test_property_tables, 0, 6);
+  tcase_add_loop_test (tcase, test_property_tables, 0, 7);
   tcase_add_test (tcase, test_pipelines);
   return suite;
 }

@@ -5,6 +5,7 @@
 #include "reference/mask.h"
 #include "support/combiner.h"
 #include "support/deinterlacer.h"
+#include "support/warper.h"
 #include "support/overlay.h"
 #include "support/scene.h"
 
@@ -105,6 +106,38 @@ GST_START_TEST (test_deinterlacing)
   deinterlacer_check (rig, PATTERN_NOISE, __i__);
   rig_set_caps (rig, cases[__i__][0], 1, 1, cases[__i__][1]);
   deinterlacer_check (rig, PATTERN_NOISE, __i__);
+}
+GST_END_TEST;
+
+/* Large enough for cells of each kind. */
+GST_START_TEST (test_warping)
+{
+  g_autoptr (Rig) rig = rig_new_for ("clwarp", "");
+
+  converter_set_caps (rig, "NV12,71x43", ",99x50");
+  warper_check (
+      rig, "rotation=3 zoom=1.3 shift-x=9", PATTERN_SCENE, LAYOUT_UNALIGNED);
+  converter_set_caps (rig, "NV12,41x23", ",19x9");
+  warper_check (rig, "lens=equirectangular pan=170 tilt=30", PATTERN_SCENE,
+      LAYOUT_BOTTOM_UP);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_stabilizing)
+{
+  g_autoptr (Rig) rig = rig_new_for ("clwarp", "stabilize=true");
+  g_autoptr (GPtrArray) outputs = pictures_new ();
+
+  converter_set_caps (rig, "NV12,97x65", ",16x8");
+  for (gint left = 0; left <= 3; left += 3) {
+    g_autoptr (Picture) input = picture_new (&rig->info);
+
+    FOR_EACH_SAMPLE (input, 0, x, y)
+      AT (input, 0, x, y) = (gint) (255 * draw_ground (x + left, y, 0));
+    g_ptr_array_add (outputs,
+        converter_run (rig, picture_to_buffer (input, LAYOUT_DEFAULT)));
+  }
+  assert_within (outputs->pdata[0], outputs->pdata[1], 2, "a shaken frame");
 }
 GST_END_TEST;
 
@@ -312,6 +345,8 @@ sampler_suite (void)
   tcase_add_loop_test (tcase, test_each_kind_of_conversion, 0, 7);
   tcase_add_loop_test (tcase, test_overlays, 0, 2);
   tcase_add_loop_test (tcase, test_deinterlacing, 0, 2);
+  tcase_add_test (tcase, test_warping);
+  tcase_add_test (tcase, test_stabilizing);
   tcase_add_loop_test (tcase, test_film, 0, 2);
   tcase_add_test (tcase, test_grade_of_fields);
   tcase_add_test (tcase, test_a_region_in_the_corner);

@@ -255,6 +255,8 @@ GST_START_TEST (test_chains)
     "clfilter name=filter device=all",
     TRANSPOSE "! clfilter name=filter ! " TRANSPOSE,
     "clfilter name=filter ! cldeinterlace mode=interlaced fields=top",
+    "clfilter name=filter ! clwarp stabilize=true stabilize-margin=0 "
+    "stabilize-delay=2",
     "clcombiner name=c videotestsrc pattern=white ! "
     "video/x-raw,format=BGRA,width=8,height=8,framerate=10/1 ! c.second "
     "c. ! clfilter name=filter roi-mask=true",
@@ -300,7 +302,7 @@ stress_suite (void)
         tcase, test_shared_memory, 0, G_N_ELEMENTS (shared_chains) - 1);
   } else {
     tcase_add_loop_test (tcase, test_one_filter, 0, 9);
-    tcase_add_loop_test (tcase, test_chains, 0, 7);
+    tcase_add_loop_test (tcase, test_chains, 0, 8);
   }
   return suite;
 }

@@ -170,6 +170,23 @@ GST_START_TEST (test_whole_pixels_stay_exact)
 }
 GST_END_TEST;
 
+/* The cells of a map that lasts are kept, but not past a change or a flush. */
+GST_START_TEST (test_a_lasting_map)
+{
+  g_autoptr (Rig) rig = warper_new ("", "NV12,130x70", "");
+
+  for (guint i = 0; i < 36; i++) {
+    g_autoptr (Picture) input =
+        picture_new_pattern (&rig->info, PATTERN_SCENE, i);
+
+    set_properties (rig->filter, i < 12 ? "zoom=1.5" : "rotation=9");
+    if (i == 24)
+      rig_flush (rig);
+    picture_free (warper_check_picture (rig, input, LAYOUT_DEFAULT));
+  }
+}
+GST_END_TEST;
+
 /* Each of these shrinks the picture at least twice, so that single pixels
  * cannot show. */
 GST_START_TEST (test_no_aliasing)
@@ -286,6 +303,7 @@ warp_suite (void)
   tcase_add_test (tcase, test_small_sizes);
   tcase_add_loop_test (tcase, test_far_from_the_origin, 0, 2);
   tcase_add_test (tcase, test_whole_pixels_stay_exact);
+  tcase_add_test (tcase, test_a_lasting_map);
   tcase_add_loop_test (tcase, test_no_aliasing, 0, 3);
   tcase_add_test (tcase, test_a_lens_ends_at_its_fold);
   tcase_add_test (tcase, test_transparent_colour_stays_hidden);

@@ -16,6 +16,8 @@
 #define LEAST_VARIANCE 6
 
 #define N_TRIALS 48
+/* A move with this share of all the trust ends the trials. */
+#define MAJORITY 0.6
 #define N_REFINEMENTS 4
 /* Between two frames, the most by which the turn differs from 1. */
 #define MOST_TURN 0.2
@@ -155,9 +157,12 @@ static GstClCameraMove
 find_consensus (const Matches *list, gboolean was_still)
 {
   GstClCameraMove best = still;
-  gdouble best_score = score (list, &best) * (was_still ? STILL_ADVANTAGE : 1);
+  gdouble own = score (list, &best), total = 0;
+  gdouble best_score = own * (was_still ? STILL_ADVANTAGE : 1);
 
-  for (guint i = 1; i <= N_TRIALS; i++) {
+  for (guint i = 0; i < list->count; i++)
+    total += list->matches[i].trust;
+  for (guint i = 1; i <= N_TRIALS && own < MAJORITY * total; i++) {
     const Match *a =
         &list->matches[(guint) (fmod (i * 0.7548776662, 1) * list->count)];
     const Match *b =
@@ -167,10 +172,8 @@ find_consensus (const Matches *list, gboolean was_still)
       square (b->from - a->from) };
 
     move.shift = a->to - multiply (move.turn, a->from);
-
-    gdouble own = square (move.turn - 1) < MOST_TURN * MOST_TURN
-        ? score (list, &move)
-        : 0;
+    own = square (move.turn - 1) < MOST_TURN * MOST_TURN ? score (list, &move)
+                                                         : 0;
 
     if (own > best_score) {
       best = move;

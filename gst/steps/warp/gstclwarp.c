@@ -13,6 +13,9 @@
 /* The kernels read so many samples of a row at once. */
 #define RUN 4
 
+/* Allocating stalls a GPU, so cells are kept only for a map that has lasted. */
+#define JOBS_BEFORE_CACHE 8
+
 enum { METHOD, BORDER_COLOR };
 enum { BILINEAR, CATROM };
 
@@ -54,6 +57,26 @@ static const GstClKernelInfo cell_kernels[] = {
   { NULL },
 };
 
+/* The step's data in a pass. */
+typedef struct {
+  GstMemory *cells; /* for the present values, or NULL */
+  guint n_jobs;     /* that have had those */
+} Cache;
+
+static void
+clear_cache (Cache *cache)
+{
+  g_clear_pointer (&cache->cells, gst_memory_unref);
+  cache->n_jobs = 0;
+}
+
+static void
+free_cache (gpointer cache)
+{
+  clear_cache (cache);
+  g_free (cache);
+}
+
 static gboolean
 is_on (const GstClStepSettings *settings)
 {
@@ -73,6 +96,8 @@ set_up (GstClPassStep *self)
   const GstClImage *source = pass->source, *target = pass->target;
   Values *values = self->values;
 
+  self->data = g_new0 (Cache, 1);
+  self->free_data = free_cache;
   *values = (Values){ .source_size = { source->width, source->height },
     .target_size = { target->width, target->height },
     .cells_across = GST_CL_DIVIDE_UP (target->width, GST_CL_CELL_WIDTH),
@@ -156,6 +181,7 @@ set_values (GstClPassStep *self)
   const GstClWarpMap *map = &data->map;
   Values *values = self->values;
 
+  clear_cache (self->data);
   values->is_panorama = map->is_panorama;
   store_matrix (values->to_view, &map->to_view);
   store_matrix (values->to_lens, &map->to_lens);
@@ -176,6 +202,34 @@ count_columns (const GstClPass *pass)
                          : 0);
 }
 
+/* After a flush, the job that was to fill the cache may not have run. */
+static void
+bind_cells (GstClPassStep *self, gsize n_cells)
+{
+  GstClPass *pass = self->pass;
+  GstClJob *job = pass->scope.job;
+  Cache *cache = self->data;
+  const GstClLayout layout = { .size = n_cells * sizeof (GstClWarpCell) };
+
+  if (job->number == 0)
+    clear_cache (cache);
+
+  gboolean is_planned = cache->cells != NULL;
+
+  if (cache->n_jobs == JOBS_BEFORE_CACHE) {
+    g_autoptr (GstAllocator) allocator =
+        gst_cl_memory_allocator_new (pass->device);
+
+    cache->cells = gst_allocator_alloc (allocator, layout.size, NULL);
+  }
+  gst_cl_bind_resource (&pass->scope, &cells,
+      cache->cells ? gst_cl_job_add_cache (job, cache->cells, is_planned)
+                   : gst_cl_job_add_scratch (job, &layout));
+  if (!is_planned)
+    gst_cl_pass_dispatch_pieces (pass, cell_kernels, n_cells);
+  cache->n_jobs += !is_planned;
+}
+
 static void
 dispatch (GstClPassStep *self)
 {
@@ -190,10 +244,7 @@ dispatch (GstClPassStep *self)
   pass->plan->geometry = (GstClGeometry){ gst_cl_image_get_area (pass->source),
     gst_cl_image_get_area (pass->target), .warp = &data->map,
     .mover = data->mover };
-  gst_cl_bind_resource (&pass->scope, &cells,
-      gst_cl_job_add_scratch (pass->scope.job,
-          &(GstClLayout){ .size = n_cells * sizeof (GstClWarpCell) }));
-  gst_cl_pass_dispatch_pieces (pass, cell_kernels, n_cells);
+  bind_cells (self, n_cells);
   gst_cl_pass_dispatch_pieces (pass, kernels, n_cells * count_columns (pass));
 }
 

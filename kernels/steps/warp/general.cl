@@ -153,8 +153,8 @@ add_footprints (const image_t *source, int layer, int spot,
 {
   int last_x = (source->width - 1) / block_of (layer, spot, 0);
   int last_y = (source->rows - 1) / block_of (layer, spot, 1);
-  int lefts[N_LANES], tops[N_LANES], n_across = 0, n_down = 0;
-  float inverses[2][N_LANES];
+  int lefts[N_LANES], tops[N_LANES];
+  float inverses[2][N_LANES], counts[2][N_LANES];
 
   FOR_EACH_LANE (i) {
     float x = f->places[0][i] + offset, x_reach = RADIUS * f->scales[0][i];
@@ -165,13 +165,23 @@ add_footprints (const image_t *source, int layer, int spot,
     inverses[0][i] = divide (1.0f, f->scales[0][i]);
     inverses[1][i] = divide (1.0f, f->scales[1][i]);
 
-    int across = (int) limit (x + x_reach + 1.0f, 0.0f, last_x + 1) - lefts[i];
-    int down = (int) lesser (y + y_reach + 1.0f, last_y + 1) - tops[i];
+    float across = limit (x + x_reach + 1.0f, 0.0f, last_x + 1) - lefts[i];
 
-    across = f->coverage[i] > 0.0f ? across : 0;
-    n_across = GREATER (n_across, across);
-    n_down = GREATER (n_down, down);
+    counts[0][i] = f->coverage[i] > 0.0f ? across : 0.0f;
+    counts[1][i] = lesser (y + y_reach + 1.0f, last_y + 1) - tops[i];
   }
+  /* In floats, since Oclgrind cannot run the greatest of a vector of integers.
+   */
+  for (int half_lanes = N_LANES / 2; half_lanes > 0; half_lanes /= 2) {
+    for (int i = 0; i < half_lanes; i++) {
+      UNROLL (axis, 2)
+        counts[axis][i] =
+            greater (counts[axis][i], counts[axis][i + half_lanes]);
+    }
+  }
+
+  int n_across = (int) counts[0][0], n_down = (int) counts[1][0];
+
   for (int column = 0; column < n_across; column += TAPS_AT_ONCE) {
     float weights[TAPS_AT_ONCE][N_LANES];
     int starts[N_LANES];

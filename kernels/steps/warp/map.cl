@@ -32,8 +32,8 @@ angle_of (float y, float x)
   float small = lesser (absolute (x), absolute (y));
   float large = greater (absolute (x), absolute (y));
   bool is_wide = small > (M_SQRT2_F - 1.0f) * large;
-  float t = (is_wide ? small - large : small) /
-      greater (is_wide ? small + large : large, 1e-30f);
+  float t = divide (is_wide ? small - large : small,
+      greater (is_wide ? small + large : large, 1e-30f));
   float t2 = t * t;
   float tail =
       1.0f / 9 - t2 * (1.0f / 11 - t2 * (1.0f / 13 - t2 * (1.0f / 15)));
@@ -82,12 +82,12 @@ find_rays (values_t v, points_t *p)
   /* A panorama's margin reaches a quarter of a pixel further, or the corners of
    * one that just fills the frame would count as partly outside. */
   float wide = vector_length (v->to_view[0], v->to_view[1]);
-  float ratio = wide / vector_length (v->to_view[3], v->to_view[4]);
+  float ratio = divide (wide, vector_length (v->to_view[3], v->to_view[4]));
 
   FOR_EACH_LANE (i) {
     float z = p->z[i], x = p->x[i], y = p->y[i];
-    float longitude = limit (x / z, -4.0f, 4.0f),
-          latitude = limit (y / z, -LAST_LATITUDE, LAST_LATITUDE);
+    float longitude = limit (divide (x, z), -4.0f, 4.0f),
+          latitude = limit (divide (y, z), -LAST_LATITUDE, LAST_LATITUDE);
 
     p->margin[i] = 0.25f * wide +
         lesser (
@@ -121,15 +121,15 @@ project (values_t v, points_t *p)
   } else if (v->is_fisheye) {
     FOR_EACH_LANE (i) {
       float aside = greater (vector_length (p->x[i], p->y[i]), 1e-20f);
-      float scale = angle_of (aside, p->z[i]) / aside;
+      float scale = divide (angle_of (aside, p->z[i]), aside);
 
       p->x[i] *= scale;
       p->y[i] *= scale;
     }
   } else {
     FOR_EACH_LANE (i) {
-      p->x[i] /= p->z[i];
-      p->y[i] /= p->z[i];
+      p->x[i] = divide (p->x[i], p->z[i]);
+      p->y[i] = divide (p->y[i], p->z[i]);
     }
   }
 }
@@ -143,8 +143,8 @@ distort (values_t v, points_t *p)
   FOR_EACH_LANE (i) {
     float x = p->x[i], y = p->y[i], r2 = x * x + y * y;
     float factor =
-        (1.0f + r2 * (n[0] + r2 * (n[1] + r2 * (n[2] + r2 * n[3])))) /
-            (1.0f + r2 * (d[0] + r2 * (d[1] + r2 * d[2]))) +
+        divide (1.0f + r2 * (n[0] + r2 * (n[1] + r2 * (n[2] + r2 * n[3]))),
+            1.0f + r2 * (d[0] + r2 * (d[1] + r2 * d[2]))) +
         2.0f * (t[0] * y + t[1] * x);
     float bent_x = x * factor + r2 * (t[1] + s[0] + r2 * s[1]);
     float bent_y = y * factor + r2 * (t[0] + s[2] + r2 * s[3]);
@@ -166,7 +166,7 @@ locate (values_t v, points_t *p)
     distort (v, p);
   }
   FOR_EACH_LANE (i) {
-    p->x[i] /= p->z[i];
-    p->y[i] /= p->z[i];
+    p->x[i] = divide (p->x[i], p->z[i]);
+    p->y[i] = divide (p->y[i], p->z[i]);
   }
 }

@@ -6,14 +6,6 @@
 
 #define N_TAPS (2 * RADIUS)
 
-/* A GPU overlaps the loads of rows that are unrolled. */
-#if SHAPE_STRIPS
-#define FOR_EACH_PLAIN_ROW LOOP
-#else
-#define FOR_EACH_PLAIN_ROW(row, count) \
-  _Pragma ("unroll 4") for (int row = 0; row < (count); row++)
-#endif
-
 /* Where a column of spots lies among the source's samples: along x and y, the
  * factors of each power of the row. */
 typedef struct {
