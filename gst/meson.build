@@ -104,6 +104,7 @@ plugin_sources = files(
   'steps/look/gstclcube.c',
   'steps/motion/gstclcameramove.c',
   'steps/motion/gstclcamerapath.c',
+  'steps/motion/gstclconsensus.c',
   'steps/overlay/gstclsprites.c',
   'steps/regions/gstclbitmap.c',
   'steps/regions/gstclbitmask.c',

@@ -33,6 +33,11 @@ typedef const motion_values_t *values_t;
 /* Noise has slopes too: their variance is up to this share of the residue. */
 #define NOISE_SLOPES 0.65f
 #define LEAST_CORRELATION 0.7f
+/* Along an edge, the variance of the slopes is at most this share of that
+ * across. */
+#define EDGE_SLOPES 0.02f
+/* In samples: a match whose last step was longer has not settled. */
+#define LAST_STEP 0.25f
 
 /* Sums over a block, of its samples, their slopes and the samples that they
  * match in the frame before. */
@@ -233,33 +238,54 @@ add_up_block (const level_t *level, int x, int y, float old_x, float old_y,
 
 #define COVARIANCE(a, b) (sums[a##_##b] - sums[a] * sums[b])
 
-/* Moves the place in the frame before towards the match. Returns the deviation
- * of the result in the direction where it is least sure, or 0 for no match. */
-INLINE float
-solve (local const float *sums, float *x, float *y)
+/* A block's place in the frame before, and the rest as in GstClMotionBlock. */
+typedef struct {
+  float x, y, deviation, normal_x, normal_y;
+} match_t;
+
+/* Takes one step towards the best match. */
+INLINE void
+solve (local const float *sums, match_t *match)
 {
   float own = COVARIANCE (OWN, OWN), old = COVARIANCE (OLD, OLD),
         both = COVARIANCE (OLD, OWN);
   float gain =
       square_root (divide (greater (own, 1e-6f), greater (old, 1e-6f)));
-  float xx = COVARIANCE (DX, DX), xy = COVARIANCE (DX, DY),
-        yy = COVARIANCE (DY, DY);
+  float residue = greater (2.0f * (own - gain * both), 0.0f) + LEAST_RESIDUE;
   float x_error = COVARIANCE (DX, OWN) - gain * COVARIANCE (DX, OLD);
   float y_error = COVARIANCE (DY, OWN) - gain * COVARIANCE (DY, OLD);
-  float scale = divide (1.0f, greater (xx * yy - xy * xy, 1e-9f));
-  float dx = scale * (yy * x_error - xy * y_error),
-        dy = scale * (xx * y_error - xy * x_error);
-  float residue = greater (2.0f * (own - gain * both), 0.0f) + LEAST_RESIDUE;
-  float weakest = 0.5f * (xx + yy) - vector_length (0.5f * (xx - yy), xy) -
-      NOISE_SLOPES * residue;
 
-  *x += limit (dx, -1.0f, 1.0f);
-  *y += limit (dy, -1.0f, 1.0f);
+  /* The variance of the slopes is strongest along the normal. */
+  float xx = COVARIANCE (DX, DX), xy = COVARIANCE (DX, DY),
+        yy = COVARIANCE (DY, DY);
+  float gap = vector_length (0.5f * (xx - yy), xy);
+  float strongest = 0.5f * (xx + yy) + gap + 1e-9f,
+        weakest = 0.5f * (xx + yy) - gap;
+  float x = xx > yy ? strongest - yy : xy, y = xx > yy ? xy : strongest - xx;
+  float scale = divide (1.0f, greater (vector_length (x, y), 1e-12f));
+  bool is_edge =
+      weakest <= greater (NOISE_SLOPES * residue, EDGE_SLOPES * strongest);
+
+  x *= scale;
+  y *= scale;
+
+  float across =
+      limit (divide (x * x_error + y * y_error, strongest), -1.0f, 1.0f);
+  float along = limit (divide (x * y_error - y * x_error,
+                           greater (weakest, EDGE_SLOPES * strongest)),
+      -1.0f, 1.0f);
+  float detail = (is_edge ? strongest : weakest) - NOISE_SLOPES * residue;
+  bool is_found = detail > 0.0f && gain * both > LEAST_CORRELATION * own &&
+      vector_length (across, is_edge ? 0.0f : along) < LAST_STEP;
+
+  match->x += x * across - y * along;
+  match->y += y * across + x * along;
   /* Smoothing leaves one independent sample in four. */
-  return weakest > 0.0f && gain * both > LEAST_CORRELATION * own &&
-          vector_length (dx, dy) < 0.25f
-      ? square_root (divide (residue, weakest * (N_SAMPLES / 4)))
+  match->deviation = is_found
+      ? square_root (divide (residue, detail * (N_SAMPLES / 4)))
       : 0.0f;
+  match->normal_x = is_edge ? x : 0.0f;
+  match->normal_y = is_edge ? y : 0.0f;
 }
 
 INLINE int
@@ -284,7 +310,7 @@ match_block (values_t v, global const float *levels,
   int y = place_block (index / v->blocks_across, v->blocks_down, v->height);
   int middle_x = x + GST_CL_BLOCK_SIZE / 2,
       middle_y = y + GST_CL_BLOCK_SIZE / 2, dx = 0, dy = 0;
-  float variance, fine_variance, deviation = 0.0f;
+  float variance, fine_variance;
 
   if (get_local_id (0) == 0)
     group->best[0] = group->best[1] = UINT_MAX;
@@ -302,26 +328,28 @@ match_block (values_t v, global const float *levels,
   /* The spline's taps reach one sample back and two ahead. */
   float last_x = v->width - GST_CL_BLOCK_SIZE - 2,
         last_y = v->height - GST_CL_BLOCK_SIZE - 2;
-  float old_x = x + dx, old_y = y + dy;
+  match_t match = { x + dx, y + dy };
   bool is_inside = true;
 
   LOOP (round, N_ROUNDS) {
-    is_inside &=
-        old_x >= 1.0f && old_x <= last_x && old_y >= 1.0f && old_y <= last_y;
-    add_up_block (&fine, x, y, limit (old_x, 1.0f, last_x),
-        limit (old_y, 1.0f, last_y), group);
-    deviation = solve (group->sums, &old_x, &old_y);
+    is_inside &= match.x >= 1.0f && match.x <= last_x && match.y >= 1.0f &&
+        match.y <= last_y;
+    add_up_block (&fine, x, y, limit (match.x, 1.0f, last_x),
+        limit (match.y, 1.0f, last_y), group);
+    solve (group->sums, &match);
   }
   if (get_local_id (0) == 0) {
     global GstClMotionBlock *block = blocks + index;
     float size = v->fine_factor;
-    bool is_fine = is_inside && deviation > 0.0f;
+    bool is_fine = is_inside && match.deviation > 0.0f;
 
     block->x = middle_x * size - 0.5f;
     block->y = middle_y * size - 0.5f;
-    block->dx = size * (is_fine ? old_x - x : dx);
-    block->dy = size * (is_fine ? old_y - y : dy);
-    block->deviation = is_fine ? size * deviation : 0.0f;
+    block->dx = size * (is_fine ? match.x - x : dx);
+    block->dy = size * (is_fine ? match.y - y : dy);
+    block->deviation = is_fine ? size * match.deviation : 0.0f;
+    block->normal_x = match.normal_x;
+    block->normal_y = match.normal_y;
     block->variance = variance;
     block->mismatch = divide (cost, variance + 1e-6f);
     block->sample_size = size;

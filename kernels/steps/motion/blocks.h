@@ -22,6 +22,9 @@ typedef struct {
   float dx, dy; /* from there to the same thing in the frame before */
   /* The deviation of that vector, or 0 if fine detail does not confirm it. */
   float deviation;
+  /* For a block that shows only an edge: the direction across that, which alone
+   * the deviation holds for. Else zeros. */
+  float normal_x, normal_y;
   /* Of the coarse level around the block: its variance, and the share of that
    * which the match leaves unexplained. */
   float variance, mismatch;

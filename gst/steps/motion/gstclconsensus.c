@@ -1,0 +1,215 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A real frame does not move rigidly: a wide lens moves its sides further than
+ * its middle, near things move further than far ones, and a shutter rolls. So
+ * matches agree with a move that may bend a little. The result is the rigid
+ * move that fits those matches best. */
+
+#include "gstclconsensus.h"
+
+#include <math.h>
+
+#define square gst_cl_square
+#define multiply gst_cl_multiply
+
+#define N_TRIALS 48
+/* A move with this share of all the trust ends the trials. */
+#define MAJORITY 0.6
+/* Between two frames, the most by which the turn differs from 1. */
+#define MOST_TURN 0.2
+
+/* Shares of a match's motion: by which it may miss a trial, by which the bend
+ * is expected to move it, and below which an error does not lower its weight.
+ */
+#define TRIAL_SHARE 0.1
+#define BEND_SHARE 0.25
+#define EVEN_SHARE 0.02
+
+/* The bend is a polynomial of degree 2 in x and y. */
+#define N_TERMS 6
+#define LEAST_MATCHES 3
+
+typedef struct {
+  GstClMatch *first, *end;
+  gdouble scale; /* from pixels to halves of the width */
+  GstClCameraMove move;
+  double complex bend[N_TERMS];
+  gdouble variance; /* of the errors that are left */
+} Fit;
+
+static gdouble
+get_tolerance (const GstClMatch *match, gdouble share)
+{
+  return match->tolerance + share * share * square (match->to - match->from);
+}
+
+static gboolean
+is_likely (const GstClCameraMove *move)
+{
+  return square (move->turn - 1) < MOST_TURN * MOST_TURN;
+}
+
+static gdouble
+count_votes (const Fit *fit, const GstClCameraMove *move)
+{
+  gdouble sum = 0;
+
+  for (const GstClMatch *match = fit->first; match < fit->end; match++) {
+    gdouble error = square (gst_cl_match_get_error (match, move));
+    gdouble tolerance = get_tolerance (match, TRIAL_SHARE);
+
+    if (error < tolerance)
+      sum += match->trust * (1 - error / tolerance);
+  }
+  return sum;
+}
+
+/* Tries the moves of pairs of matches, in a fixed order that covers the frame.
+ */
+static void
+try_pairs (Fit *fit, gdouble still_advantage)
+{
+  gdouble count = (gdouble) (fit->end - fit->first), total = 0;
+  gdouble votes = count_votes (fit, &fit->move), best = votes * still_advantage;
+
+  for (const GstClMatch *match = fit->first; match < fit->end; match++)
+    total += match->trust;
+  for (guint i = 1; i <= N_TRIALS && votes < MAJORITY * total; i++) {
+    const GstClMatch *a =
+        fit->first + (guint) (fmod (i * 0.7548776662, 1) * count);
+    const GstClMatch *b =
+        fit->first + (guint) (fmod (i * 0.5698402910, 1) * count);
+    double complex side = b->from - a->from;
+    GstClCameraMove move = { multiply (b->to - a->to, conj (side)) /
+      square (side) };
+
+    move.shift = a->to - multiply (move.turn, a->from);
+    votes = is_likely (&move) ? count_votes (fit, &move) : 0;
+    if (votes > best) {
+      fit->move = move;
+      best = votes;
+    }
+  }
+}
+
+static void
+list_terms (const Fit *fit, const GstClMatch *match, gdouble *terms)
+{
+  gdouble x = creal (match->from) * fit->scale,
+          y = cimag (match->from) * fit->scale;
+
+  terms[0] = 1;
+  terms[1] = x;
+  terms[2] = y;
+  terms[3] = x * x;
+  terms[4] = x * y;
+  terms[5] = y * y;
+}
+
+/* Matches that agree less than most count less. Returns how many agree. */
+static guint
+weigh (Fit *fit, gdouble share)
+{
+  gdouble total = 0, errors = 0;
+  guint count = 0;
+
+  for (GstClMatch *match = fit->first; match < fit->end; match++) {
+    double complex miss = gst_cl_match_get_error (match, &fit->move);
+    gdouble terms[N_TERMS];
+
+    list_terms (fit, match, terms);
+    for (guint i = 0; i < N_TERMS; i++)
+      miss -= fit->bend[i] * terms[i];
+
+    gdouble error = square (miss),
+            slack = 1 - error / get_tolerance (match, share);
+
+    match->weight = slack > 0 ? match->trust * slack * slack /
+            (match->variance + fit->variance + error +
+                square (EVEN_SHARE * (match->to - match->from)))
+                              : 0;
+    total += match->weight;
+    errors += match->weight * error;
+    count += slack > 0;
+  }
+  fit->variance = errors / total;
+  return count;
+}
+
+/* Weighted least squares, as is the next. */
+static void
+fit_move (Fit *fit)
+{
+  double complex from = 0, to = 0, product = 0;
+  gdouble total = 0, squares = 0;
+
+  for (const GstClMatch *match = fit->first; match < fit->end; match++) {
+    total += match->weight;
+    from += match->weight * match->from;
+    to += match->weight * match->to;
+    squares += match->weight * square (match->from);
+    product += match->weight * multiply (match->to, conj (match->from));
+  }
+  fit->move.turn = (product - multiply (to, conj (from)) / total) /
+      (squares - square (from) / total);
+  fit->move.shift = (to - multiply (fit->move.turn, from)) / total;
+}
+
+/* Terms that the matches do not tell stay near 0. */
+static void
+fit_bend (Fit *fit)
+{
+  gdouble motion =
+      square (fit->move.shift) + square ((fit->move.turn - 1) / fit->scale);
+  gdouble matrix[N_TERMS][N_TERMS] = { 0 }, terms[N_TERMS];
+  double complex *bend = fit->bend;
+
+  for (guint i = 0; i < N_TERMS; i++) {
+    matrix[i][i] = 1 / (BEND_SHARE * BEND_SHARE * motion + 1e-9);
+    bend[i] = 0;
+  }
+  for (const GstClMatch *match = fit->first; match < fit->end; match++) {
+    double complex miss = gst_cl_match_get_error (match, &fit->move);
+
+    list_terms (fit, match, terms);
+    for (guint i = 0; i < N_TERMS; i++) {
+      bend[i] += match->weight * terms[i] * miss;
+      for (guint j = 0; j < N_TERMS; j++)
+        matrix[i][j] += match->weight * terms[i] * terms[j];
+    }
+  }
+  /* Gauss and Jordan's elimination. */
+  for (guint pivot = 0; pivot < N_TERMS; pivot++) {
+    for (guint i = 0; i < N_TERMS; i++) {
+      gdouble factor = i == pivot ? 0 : matrix[i][pivot] / matrix[pivot][pivot];
+
+      bend[i] -= factor * bend[pivot];
+      for (guint j = pivot; j < N_TERMS; j++)
+        matrix[i][j] -= factor * matrix[pivot][j];
+    }
+  }
+  for (guint i = 0; i < N_TERMS; i++)
+    bend[i] /= matrix[i][i];
+}
+
+guint
+gst_cl_find_consensus (GstClMatch *matches, guint count, gdouble width,
+    gdouble still_advantage, GstClCameraMove *move)
+{
+  static const gdouble shares[] = { 0.2, 0.12, 0.07, 0.05 };
+  Fit fit = { matches, matches + count, 2 / width, { 1, 0 } };
+
+  if (count < LEAST_MATCHES)
+    return 0;
+  fit.variance = matches->tolerance;
+  try_pairs (&fit, still_advantage);
+  for (guint i = 0; i < G_N_ELEMENTS (shares); i++) {
+    if (i > 0)
+      fit_bend (&fit);
+    count = weigh (&fit, shares[i]);
+    if (count < LEAST_MATCHES)
+      return 0;
+    fit_move (&fit);
+  }
+  *move = fit.move;
+  return is_likely (move) ? count : 0;
+}
