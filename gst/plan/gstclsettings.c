@@ -75,8 +75,8 @@ gst_cl_settings_find (const GstClSettings *settings, const GstClStep *step)
   return NULL;
 }
 
-static gboolean
-is_on (const GstClStepSettings *settings)
+gboolean
+gst_cl_step_is_on (const GstClStepSettings *settings)
 {
   return settings->step->is_on && settings->step->is_on (settings);
 }
@@ -87,7 +87,7 @@ gst_cl_settings_get_steps (const GstClSettings *settings)
   guint steps = 0;
 
   for (guint i = 0; settings->steps[i]; i++)
-    steps |= is_on (&settings->of[i]) ? 1 << i : 0;
+    steps |= gst_cl_step_is_on (&settings->of[i]) ? 1 << i : 0;
   return steps;
 }
 
@@ -109,15 +109,15 @@ gst_cl_settings_can_share_plan (const GstClSettings *a, const GstClSettings *b)
 static GstClChange
 judge_as_usual (const GstClStepSettings *old, const GstClStepSettings *wanted)
 {
-  return is_on (wanted) ? GST_CL_CHANGE_NOW : GST_CL_CHANGE_LATER;
+  return gst_cl_step_is_on (wanted) ? GST_CL_CHANGE_NOW : GST_CL_CHANGE_LATER;
 }
 
 GstClChange
 gst_cl_judge_as_required (
     const GstClStepSettings *old, const GstClStepSettings *wanted)
 {
-  return !old && is_on (wanted) ? GST_CL_CHANGE_FIRST
-                                : judge_as_usual (old, wanted);
+  return !old && gst_cl_step_is_on (wanted) ? GST_CL_CHANGE_FIRST
+                                            : judge_as_usual (old, wanted);
 }
 
 guint
@@ -143,7 +143,7 @@ gst_cl_settings_get_size (
   for (guint i = 0; settings->steps[i]; i++) {
     const GstClStep *step = settings->steps[i];
 
-    if (step->get_size && is_on (&settings->of[i]))
+    if (step->get_size && gst_cl_step_is_on (&settings->of[i]))
       step->get_size (&settings->of[i], width, height);
   }
 }

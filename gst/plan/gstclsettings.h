@@ -58,6 +58,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClSettings, gst_cl_settings_clear)
 const GstClStepSettings *gst_cl_settings_find (
     const GstClSettings *settings, const GstClStep *step);
 
+gboolean gst_cl_step_is_on (const GstClStepSettings *settings);
+
 /* Returns a bit for each step that is on. */
 guint gst_cl_settings_get_steps (const GstClSettings *settings);
 

@@ -53,6 +53,13 @@ gst_cl_box_map (GstClBox box, const GstClMapping *mapping)
                                           : gst_cl_box_around (bounds);
 }
 
+gboolean
+gst_cl_warp_may_have_cut (GstClBounds warped, GstClBounds visible)
+{
+  return gst_cl_bounds_are_empty (warped) ||
+      !gst_cl_bounds_contain (visible, gst_cl_bounds_grow (warped, 1, 1));
+}
+
 void
 gst_cl_fit_axis (gint64 start, gint64 size, gint step, gint limit,
     gint *new_start, gint *new_size)

@@ -27,6 +27,10 @@ GstClBox gst_cl_box_grow (GstClBox box, gdouble margin);
 /* Rounded outward, and clipped to what is visible; all zeros if nothing is. */
 GstClBox gst_cl_box_map (GstClBox box, const GstClMapping *mapping);
 
+/* Whether the box around a warped one may lack a part of that. A warp's bounds
+ * are clipped, so it may as soon as it touches the edge of what is visible. */
+gboolean gst_cl_warp_may_have_cut (GstClBounds warped, GstClBounds visible);
+
 /* Grows [start, start + size) to multiples of step, within [0, limit). */
 void gst_cl_fit_axis (gint64 start, gint64 size, gint step, gint limit,
     gint *new_start, gint *new_size);

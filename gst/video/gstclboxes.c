@@ -1,6 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclboxes.h"
 
+#include <math.h>
+
+/* An ellipse whose axes differ by less stays within that of its box as it
+ * turns. */
+#define ROUND_ENOUGH 1.25
+
 typedef struct {
   GQuark list;
   GStrv wanted;
@@ -132,17 +138,48 @@ gst_cl_boxes_find (GstBuffer *buffer, const GstVideoInfo *info, GQuark labels)
   return search.found;
 }
 
-/* A warp's bounds are clipped, so they do not tell what it has left out. */
+/* Whether the ellipse in a mapped box holds the ends of the one in the box
+ * itself. It does not if a long box has turned. */
 static gboolean
-is_cut (const GstClMapping *mapping, GstClBounds mapped)
+keeps_ellipse (
+    const GstClMapping *mapping, GstClBounds bounds, GstClBounds mapped)
 {
-  const gdouble *low = mapping->visible.low, *high = mapping->visible.high;
-  gdouble inset = mapping->bend ? 1 : 0;
+  gdouble width = bounds.high[0] - bounds.low[0],
+          height = bounds.high[1] - bounds.low[1];
+  guint along = height > width;
 
-  return (mapping->bend && gst_cl_bounds_are_empty (mapped)) ||
-      !gst_cl_bounds_contain ((GstClBounds){ { low[0] + inset, low[1] + inset },
-                                  { high[0] - inset, high[1] - inset } },
-          mapped);
+  for (guint end = 0;
+       end < 2 && MAX (width, height) > ROUND_ENOUGH * MIN (width, height);
+       end++) {
+    GstClBounds tip =
+        gst_cl_bounds_grow (bounds, 0.1 - width / 2, 0.1 - height / 2);
+    gdouble shift = (MAX (width, height) / 2 - 0.5) * (end ? 1 : -1),
+            radius = 0;
+
+    tip.low[along] += shift;
+    tip.high[along] += shift;
+    tip = gst_cl_map_bounds (mapping, tip);
+    for (guint axis = 0; axis < 2; axis++)
+      radius = hypot (radius,
+          (tip.low[axis] + tip.high[axis] - mapped.low[axis] -
+              mapped.high[axis]) /
+              (mapped.high[axis] - mapped.low[axis]));
+    if (radius > 1)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Whether the mapped box stands for all of the box. */
+static gboolean
+is_kept_whole (const GstClMapping *mapping, GstClBounds bounds)
+{
+  GstClBounds mapped = gst_cl_map_bounds (mapping, bounds);
+
+  if (!mapping->bend)
+    return gst_cl_bounds_contain (mapping->visible, mapped);
+  return !gst_cl_warp_may_have_cut (mapped, mapping->visible) &&
+      keeps_ellipse (mapping, bounds, mapped);
 }
 
 static void
@@ -154,12 +191,12 @@ note_if_extra (GQuark label, GstClBox box, gpointer data)
   GstClExtraBox extra = { label,
     .is_doubtful = box.is_doubtful || target->is_doubtful };
 
-  if (gst_cl_bounds_are_empty (bounds) ||
-      !(box.is_cut || extra.is_doubtful ||
-          is_cut (&route->to_target,
-              gst_cl_map_bounds (&route->to_target, bounds))))
-    return;
-  extra.bounds = gst_cl_map_bounds (&route->to_original, bounds);
+  if (route->has_same_original && !gst_cl_bounds_are_empty (box.original))
+    extra.bounds = box.original;
+  else if (!gst_cl_bounds_are_empty (bounds) &&
+      (box.is_cut || extra.is_doubtful ||
+          !is_kept_whole (&route->to_target, bounds)))
+    extra.bounds = gst_cl_map_bounds (&route->to_original, bounds);
   if (!gst_cl_bounds_are_empty (extra.bounds))
     gst_cl_origin_add_extra_box (target->buffer, target->info, extra);
 }

@@ -29,6 +29,7 @@ void gst_cl_boxes_move (GstBuffer *target, const GstVideoInfo *target_info,
  */
 typedef struct {
   GstClMapping to_target, to_original;
+  gboolean has_same_original; /* so extra boxes can be taken as they are */
 } GstClRoute;
 
 /* Returns gst_cl_origin_trace() as a mapping, which the origin must outlive. */

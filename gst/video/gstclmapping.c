@@ -23,6 +23,13 @@ gst_cl_bounds_are_empty (GstClBounds bounds)
       bounds.high[1] - bounds.low[1] < SLACK;
 }
 
+GstClBounds
+gst_cl_bounds_grow (GstClBounds bounds, gdouble across, gdouble down)
+{
+  return (GstClBounds){ { bounds.low[0] - across, bounds.low[1] - down },
+    { bounds.high[0] + across, bounds.high[1] + down } };
+}
+
 gboolean
 gst_cl_bounds_contain (GstClBounds outer, GstClBounds inner)
 {

@@ -30,6 +30,8 @@ typedef struct {
 
 GstClBounds gst_cl_bounds_intersect (GstClBounds a, GstClBounds b);
 gboolean gst_cl_bounds_are_empty (GstClBounds bounds);
+GstClBounds gst_cl_bounds_grow (
+    GstClBounds bounds, gdouble across, gdouble down);
 gboolean gst_cl_bounds_contain (GstClBounds outer, GstClBounds inner);
 
 /* A placement maps a picture to a frame, with the picture's edges at 0 and 1.

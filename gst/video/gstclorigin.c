@@ -306,6 +306,16 @@ gst_cl_origin_get (GstBuffer *buffer, const GstVideoInfo *info)
 }
 
 GstClOrigin
+gst_cl_origin_get_in_picture (GstBuffer *buffer, const GstVideoInfo *info)
+{
+  GstClOrigin origin = gst_cl_origin_get (buffer, info);
+
+  origin.placement = gst_cl_mapping_chain (
+      origin.placement, gst_cl_get_crop_mapping (buffer, info));
+  return origin;
+}
+
+GstClOrigin
 gst_cl_origin_find (GstBuffer *buffer, const GstVideoInfo *info,
     GstClMoverFunc matches, gpointer data)
 {

@@ -33,8 +33,9 @@ GstClBounds gst_cl_origin_trace_shares (
 void gst_cl_origin_keep (GstClOrigin *origin);
 void gst_cl_origin_clear (GstClOrigin *origin);
 
-/* A box that no region meta shows: a doubtful one, or one of which a crop has
- * left only a part or nothing. */
+/* A box that no region meta shows: a doubtful one, one of which a crop or a
+ * warp has left only a part or nothing, or a long one that a warp has turned.
+ */
 typedef struct {
   GQuark label;
   GstClBounds bounds; /* in the original, whose edges are 0 and 1 */
@@ -70,6 +71,10 @@ gboolean gst_cl_shapes_are_equal (gdouble a, gdouble b);
 GType gst_cl_origin_meta_get_api (void);
 
 GstClOrigin gst_cl_origin_get (GstBuffer *buffer, const GstVideoInfo *info);
+
+/* The same, but placed in the caps' picture and not in the whole buffer. */
+GstClOrigin gst_cl_origin_get_in_picture (
+    GstBuffer *buffer, const GstVideoInfo *info);
 
 /* Like gst_cl_origin_get(), but the original is the output of the last mover
  * that matches, if one does. */

@@ -15,6 +15,8 @@ typedef struct {
   GstClockTime greatest_age; /* among all the combiners that the frame passed */
   gboolean is_unlinked;      /* one of them has lost its second stream */
   gboolean has_unreadable_boxes;
+  /* Frame and picture have one source, and only one of them has been warped. */
+  gboolean is_warped_apart;
 
   /* In the pixels of the frame's whole buffer. As a mask, a letterboxed picture
    * is stretched without its borders. */

@@ -194,6 +194,15 @@ filter_run (global const float *run, int width, int count, const float *across,
   return sum;
 }
 
+/* This is taken off a block's samples, since small sums keep a float's
+ * precision. */
+INLINE float
+get_base (const level_t *level, int x, int y)
+{
+  return level->own[(y + GST_CL_BLOCK_SIZE / 2) * level->width + x +
+      GST_CL_BLOCK_SIZE / 2];
+}
+
 /* Leaves the means of the block at (x, y), and of the one at (old_x, old_y) in
  * the frame before, in group->sums. */
 INLINE void
@@ -204,9 +213,7 @@ add_up_block (const level_t *level, int x, int y, float old_x, float old_y,
               slope[] = { -0.5f, 0.0f, 0.5f, 0.0f };
   int width = level->width, left = (int) old_x, top = (int) old_y;
   float across[4], down[4];
-  /* Small sums keep a float's precision. */
-  float base = level->own[(y + GST_CL_BLOCK_SIZE / 2) * width + x +
-      GST_CL_BLOCK_SIZE / 2];
+  float base = get_base (level, x, y);
   float8 sums[N_SUMS] = { 0.0f };
 
   weigh_spline (old_x - left, across);
@@ -350,6 +357,8 @@ match_block (values_t v, global const float *levels,
     block->deviation = is_fine ? size * match.deviation : 0.0f;
     block->normal_x = match.normal_x;
     block->normal_y = match.normal_y;
+    block->mean = get_base (&fine, x, y) + group->sums[OWN];
+    block->old_mean = get_base (&fine, x, y) + group->sums[OLD];
     block->variance = variance;
     block->mismatch = divide (cost, variance + 1e-6f);
     block->sample_size = size;

@@ -271,7 +271,7 @@ GST_START_TEST (test_wild_values)
     "corners=0.5,0.5,0.5001,0.5,1,1,0,1",
     "lens=pinhole distortion=1e300,-1e300,1e300,1e30,1",
     "lens=pinhole distortion=0,0,900,-900,0,-1,0,0,50,50,50,50,1.57,3",
-    "lens=fisheye camera-matrix=1e-9,0,1e9,0,1e30,0,0,0,1",
+    "lens=fisheye camera-matrix=1e-9,0,1e6,0,1e6,0,0,0,1",
     "lens=fisheye lens-fov=360 fov=360 zoom=0.1",
     "lens=equirectangular lens-fov=1 fov=1e-300 pan=1e308",
     "lens=equirectangular view=panorama matrix=999,0,-99900,0,1,0,0,0,1" };

@@ -97,6 +97,8 @@ static const struct {
       "camera-matrix: its numbers go by rows" },
   { "camera-matrix=0,0,80,0,90,60,0,0,1",
       "camera-matrix: it cannot be inverted" },
+  { "camera-matrix=5e8,0,80,0,5e8,60,0,0,1",
+      "camera-matrix: a number is over the limit" },
   { "distortion=0.1,0,0",
       "distortion: it needs 4, 5, 8, 12 or 14 numbers, but has 3" },
   { "distortion=k1,0,0,0", "distortion: \"k1\" is not a finite number" },
@@ -132,6 +134,7 @@ GST_START_TEST (test_refused_while_playing)
   for (guint i = 0; i < G_N_ELEMENTS (refusals); i++) {
     set_properties (rig->filter, refusals[i].properties);
     assert_same_result (rig, expected);
+    converter_set_caps (rig, i % 2 ? FRAMES : FRAMES ",colorimetry=bt601", "");
     assert_same_result (rig, expected);
     assert_one_message (rig->bus, GST_MESSAGE_WARNING, refusals[i].message);
     rig_configure (rig, GOOD);
@@ -149,6 +152,10 @@ GST_START_TEST (test_a_view_needs_a_lens)
   assert_same_result (rig, input);
   assert_one_message (
       rig->bus, GST_MESSAGE_WARNING, "pan has no effect while lens is none");
+  g_object_set (rig->filter, "matrix", "2 0 0 0 2 0 0 0 1", "corners",
+      "0 0 1 0 1 1 0 1", NULL);
+  assert_same_result (rig, input);
+  assert_one_message (rig->bus, GST_MESSAGE_WARNING, "matrix and corners");
 }
 GST_END_TEST;
 
@@ -345,6 +352,19 @@ GST_END_TEST;
 
 #define HIDE "clfilter fill-color=0xff000000 roi-type=face "
 
+/* For the first branch of a tee, so that only the second has the boxes. */
+static GstPadProbeReturn
+drop_boxes (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  GstMeta *meta;
+
+  probe->data = gst_buffer_make_writable (probe->data);
+  while ((meta = gst_buffer_get_meta (
+              probe->data, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)))
+    gst_buffer_remove_meta (probe->data, meta);
+  return GST_PAD_PROBE_OK;
+}
+
 /* The face is found once, while it is out of view, and the view then swings
  * across it. */
 GST_START_TEST (test_a_face_stays_hidden)
@@ -361,6 +381,8 @@ GST_START_TEST (test_a_face_stays_hidden)
   GstHarness *harness = gst_harness_new_parse (chains[__i__]);
   g_autoptr (GstElement) warp =
       gst_bin_get_by_name (GST_BIN (harness->element), "warp");
+  g_autoptr (GstElement) tee =
+      gst_bin_get_by_name (GST_BIN (harness->element), "t");
   GstVideoInfo info;
   guint n_hidden = 0;
 
@@ -368,6 +390,9 @@ GST_START_TEST (test_a_face_stays_hidden)
   gst_harness_set_live (harness, FALSE);
   gst_harness_set_caps_str (harness, CAPS, CAPS);
   set_properties (warp, "lens=fisheye fov=70");
+  if (tee)
+    gst_pad_add_probe (
+        tee->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, drop_boxes, NULL, NULL);
   for (guint i = 0; i < 7; i++) {
     g_object_set (warp, "pan", 20.0 * i - 50, NULL);
 
@@ -386,23 +411,67 @@ GST_START_TEST (test_a_face_stays_hidden)
 }
 GST_END_TEST;
 
-/* With its picture dropped, a mask counts as missing. */
-GST_START_TEST (test_a_second_picture_is_dropped)
+#define BRANCHES(main, second)                                             \
+  "tee name=t ! queue ! " main " ! clcombiner name=c t. ! queue ! " second \
+  " ! c.second c. ! "
+#define MASKED "clfilter fill-color=0xff000000 roi-mask=true"
+
+/* The secret is an ellipse in the box, or with a margin, a larger rectangle. */
+GST_START_TEST (test_no_part_shows)
 {
-  GstHarness *harness = gst_harness_new_parse (
-      "tee name=t ! queue ! clcombiner name=c t. ! queue ! c.second "
-      "c. ! clwarp shift-x=30 ! clfilter fill-color=0xff000000 roi-mask=true");
+  static const struct {
+    const gchar *chain;
+    GstVideoRectangle box;
+    gint margin;
+  } cases[] = {
+    { "clwarp shift-x=-60 ! " HIDE "roi-shape=ellipse", { 30, 30, 60, 60 } },
+    { "clwarp rotation=45 ! " HIDE "roi-shape=ellipse", { 70, 10, 20, 100 } },
+    { "clwarp shift-x=-85 ! " HIDE "roi-margin=0.3", { 30, 30, 60, 60 }, 14 },
+    { "clwarp shift-x=-95 ! " HIDE "roi-margin=0.3", { 30, 30, 60, 60 }, 14 },
+    { BRANCHES ("clwarp shift-x=40",
+          "videoscale add-borders=false ! "
+          "video/x-raw,width=80,height=120,pixel-aspect-ratio=1/1") HIDE,
+        { 30, 30, 20, 20 } },
+    { BRANCHES ("identity", "clwarp shift-x=-70") HIDE, { 30, 30, 20, 20 } },
+    { BRANCHES ("clwarp shift-x=40", "identity") MASKED, { 30, 30, 20, 20 } },
+    { BRANCHES ("identity", "identity") "clwarp shift-x=40 ! " MASKED,
+        { 30, 30, 20, 20 } },
+  };
+  const GstVideoRectangle box = cases[__i__].box;
+  GstHarness *harness = gst_harness_new_parse (cases[__i__].chain);
+  g_autoptr (GstElement) tee =
+      gst_bin_get_by_name (GST_BIN (harness->element), "t");
   GstVideoInfo info;
 
   gst_video_info_set_format (&info, GST_VIDEO_FORMAT_NV12, 160, 120);
   gst_harness_set_caps_str (harness, CAPS, CAPS);
 
-  g_autoptr (GstBuffer) output = gst_harness_push_and_pull (harness,
-      draw_face (&info, (GstVideoRectangle){ 50, 40, 16, 20 }, FALSE, 0));
+  g_autoptr (Picture) input = picture_new (&info);
+
+  FOR_EACH_SAMPLE (input, 0, x, y) {
+    gdouble u = fabs (x + 0.5 - box.x - box.w / 2.0) /
+        (box.w / 2.0 + cases[__i__].margin);
+    gdouble v = fabs (y + 0.5 - box.y - box.h / 2.0) /
+        (box.h / 2.0 + cases[__i__].margin);
+
+    AT (input, 0, x, y) =
+        (cases[__i__].margin ? MAX (u, v) : hypot (u, v)) < 1 ? 235 : 16;
+  }
+
+  GstBuffer *buffer = picture_to_buffer (input, LAYOUT_DEFAULT);
+
+  GST_BUFFER_PTS (buffer) = 0;
+  gst_buffer_add_video_region_of_interest_meta (
+      buffer, "face", box.x, box.y, box.w, box.h);
+  if (tee)
+    gst_pad_add_probe (
+        tee->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, drop_boxes, NULL, NULL);
+
+  g_autoptr (GstBuffer) output = gst_harness_push_and_pull (harness, buffer);
   g_autoptr (Picture) picture = picture_read (&info, output);
 
   FOR_EACH_SAMPLE (picture, 0, x, y)
-    fail_if (AT (picture, 0, x, y) != 16);
+    fail_if (AT (picture, 0, x, y) > BRIGHT, "it shows at %d, %d", x, y);
   gst_harness_teardown (harness);
 }
 GST_END_TEST;
@@ -449,7 +518,7 @@ warper_suite (void)
   tcase_add_test (tcase, test_views_share_an_upload);
   tcase_add_loop_test (tcase, test_boxes, 0, G_N_ELEMENTS (faces));
   tcase_add_loop_test (tcase, test_a_face_stays_hidden, 0, 3);
-  tcase_add_test (tcase, test_a_second_picture_is_dropped);
+  tcase_add_loop_test (tcase, test_no_part_shows, 0, 8);
   tcase_add_test (tcase, test_clicks);
   return suite;
 }

@@ -59,13 +59,12 @@ find_origins (const GstClMainFrame *frame, const GstClPicture *picture)
         picture->buffer, &picture->info, is_upstream_of, frame->main_pad) };
 }
 
-/* A box's way to the frame: to shares of an original, and from there to where
- * the frame has that. */
+/* A box's way to the frame. It goes to shares of a picture that both streams
+ * were made from, whose origin in the frame is "shared". The frame's first
+ * origin may be an earlier picture. */
 typedef struct {
   GstClMapping to_shares;
-  GstClOrigin shared;
-  GstClOrigin
-      first; /* the frame's own, which may be from before the shared one */
+  GstClOrigin shared, first;
 } Way;
 
 static GstClBounds
@@ -176,6 +175,23 @@ add_boxes_as_if_letterboxed (const GstClMainFrame *frame,
       frame->buffer, frame->info, picture->buffer, &picture->info, &route);
 }
 
+/* A picture of another shape may still show what the frame did before its warp,
+ * as a camera's small stream does. So each box is added again, as a doubtful
+ * one, by way of the warp. */
+static void
+add_boxes_as_if_unwarped (const GstClMainFrame *frame,
+    const GstClPicture *picture, const Origins *origins, Way way)
+{
+  if (!origins->of_frame.warping || way.shared.warping)
+    return;
+  way.shared = origins->of_frame;
+
+  const GstClRoute route = get_route (&way);
+
+  gst_cl_boxes_add_doubtful (
+      frame->buffer, frame->info, picture->buffer, &picture->info, &route);
+}
+
 /* Adds a picture's boxes to the frame. The picture is either second->picture or
  * a skipped one, whose boxes are only doubtful. */
 static void
@@ -184,19 +200,25 @@ place (const GstClMainFrame *frame, GstClSecond *second,
 {
   const Origins origins = find_origins (frame, picture);
   const Way way = find_way (frame, &origins, &second->placement);
-  const GstClRoute route = get_route (&way);
+  GstClRoute route = get_route (&way);
 
+  route.has_same_original = origins.of_picture.warping &&
+      gst_cl_shapes_are_equal (way.first.shape,
+          gst_cl_origin_get (picture->buffer, &picture->info).shape);
   if (picture == second->picture) {
     gst_cl_boxes_add_regions (
         frame->buffer, frame->info, picture->buffer, &picture->info, &route);
     gst_cl_detections_add (frame->buffer, picture->buffer, &route.to_target);
     second->mask_placement =
         place_mask (frame, picture, &origins, &second->placement);
+    second->is_warped_apart = frame->is_behind_tee &&
+        !origins.of_frame.warping != !origins.of_picture.warping;
   } else {
     gst_cl_boxes_add_doubtful (
         frame->buffer, frame->info, picture->buffer, &picture->info, &route);
   }
   add_boxes_as_if_letterboxed (frame, picture, &origins);
+  add_boxes_as_if_unwarped (frame, picture, &origins, way);
   second->has_unreadable_boxes |=
       gst_cl_detections_are_unreadable (picture->buffer);
 }

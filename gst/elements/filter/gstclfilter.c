@@ -99,12 +99,16 @@ inspect (
         (NULL));
     self->has_warned_of_boxes = TRUE;
   }
-  if ((doubt == GST_CL_REGIONS_OLD_PICTURE || is_unlinked) &&
+  if ((doubt == GST_CL_REGIONS_OLD_PICTURE ||
+          doubt == GST_CL_REGIONS_WARPED_APART || is_unlinked) &&
       !self->has_warned_of_picture) {
     GST_ELEMENT_WARNING (self, STREAM, FAILED,
         ("The whole frame changes, since the second %s",
             is_unlinked ? "stream has been unlinked"
-                        : "picture is older than roi-mask-age"),
+                : doubt == GST_CL_REGIONS_OLD_PICTURE
+                ? "picture is older than roi-mask-age"
+                : "picture is not warped as the frame is. Put clwarp before "
+                  "the tee"),
         (NULL));
     self->has_warned_of_picture = TRUE;
   }

@@ -33,10 +33,12 @@ struct _GstClWarp {
 
   /* The streaming thread's own. */
   GstVideoInfo source, target;
-  GstClSettings applied; /* that the view and the perspective were made of */
+  GstClSettings asked; /* the latest, of which a part may have been refused */
+  GstClSettings good;  /* that the view and the perspective are made of */
   GstClLensView view;
   GstClHomography perspective;
-  gboolean has_view, has_refused, has_warned;
+  gboolean has_view, has_refused;
+  gchar *warning; /* that the latest settings got, or NULL */
   GstClStabilizer stabilizer;
   guint delay;
 };
@@ -56,17 +58,23 @@ stabilizes (const GstClSettings *settings)
   return settings->of[MOTION].numbers[GST_CL_STABILIZE] != 0;
 }
 
-/* Of the view and the perspective, one that cannot be had stays as it is. */
-static gboolean
-read_settings (GstClWarp *self, const GstClSettings *settings, GError **error)
+/* If two steps' properties fit each other, they replace the last good ones. */
+static void
+take_if_good (GstClWarp *self, guint first,
+    gboolean (*check) (const GstClSettings *, GError **), GError **error)
 {
-  gboolean has_view = gst_cl_lens_view_init (
-      &self->view, settings, &self->source, &self->target, error);
+  if (!check (&self->asked, *error ? NULL : error))
+    return;
+  for (guint i = first; i < first + 2; i++)
+    gst_cl_step_settings_copy (&self->good.of[i], &self->asked.of[i]);
+}
 
-  gst_cl_settings_copy (&self->applied, settings);
-  return gst_cl_warp_get_perspective (&self->perspective, settings, &self->view,
-             has_view ? error : NULL) &&
-      has_view;
+static void
+update_view (GstClWarp *self)
+{
+  gst_cl_lens_view_init (
+      &self->view, &self->good, &self->source, &self->target);
+  self->perspective = gst_cl_warp_get_perspective (&self->good, &self->view);
 }
 
 static void
@@ -74,21 +82,27 @@ follow_settings (GstClWarp *self, const GstClSettings *settings)
 {
   const gchar *idle = gst_cl_lens_find_idle_property (settings);
   g_autoptr (GError) error = NULL;
-  gboolean is_new = FALSE;
+  gboolean is_new = idle && !self->warning;
 
   for (guint i = LENS; i < WARP; i++)
-    is_new |= !gst_cl_step_settings_are_equal (
-        &self->applied.of[i], &settings->of[i]);
-  if (!is_new && (self->has_warned || !idle))
+    is_new |=
+        !gst_cl_step_settings_are_equal (&self->asked.of[i], &settings->of[i]);
+  if (!is_new)
     return;
-  read_settings (self, settings, &error);
-  if (error && !self->has_warned)
-    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
-        ("%s. The previous one stays.", error->message), (NULL));
-  else if (idle && !self->has_warned)
-    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
-        ("%s has no effect while lens is none", idle), (NULL));
-  self->has_warned = error || idle;
+  gst_cl_settings_copy (&self->asked, settings);
+  take_if_good (self, LENS, gst_cl_lens_check, &error);
+  take_if_good (self, MATRIX, gst_cl_warp_check_perspective, &error);
+  update_view (self);
+
+  gchar *warning = error
+      ? g_strdup_printf ("%s. The previous one stays.", error->message)
+      : idle ? g_strdup_printf ("%s has no effect while lens is none", idle)
+             : NULL;
+
+  if (warning && g_strcmp0 (warning, self->warning) != 0)
+    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS, ("%s", warning), (NULL));
+  g_free (self->warning);
+  self->warning = warning;
 }
 
 static GstClWarpMap
@@ -195,26 +209,38 @@ check_input (GstClBaseFilter *filter, GstCaps *caps, GError **error)
       refuse_fields (error);
 }
 
-/* The last good settings can stay only while the frames' sizes do. */
+/* The first settings must be good, as there are none to stay in their place. */
+static gboolean
+take_first_settings (GstClWarp *self)
+{
+  const GstClSettings *settings = gst_cl_base_filter_get_settings (self);
+  g_autoptr (GError) error = NULL;
+
+  if (gst_cl_lens_check (settings, &error) &&
+      gst_cl_warp_check_perspective (settings, &error)) {
+    gst_cl_settings_copy (&self->asked, settings);
+    gst_cl_settings_copy (&self->good, settings);
+    return TRUE;
+  }
+  /* Caps are sticky, so those that are refused come again and again. */
+  if (!self->has_refused)
+    gst_cl_post_error (GST_ELEMENT (self), error);
+  self->has_refused = TRUE;
+  return FALSE;
+}
+
 static gboolean
 set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
 {
   GstClWarp *self = GST_CL_WARP (trans);
-  const GstVideoInfo old[] = { self->source, self->target };
-  g_autoptr (GError) error = NULL;
 
   if (!gst_cl_caps_read (incaps, &self->source) ||
-      !gst_cl_caps_read (outcaps, &self->target))
+      !gst_cl_caps_read (outcaps, &self->target) ||
+      !(self->has_view || take_first_settings (self)))
     return FALSE;
-  if (!self->has_view || !gst_video_info_is_equal (&old[0], &self->source) ||
-      !gst_video_info_is_equal (&old[1], &self->target))
-    self->has_view =
-        read_settings (self, gst_cl_base_filter_get_settings (self), &error);
-  /* Caps are sticky, so those that are refused come again and again. */
-  if (error && !self->has_refused)
-    gst_cl_post_error (GST_ELEMENT (self), error);
-  self->has_refused = error != NULL;
-  return self->has_view && PARENT_CLASS->set_caps (trans, incaps, outcaps);
+  update_view (self);
+  self->has_view = TRUE;
+  return PARENT_CLASS->set_caps (trans, incaps, outcaps);
 }
 
 /* Frames */
@@ -288,9 +314,11 @@ generate_output (GstBaseTransform *trans, GstBuffer **unused)
   GstFlowReturn result = release_frames (self, 0);
 
   gst_cl_stabilizer_clear (&self->stabilizer);
-  if (has_fields && !refuse_fields (&error))
+  if (has_fields) {
+    refuse_fields (&error);
     return gst_cl_output_queue_fail (
         gst_cl_base_filter_get_runner (self)->queue, error);
+  }
   if (result != GST_FLOW_OK)
     return result;
   PARENT_CLASS->before_transform (trans, buffer);
@@ -369,9 +397,11 @@ stop (GstClBaseFilter *filter)
   GstClWarp *self = GST_CL_WARP (filter);
 
   gst_cl_stabilizer_clear (&self->stabilizer);
-  gst_cl_settings_clear (&self->applied);
+  gst_cl_settings_clear (&self->asked);
+  gst_cl_settings_clear (&self->good);
+  g_clear_pointer (&self->warning, g_free);
   set_data (self, NULL);
-  self->has_view = self->has_refused = self->has_warned = FALSE;
+  self->has_view = self->has_refused = FALSE;
   self->delay = 0;
 }
 

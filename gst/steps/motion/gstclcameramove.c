@@ -15,22 +15,29 @@
 /* In squared codes: less is blank. */
 #define LEAST_VARIANCE 6
 
-/* The scene has at least so many blocks, and so much of the rough ones. Their
- * deviation along x is at least this share of the view's width. */
+/* To be the scene, the blocks that agree must be at least so many, and at least
+ * this share of all rough matches. */
 #define LEAST_BLOCKS 5
 #define LEAST_ROUGH_SHARE 0.3
+/* The deviation of their places along x must be this share of the view's width.
+ */
 #define LEAST_SPREAD 0.13
 /* An edge bears a move out within this share of its own motion. */
 #define EDGE_SHARE 0.6
-/* No agreement is a cut, unless fewer of the blocks show anything. */
-#define CUT_SHARE 0.2
+/* No agreement is a cut if the blocks' means also correlate less than this. */
+#define CUT_CORRELATION 0.7
 
 /* Doubt comes quickly and goes slowly, and leaves a block some say. */
 #define DOUBT_RISE 0.6
 #define DOUBT_FALL 0.15
 #define LEAST_TRUST 0.08
-/* A camera that was still is likely to stay so. */
-#define STILL_ADVANTAGE 3
+/* What moves by itself is mostly in the middle, so a block there has less say.
+ */
+#define MIDDLE_VOTE 0.15
+/* A move is expected within so many times the shake of the last, which is a
+ * mean over so many frames. */
+#define EXPECTED_SHAKES 3
+#define SHAKE_FRAMES 20
 /* A smaller move, or one of fewer of its own deviations, is noise. That would
  * add up on a fixed camera. */
 #define LEAST_MOVE 0.04
@@ -49,10 +56,11 @@ typedef struct {
   gboolean has_consensus;
 } Search;
 
-/* Of places along x. */
 typedef struct {
   gdouble count, sum, squares;
 } Spread;
+
+static const GstClCameraMove still = { 1, 0 };
 
 /* Points a little outside the view still tell how it moves. */
 static gboolean
@@ -94,6 +102,13 @@ read_match (const Search *self, guint index, Kind kind, GstClMatch *match)
     .trust = MAX (
         1 - g_array_index (self->finder->doubts, gdouble, index), LEAST_TRUST),
     .block = index };
+
+  const gint *size = self->view->map.source_size;
+  gdouble outward = MAX (
+      fabs (2 * block->x / size[0] - 1), fabs (2 * block->y / size[1] - 1));
+
+  match->vote =
+      match->trust * (MIDDLE_VOTE + (1 - MIDDLE_VOTE) * outward * outward);
   return is_of_kind (block, kind) &&
       find_in_view (self->view, block->x, block->y, &match->to) &&
       find_in_view (
@@ -117,11 +132,17 @@ list_matches (Search *self, Kind kind)
 }
 
 static void
-add_place (Spread *spread, const GstClMatch *match)
+add_value (Spread *spread, gdouble value)
 {
   spread->count++;
-  spread->sum += creal (match->to);
-  spread->squares += square (creal (match->to));
+  spread->sum += value;
+  spread->squares += value * value;
+}
+
+static gdouble
+get_variance (const Spread *spread)
+{
+  return spread->squares / spread->count - square (spread->sum / spread->count);
 }
 
 /* A thing is matched by all blocks within a window around it. */
@@ -131,8 +152,7 @@ is_wide (const Search *self, const Spread *spread, Kind kind)
   gdouble window =
       GST_CL_BLOCK_SIZE * self->sample_size * (kind == ROUGH ? 2 : 1);
 
-  return spread->squares / spread->count -
-      square (spread->sum / spread->count) >
+  return get_variance (spread) >
       square (LEAST_SPREAD * self->width) + square (window) / 12;
 }
 
@@ -156,7 +176,7 @@ add_edges (const Search *self, const GstClCameraMove *move, Spread *spread)
 
     if (error < match.tolerance + square (EDGE_SHARE) * motion &&
         (self->finder->was_moving || motion > match.tolerance))
-      add_place (spread, &match);
+      add_value (spread, creal (match.to));
   }
 }
 
@@ -166,30 +186,60 @@ static gboolean
 find_scene (Search *self, Kind kind, guint least_blocks, GstClCameraMove *move)
 {
   Spread spread = { 0 };
+  const GstClExpectation expected = { self->finder->last,
+    self->finder->n_moves > 0
+        ? EXPECTED_SHAKES * self->finder->shake + TOLERANCE * self->sample_size
+        : INFINITY };
   gdouble information = 0;
 
-  if (gst_cl_find_consensus (self->matches, self->count, self->width,
-          self->finder->was_still ? STILL_ADVANTAGE : 1, move) < least_blocks)
+  if (gst_cl_find_consensus (self->matches, self->count, self->width, &expected,
+          move) < least_blocks)
     return FALSE;
   self->has_consensus = TRUE;
   for (const GstClMatch *match = self->matches;
        match < self->matches + self->count; match++) {
     information += match->weight;
     if (match->weight > 0)
-      add_place (&spread, match);
+      add_value (&spread, creal (match->to));
   }
   if (kind == CORNERS && !is_wide (self, &spread, kind))
     add_edges (self, move, &spread);
-  if (square (move->shift) + square ((move->turn - 1) * self->width / 4) <
+  if (square (gst_cl_compare_moves (move, &still, self->width)) <
       square (LEAST_MOVE * self->sample_size) +
           square (LEAST_DEVIATIONS) * 2 / information)
-    *move = (GstClCameraMove){ 1, 0 };
+    *move = still;
   return is_wide (self, &spread, kind);
 }
 
-static void
-update_doubts (const Search *self)
+/* A flash or a blur leaves the bright parts of a picture where they were. */
+static gboolean
+is_other_picture (const GstClMotionBlock *blocks, guint count)
 {
+  Spread own = { 0 }, old = { 0 }, both = { 0 };
+
+  for (guint i = 0; i < count; i++) {
+    add_value (&own, blocks[i].mean);
+    add_value (&old, blocks[i].old_mean);
+    add_value (&both, blocks[i].mean + blocks[i].old_mean);
+  }
+
+  gdouble a = get_variance (&own), b = get_variance (&old);
+
+  return MIN (a, b) > LEAST_VARIANCE &&
+      (get_variance (&both) - a - b) / 2 < CUT_CORRELATION * sqrt (a * b);
+}
+
+static void
+learn_from_scene (const Search *self, const GstClCameraMove *move)
+{
+  GstClMoveFinder *finder = self->finder;
+  gdouble distance = gst_cl_compare_moves (
+      move, finder->n_moves > 0 ? &finder->last : &still, self->width);
+
+  finder->n_moves++;
+  finder->shake += (distance - finder->shake) /
+      (gdouble) MIN (finder->n_moves, SHAKE_FRAMES);
+  finder->last = *move;
   for (const GstClMatch *match = self->matches;
        match < self->matches + self->count; match++) {
     gdouble *doubt =
@@ -204,7 +254,7 @@ void
 gst_cl_move_finder_clear (GstClMoveFinder *finder)
 {
   g_clear_pointer (&finder->doubts, g_array_unref);
-  finder->was_still = finder->was_moving = FALSE;
+  *finder = (GstClMoveFinder){ 0 };
 }
 
 GstClCameraMove
@@ -221,7 +271,7 @@ gst_cl_find_camera_move (GstClMoveFinder *finder,
   g_array_set_size (finder->doubts, n_blocks);
   list_matches (&search, CORNERS);
   if (find_scene (&search, CORNERS, LEAST_BLOCKS, &move)) {
-    update_doubts (&search);
+    learn_from_scene (&search, &move);
   } else {
     guint n_shown = list_matches (&search, ROUGH);
 
@@ -231,10 +281,9 @@ gst_cl_find_camera_move (GstClMoveFinder *finder,
             MAX (2 * LEAST_BLOCKS, LEAST_ROUGH_SHARE * n_shown), &move) ||
         !finder->was_moving)
       move = (GstClCameraMove){ 1, 0,
-        !search.has_consensus && n_shown > CUT_SHARE * n_blocks };
+        !search.has_consensus && is_other_picture (blocks, n_blocks), TRUE };
   }
-  finder->was_still = move.turn == 1 && move.shift == 0;
-  finder->was_moving = !finder->was_still;
+  finder->was_moving = move.turn != 1 || move.shift != 0;
   if (move.is_cut)
     gst_cl_move_finder_clear (finder);
   return move;

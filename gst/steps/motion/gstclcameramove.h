@@ -10,12 +10,14 @@
 
 /* It starts as zeros. */
 typedef struct {
-  GArray *doubts; /* of gdouble, for each block: 1 if it moves by itself */
-  gboolean was_still, was_moving; /* neither is known after a cut */
+  GArray *doubts;  /* of gdouble, for each block: 1 if it moves by itself */
+  guint64 n_moves; /* that have been found since the last cut */
+  GstClCameraMove last;
+  gdouble shake; /* the usual distance from one move to the next */
+  gboolean was_moving;
 } GstClMoveFinder;
 
 void gst_cl_move_finder_clear (GstClMoveFinder *finder);
 
-/* Where the blocks do not tell, the camera is taken to be still. */
 GstClCameraMove gst_cl_find_camera_move (GstClMoveFinder *finder,
     const GstClMotionBlock *blocks, guint n_blocks, const GstClLensView *view);

@@ -68,6 +68,13 @@ gst_cl_camera_path_add (
 {
   if (!path->moves)
     path->moves = g_array_new (FALSE, FALSE, sizeof (GstClCameraMove));
+  /* A pan is taken to go on, and fade, through frames that do not tell. */
+  if (move.is_unknown && !move.is_cut) {
+    gdouble share = exp (-seconds / DRIFT_TIME);
+
+    move.shift = share * (path->drift[X] + path->drift[Y] * I);
+    move.turn = cexp (share * path->drift[ROLL] * I);
+  }
   g_array_append_val (path->moves, move);
   path->n_in_shot = move.is_cut ? 1 : path->n_in_shot + 1;
   for (guint axis = 0; axis < GST_CL_N_PATH_AXES; axis++) {

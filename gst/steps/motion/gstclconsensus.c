@@ -12,8 +12,10 @@
 #define multiply gst_cl_multiply
 
 #define N_TRIALS 48
-/* A move with this share of all the trust ends the trials. */
+/* A move with this share of all the votes ends the trials. */
 #define MAJORITY 0.6
+/* The votes for a move that is not expected count only so much. */
+#define UNEXPECTED_SHARE 0.3
 /* Between two frames, the most by which the turn differs from 1. */
 #define MOST_TURN 0.2
 
@@ -58,36 +60,45 @@ count_votes (const Fit *fit, const GstClCameraMove *move)
     gdouble tolerance = get_tolerance (match, TRIAL_SHARE);
 
     if (error < tolerance)
-      sum += match->trust * (1 - error / tolerance);
+      sum += match->vote * (1 - error / tolerance);
   }
   return sum;
 }
 
-/* Tries the moves of pairs of matches, in a fixed order that covers the frame.
- */
-static void
-try_pairs (Fit *fit, gdouble still_advantage)
+static gboolean
+is_expected (const Fit *fit, const GstClExpectation *expected,
+    const GstClCameraMove *move)
 {
-  gdouble count = (gdouble) (fit->end - fit->first), total = 0;
-  gdouble votes = count_votes (fit, &fit->move), best = votes * still_advantage;
+  return gst_cl_compare_moves (move, &expected->move, 2 / fit->scale) <=
+      expected->reach;
+}
+
+/* Tries no move, and then those of pairs of matches, in a fixed order that
+ * covers the frame. */
+static void
+try_pairs (Fit *fit, const GstClExpectation *expected)
+{
+  gdouble count = (gdouble) (fit->end - fit->first), total = 0, best = 0;
+  GstClCameraMove move = fit->move;
 
   for (const GstClMatch *match = fit->first; match < fit->end; match++)
-    total += match->trust;
-  for (guint i = 1; i <= N_TRIALS && votes < MAJORITY * total; i++) {
+    total += match->vote;
+  for (guint i = 1; i <= N_TRIALS && best < MAJORITY * total; i++) {
     const GstClMatch *a =
         fit->first + (guint) (fmod (i * 0.7548776662, 1) * count);
     const GstClMatch *b =
         fit->first + (guint) (fmod (i * 0.5698402910, 1) * count);
     double complex side = b->from - a->from;
-    GstClCameraMove move = { multiply (b->to - a->to, conj (side)) /
-      square (side) };
+    gdouble votes = is_likely (&move) ? count_votes (fit, &move) *
+            (is_expected (fit, expected, &move) ? 1 : UNEXPECTED_SHARE)
+                                      : 0;
 
-    move.shift = a->to - multiply (move.turn, a->from);
-    votes = is_likely (&move) ? count_votes (fit, &move) : 0;
     if (votes > best) {
       fit->move = move;
       best = votes;
     }
+    move.turn = multiply (b->to - a->to, conj (side)) / square (side);
+    move.shift = a->to - multiply (move.turn, a->from);
   }
 }
 
@@ -193,7 +204,7 @@ fit_bend (Fit *fit)
 
 guint
 gst_cl_find_consensus (GstClMatch *matches, guint count, gdouble width,
-    gdouble still_advantage, GstClCameraMove *move)
+    const GstClExpectation *expected, GstClCameraMove *move)
 {
   static const gdouble shares[] = { 0.2, 0.12, 0.07, 0.05 };
   Fit fit = { matches, matches + count, 2 / width, { 1, 0 } };
@@ -201,7 +212,7 @@ gst_cl_find_consensus (GstClMatch *matches, guint count, gdouble width,
   if (count < LEAST_MATCHES)
     return 0;
   fit.variance = matches->tolerance;
-  try_pairs (&fit, still_advantage);
+  try_pairs (&fit, expected);
   for (guint i = 0; i < G_N_ELEMENTS (shares); i++) {
     if (i > 0)
       fit_bend (&fit);

@@ -6,11 +6,13 @@
 
 #include <complex.h>
 #include <glib.h>
+#include <math.h>
 
 /* What was at z in the frame before is at turn * z + shift. */
 typedef struct {
   double complex turn, shift;
-  gboolean is_cut; /* the frames have nothing in common */
+  gboolean is_cut;     /* the frames have nothing in common */
+  gboolean is_unknown; /* they do not tell the move, so it is given as none */
 } GstClCameraMove;
 
 typedef struct {
@@ -18,6 +20,7 @@ typedef struct {
   gdouble variance;  /* of its error */
   gdouble tolerance; /* the squared error with which it still agrees, at rest */
   gdouble trust;     /* up to 1 */
+  gdouble vote;      /* in the choice among moves */
   guint block;
 
   gdouble weight; /* in the result; 0 if it does not agree */
@@ -44,7 +47,21 @@ gst_cl_match_get_error (const GstClMatch *match, const GstClCameraMove *move)
   return match->to - gst_cl_multiply (move->turn, match->from) - move->shift;
 }
 
-/* Sets the weights, and returns how many matches agree. The votes for no move
- * at all count still_advantage times. width is that of the view. */
+/* The distance in pixels between two moves, on average over a view so wide. */
+static inline gdouble
+gst_cl_compare_moves (
+    const GstClCameraMove *a, const GstClCameraMove *b, gdouble width)
+{
+  return sqrt (gst_cl_square (a->shift - b->shift) +
+      gst_cl_square ((a->turn - b->turn) * width / 4));
+}
+
+/* The moves that would be no surprise. */
+typedef struct {
+  GstClCameraMove move;
+  gdouble reach; /* the greatest distance from that */
+} GstClExpectation;
+
+/* Sets the weights, and returns how many matches agree. width is the view's. */
 guint gst_cl_find_consensus (GstClMatch *matches, guint count, gdouble width,
-    gdouble still_advantage, GstClCameraMove *move);
+    const GstClExpectation *expected, GstClCameraMove *move);

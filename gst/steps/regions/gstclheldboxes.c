@@ -12,6 +12,7 @@
 typedef struct {
   GstClBounds bounds;     /* in the original; first, as the key */
   gboolean is_in_picture; /* and not in a border */
+  gboolean is_extra;      /* see GstClExtraBox */
   GstClockTime time;
   GList link;
 } HeldBox;
@@ -133,7 +134,7 @@ add (GstClHeldBoxes *self, GstClBox box)
   *held = (HeldBox){ bounds,
     box.is_cut ||
         gst_cl_bounds_contain (self->origin.placement.visible, in_frame),
-    self->now, { held } };
+    !gst_cl_bounds_are_empty (box.original), self->now, { held } };
   g_hash_table_add (self->by_bounds, held);
   g_queue_push_tail_link (&self->boxes, &held->link);
 }
@@ -155,7 +156,8 @@ hold_latest (GstClHeldBoxes *self, gdouble margin)
 static void
 follow_origin (GstClHeldBoxes *self, const GstClArrival *arrival)
 {
-  GstClOrigin origin = gst_cl_origin_get (arrival->buffer, arrival->info);
+  GstClOrigin origin =
+      gst_cl_origin_get_in_picture (arrival->buffer, arrival->info);
   const HeldBox *newest = g_queue_peek_tail (&self->boxes);
 
   if (newest && !gst_cl_shapes_are_equal (self->origin.shape, origin.shape)) {
@@ -165,8 +167,6 @@ follow_origin (GstClHeldBoxes *self, const GstClArrival *arrival)
   gst_cl_origin_keep (&origin);
   gst_cl_origin_clear (&self->origin);
   self->origin = origin;
-  self->origin.placement = gst_cl_mapping_chain (origin.placement,
-      gst_cl_get_crop_mapping (arrival->buffer, arrival->info));
 }
 
 /* A frame with no time, or an earlier one, is one frame later. */
@@ -225,8 +225,11 @@ gst_cl_held_boxes_list (
 
     box.is_cut = old->is_in_picture &&
         !gst_cl_bounds_contain (held->origin.placement.visible, bounds);
-    if (!gst_cl_bounds_are_empty (bounds))
-      g_array_append_val (boxes, box);
+    if (held->origin.warping &&
+        (old->is_extra ||
+            gst_cl_warp_may_have_cut (bounds, held->origin.placement.visible)))
+      box.original = old->bounds;
+    g_array_append_val (boxes, box);
   }
 
   for (gint y = 0; y < GRID && counts (held, held->latest_square); y++) {

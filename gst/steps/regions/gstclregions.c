@@ -104,7 +104,7 @@ is_on (const GstClStepSettings *settings)
       settings->numbers[SHAPE] != ELLIPSE && settings->numbers[INVERT] == 0)
     return FALSE;
   for (guint i = 0; all->steps[i]; i++) {
-    if (&all->of[i] != settings && all->steps[i]->is_on (&all->of[i]))
+    if (&all->of[i] != settings && gst_cl_step_is_on (&all->of[i]))
       return TRUE;
   }
   return FALSE;
@@ -223,6 +223,8 @@ gst_cl_regions_find_doubt (const GstClStepSettings *settings, GstBuffer *buffer)
       (gst_cl_detections_are_unreadable (buffer) ||
           (second && second->has_unreadable_boxes)))
     return GST_CL_REGIONS_UNREADABLE;
+  if (has_mask (settings) && second && second->is_warped_apart)
+    return GST_CL_REGIONS_WARPED_APART;
   if (has_mask (settings))
     age = second ? second->age : GST_CLOCK_TIME_NONE;
   /* The boxes may be those of a detector on the second stream. */
@@ -339,6 +341,16 @@ find_boxes (
   return boxes;
 }
 
+static GstClBox
+warp_with_margin (
+    const GstClOrigin *origin, GstClBounds original, gdouble margin)
+{
+  return gst_cl_box_around (gst_cl_origin_place (origin,
+      gst_cl_bounds_grow (original,
+          margin * (original.high[0] - original.low[0]),
+          margin * (original.high[1] - original.low[1]))));
+}
+
 static GArray *
 find_regions (GstClPassStep *self, gint64 *widest)
 {
@@ -362,19 +374,25 @@ find_regions (GstClPassStep *self, gint64 *widest)
 
   g_autoptr (GArray) boxes = find_boxes (self, buffer, info);
   g_autoptr (GArray) squares = g_array_new (FALSE, FALSE, sizeof (GstClBox));
-  GstClMapping crop = gst_cl_get_crop_mapping (buffer, info);
+  const GstClOrigin origin = gst_cl_origin_get_in_picture (buffer, info);
 
-  picture = gst_cl_box_around (gst_cl_map_bounds (
-      &crop, gst_cl_origin_get (buffer, info).placement.visible));
+  picture = gst_cl_box_around (origin.placement.visible);
   if (held)
     gst_cl_held_boxes_list (held, boxes, squares);
   for (guint i = 0; i < boxes->len; i++) {
     GstClBox box = g_array_index (boxes, GstClBox, i);
+    /* What a warp has left of a box tells neither its margin nor its ellipse.
+     */
+    gboolean is_warped =
+        origin.warping && !gst_cl_bounds_are_empty (box.original);
 
-    if (box.is_doubtful && numbers[INVERT] != 0)
+    if ((box.is_doubtful || is_warped) && numbers[INVERT] != 0)
       continue;
-    if (add_region (regions, self, gst_cl_box_grow (box, numbers[MARGIN]),
-            numbers[SHAPE] == ELLIPSE, picture))
+    if (add_region (regions, self,
+            is_warped
+                ? warp_with_margin (&origin, box.original, numbers[MARGIN])
+                : gst_cl_box_grow (box, numbers[MARGIN]),
+            numbers[SHAPE] == ELLIPSE && !is_warped, picture))
       *widest = MAX (*widest, box.width);
   }
   for (guint i = 0; i < squares->len; i++)

@@ -59,8 +59,9 @@ static const GstClKernelInfo cell_kernels[] = {
 
 /* The step's data in a pass. */
 typedef struct {
-  GstMemory *cells; /* for the present values, or NULL */
-  guint n_jobs;     /* that have had those */
+  GstMemory *cells;  /* for the present values, or NULL */
+  guint n_jobs;      /* that have had those */
+  guint last_number; /* of the last job; numbers start again at a flush */
 } Cache;
 
 static void
@@ -211,8 +212,9 @@ bind_cells (GstClPassStep *self, gsize n_cells)
   Cache *cache = self->data;
   const GstClLayout layout = { .size = n_cells * sizeof (GstClWarpCell) };
 
-  if (job->number == 0)
+  if (job->number <= cache->last_number)
     clear_cache (cache);
+  cache->last_number = job->number;
 
   gboolean is_planned = cache->cells != NULL;
 

@@ -23,19 +23,25 @@ typedef struct {
   gdouble aspect; /* of its pixels, as they are shown */
 } GstClLensView;
 
-/* In gstclwarplens.c. The first fails if the properties do not fit each other,
- * and the second names one that has no effect, or returns NULL. */
-gboolean gst_cl_lens_view_init (GstClLensView *view,
-    const GstClSettings *settings, const GstVideoInfo *source,
-    const GstVideoInfo *target, GError **error);
+/* These three are in gstclwarplens.c. */
+
+/* Fails if "distortion" does not suit "lens". A view needs settings that pass.
+ */
+gboolean gst_cl_lens_check (const GstClSettings *settings, GError **error);
+void gst_cl_lens_view_init (GstClLensView *view, const GstClSettings *settings,
+    const GstVideoInfo *source, const GstVideoInfo *target);
+
+/* Names a property that is set but has no effect, or returns NULL. */
 const gchar *gst_cl_lens_find_idle_property (const GstClSettings *settings);
 
 /* The rest is in gstclwarpplane.c. Each matrix leads back, from the pixels of
  * the picture after a change to those of the picture before it. */
 
-/* From "matrix" or "corners". It fails if both are set. */
-gboolean gst_cl_warp_get_perspective (GstClHomography *matrix,
-    const GstClSettings *settings, const GstClLensView *view, GError **error);
+/* From "matrix" or "corners". The check fails if both are set. */
+gboolean gst_cl_warp_check_perspective (
+    const GstClSettings *settings, GError **error);
+GstClHomography gst_cl_warp_get_perspective (
+    const GstClSettings *settings, const GstClLensView *view);
 
 /* From "rotation", "zoom" and the shifts. */
 GstClHomography gst_cl_warp_get_framing (

@@ -10,6 +10,9 @@
 /* In degrees: a flat picture cannot span 180. */
 #define WIDEST_FLAT 179
 #define N_FISHEYE_COEFFICIENTS 4
+/* Of a camera matrix. Beyond it, a float cannot tell one pixel from the next.
+ */
+#define LARGEST_ENTRY 1000000
 
 enum { LENS, LENS_FOV, VIEW, PAN, TILT, FOV };
 enum { PERSPECTIVE, PANORAMA };
@@ -65,6 +68,11 @@ parse_camera (const gchar *text, gchar **warning, GError **error)
   if (last[0] != 0 || last[1] != 0 || last[2] != 1)
     return gst_cl_refuse_value (error, "camera-matrix",
         "its numbers go by rows, so the last three must be 0 0 1");
+  for (guint i = 0; i < 6; i++) {
+    if (fabs (camera->rows[i / 3][i % 3]) > LARGEST_ENTRY)
+      return gst_cl_refuse_value (error, "camera-matrix",
+          "a number is over the limit of %d pixels", LARGEST_ENTRY);
+  }
   if (!gst_cl_homography_is_invertible (*camera))
     return gst_cl_refuse_value (
         error, "camera-matrix", "it cannot be inverted");
@@ -148,10 +156,11 @@ get_lens_camera (const GstClStepSettings *own, const GstVideoInfo *source)
                    : camera;
 }
 
-static gboolean
-read_distortion (const GstClSettings *settings, GstClLensModel model,
-    gdouble *coefficients, GError **error)
+gboolean
+gst_cl_lens_check (const GstClSettings *settings, GError **error)
 {
+  gint model =
+      (gint) gst_cl_settings_find (settings, &gst_cl_lens_step)->numbers[LENS];
   GBytes *data = gst_cl_settings_find (settings, &gst_cl_distortion_step)->data;
   guint count = data ? g_bytes_get_size (data) / sizeof (gdouble) : 0;
 
@@ -162,17 +171,16 @@ read_distortion (const GstClSettings *settings, GstClLensModel model,
   else if (model == GST_CL_LENS_EQUIRECTANGULAR && data)
     gst_cl_refuse_value (
         error, "distortion", "an equirectangular lens has none");
-  else if (data)
-    memcpy (
-        coefficients, g_bytes_get_data (data, NULL), count * sizeof (gdouble));
-  return *error == NULL;
+  else
+    return TRUE;
+  return FALSE;
 }
 
 /* A view with its own field of view takes the target's shape, and so is not
  * stretched. */
-gboolean
+void
 gst_cl_lens_view_init (GstClLensView *view, const GstClSettings *settings,
-    const GstVideoInfo *source, const GstVideoInfo *target, GError **error)
+    const GstVideoInfo *source, const GstVideoInfo *target)
 {
   const GstClStepSettings *own =
       gst_cl_settings_find (settings, &gst_cl_lens_step);
@@ -180,10 +188,13 @@ gst_cl_lens_view_init (GstClLensView *view, const GstClSettings *settings,
   GstClLensModel model = (GstClLensModel) numbers[LENS];
   gdouble coefficients[GST_CL_N_COEFFICIENTS] = { 0 };
   GstClHomography camera = GST_CL_IDENTITY;
+  GBytes *distortion =
+      gst_cl_settings_find (settings, &gst_cl_distortion_step)->data;
   GstClWarpMap *map = &view->map;
 
-  if (!read_distortion (settings, model, coefficients, error))
-    return FALSE;
+  if (distortion)
+    memcpy (coefficients, g_bytes_get_data (distortion, NULL),
+        g_bytes_get_size (distortion));
   *view = (GstClLensView){ { { source->width, source->height },
                                { source->width, source->height },
                                .to_lens = GST_CL_IDENTITY },
@@ -205,5 +216,4 @@ gst_cl_lens_view_init (GstClLensView *view, const GstClSettings *settings,
   map->from_view = camera;
   map->to_view = gst_cl_homography_invert (camera);
   map->from_lens = gst_cl_homography_invert (map->to_lens);
-  return TRUE;
 }

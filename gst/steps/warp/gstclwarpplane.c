@@ -140,26 +140,36 @@ face_picture (GstClHomography matrix, const gint *size)
           : -1);
 }
 
-gboolean
-gst_cl_warp_get_perspective (GstClHomography *matrix,
-    const GstClSettings *settings, const GstClLensView *view, GError **error)
+static const GstClHomography *
+get_given (const GstClSettings *settings, const GstClStep *step)
 {
-  const GstClHomography *given = gst_cl_step_get_data (
-      gst_cl_settings_find (settings, &gst_cl_matrix_step));
-  const GstClHomography *corners = gst_cl_step_get_data (
-      gst_cl_settings_find (settings, &gst_cl_corners_step));
+  return gst_cl_step_get_data (gst_cl_settings_find (settings, step));
+}
+
+gboolean
+gst_cl_warp_check_perspective (const GstClSettings *settings, GError **error)
+{
+  if (!get_given (settings, &gst_cl_matrix_step) ||
+      !get_given (settings, &gst_cl_corners_step))
+    return TRUE;
+  gst_cl_refuse_value (
+      error, "matrix and corners", "only one of them can be set");
+  return FALSE;
+}
+
+GstClHomography
+gst_cl_warp_get_perspective (
+    const GstClSettings *settings, const GstClLensView *view)
+{
+  const GstClHomography *matrix = get_given (settings, &gst_cl_matrix_step);
+  const GstClHomography *corners = get_given (settings, &gst_cl_corners_step);
   const GstClHomography pixels = from_shares (view->map.source_size);
 
-  if (given && corners)
-    return gst_cl_refuse_value (error, "matrix and corners",
-               "only one of them can be set") != NULL;
   if (corners)
-    *matrix = gst_cl_homography_chain (gst_cl_homography_invert (pixels),
+    return gst_cl_homography_chain (gst_cl_homography_invert (pixels),
         gst_cl_homography_chain (*corners, pixels));
-  else
-    *matrix =
-        given ? face_picture (*given, view->map.source_size) : GST_CL_IDENTITY;
-  return TRUE;
+  return matrix ? face_picture (*matrix, view->map.source_size)
+                : GST_CL_IDENTITY;
 }
 
 GstClHomography

@@ -28,7 +28,8 @@ typedef struct {
   /* Of the coarse level around the block: its variance, and the share of that
    * which the match leaves unexplained. */
   float variance, mismatch;
-  float sample_size; /* of the fine level */
+  float mean, old_mean; /* of the block, and of what it was matched with */
+  float sample_size;    /* of the fine level */
 } GstClMotionBlock;
 
 #endif
