@@ -59,6 +59,7 @@ kernel_files = [
   'steps/measure/zones.cl',
   'steps/motion/blocks.h',
   'steps/motion/levels.cl',
+  'steps/motion/search.cl',
   'steps/overlay/sprite.cl',
   'steps/regions/bitmask.cl',
   'steps/regions/feather.cl',

@@ -4,23 +4,15 @@
  * widely, then the fine level nearby, and then solves for the fraction of a
  * sample by the method of Lucas and Kanade. */
 
-#include "loops/groups.cl"
 #include "steps/motion/blocks.h"
+#include "steps/motion/search.cl"
 
 typedef const motion_values_t *values_t;
 
-/* A search compares every other row of a window, at three places side by side
- * at once. */
-#define WINDOW 16
-#define N_COMPARED (WINDOW * WINDOW / 2)
-#define COARSE_RADIUS 16
+/* In samples. Each is 1 more than a multiple of 3. */
+#define COARSE_RADIUS MAX_RADIUS
 #define FINE_RADIUS 4
-#define INDEX_BITS 11
-
-/* A pattern that repeats matches in many places. The nearest is to win, so each
- * sample of distance adds to a cost, which has a floor. */
-#define DISTANCE_COST 0.04f
-#define COST_FLOOR 0.01f
+#define NEAR_RADIUS 7
 
 #define N_ROUNDS 3
 #define N_SAMPLES (GST_CL_BLOCK_SIZE * GST_CL_BLOCK_SIZE)
@@ -59,107 +51,13 @@ enum {
   N_SUMS
 };
 
-typedef float16 __attribute__ ((aligned (4))) window_row_t;
 typedef float8 __attribute__ ((aligned (4))) run_t;
 
 typedef struct {
-  uint best[2];
+  float costs[MAX_CANDIDATES];
+  winners_t winners[3];
   float own[N_SUMS][GROUP_SIZE + 1], sums[N_SUMS];
 } motion_group_t;
-
-typedef struct {
-  global const float *own, *old;
-  int width, height;
-} level_t;
-
-INLINE float
-add_8 (float8 values)
-{
-  float4 four = values.lo + values.hi;
-
-  return (four.x + four.z) + (four.y + four.w);
-}
-
-INLINE float
-get_variance (float16 sums, float16 squares)
-{
-  float mean = add_8 (sums.lo + sums.hi) * (1.0f / N_COMPARED);
-
-  return greater (
-      add_8 (squares.lo + squares.hi) * (1.0f / N_COMPARED) - mean * mean,
-      0.0f);
-}
-
-INLINE float
-measure_window (global const float *window, int width)
-{
-  float16 sums = 0.0f, squares = 0.0f;
-
-  UNROLL (row, WINDOW / 2) {
-    float16 values =
-        *(global const window_row_t *) (window + 2 * row * width) - window[0];
-
-    sums += values;
-    squares += values * values;
-  }
-  return get_variance (sums, squares);
-}
-
-/* Tries the vectors within a radius of (*dx, *dy), for the window around (x,
- * y), and replaces that with the best. A change of brightness costs nothing.
- * Gives the window's variance, and returns the best cost. */
-INLINE float
-search (const level_t *level, int x, int y, int radius, int *dx, int *dy,
-    float *variance, local uint *best)
-{
-  int side = 2 * radius + 1, last_x = level->width - WINDOW,
-      last_y = level->height - WINDOW;
-  int inset = LESSER (radius, LESSER (last_x, last_y)) / 2;
-  uint own_best = UINT_MAX;
-
-  x = inset + clamp_index (x - WINDOW / 2 - inset, last_x - 2 * inset + 1);
-  y = inset + clamp_index (y - WINDOW / 2 - inset, last_y - 2 * inset + 1);
-
-  global const float *own = level->own + y * level->width + x;
-
-  *variance = measure_window (own, level->width);
-  for (int n = get_local_id (0); n < side * side / 3; n += GROUP_SIZE) {
-    int across = 3 * n % side - radius, down = 3 * n / side - radius;
-    int left = x + *dx + across, top = y + *dy + down;
-    float16 sums[3] = { 0.0f, 0.0f, 0.0f }, squares[3] = { 0.0f, 0.0f, 0.0f };
-
-    if (top < 0 || top > last_y || left < -2 || left > last_x)
-      continue;
-    UNROLL (row, WINDOW / 2) {
-      UNROLL (i, 3) {
-        float16 difference =
-            *(global const window_row_t *) (own + 2 * row * level->width) -
-            *(global const window_row_t *) (level->old +
-                (top + 2 * row) * level->width + left + i);
-
-        sums[i] += difference;
-        squares[i] += difference * difference;
-      }
-    }
-    UNROLL (i, 3) {
-      float cost = (get_variance (sums[i], squares[i]) +
-                       COST_FLOOR * *variance + 1e-6f) *
-          (1.0f + DISTANCE_COST * vector_length (across + i, down));
-      uint key = as_uint (cost) >> INDEX_BITS << INDEX_BITS | (3 * n + i);
-
-      own_best = left + i >= 0 && left + i <= last_x ? LESSER (own_best, key)
-                                                     : own_best;
-    }
-  }
-  atomic_min (best, own_best);
-  GROUP_BARRIER ();
-
-  int index = LESSER (*best % (1 << INDEX_BITS), side * side - 1);
-
-  *dx += index % side - radius;
-  *dy += index / side - radius;
-  return as_float (*best);
-}
 
 /* The weights of a cubic B-spline. It smooths all fractions nearly alike, so
  * that none is favoured. */
@@ -317,20 +215,35 @@ match_block (values_t v, global const float *levels,
   int y = place_block (index / v->blocks_across, v->blocks_down, v->height);
   int middle_x = x + GST_CL_BLOCK_SIZE / 2,
       middle_y = y + GST_CL_BLOCK_SIZE / 2, dx = 0, dy = 0;
-  float variance, fine_variance;
+  window_t coarse_window, window;
 
-  if (get_local_id (0) == 0)
-    group->best[0] = group->best[1] = UINT_MAX;
+  FOR_EACH_IN_GROUP (i, 3)
+    clear_winners (&group->winners[i]);
   GROUP_BARRIER ();
+  place_window (&coarse, middle_x / GST_CL_COARSE_FACTOR,
+      middle_y / GST_CL_COARSE_FACTOR, COARSE_RADIUS, &coarse_window);
+  place_window (&fine, middle_x, middle_y, FINE_RADIUS, &window);
 
-  float cost = search (&coarse, middle_x / GST_CL_COARSE_FACTOR,
-      middle_y / GST_CL_COARSE_FACTOR, COARSE_RADIUS, &dx, &dy, &variance,
-      &group->best[0]);
+  float coarse_cost = search (&coarse, &coarse_window, COARSE_RADIUS, &dx, &dy,
+      group->costs, &group->winners[0]);
 
   dx *= GST_CL_COARSE_FACTOR;
   dy *= GST_CL_COARSE_FACTOR;
-  search (&fine, middle_x, middle_y, FINE_RADIUS, &dx, &dy, &fine_variance,
-      &group->best[1]);
+
+  /* A fine pattern aliases on the coarse level, so small moves get a search of
+   * their own. */
+  int near_x = 0, near_y = 0;
+  float far_cost = search (
+      &fine, &window, FINE_RADIUS, &dx, &dy, group->costs, &group->winners[1]);
+  float near_cost = search (&fine, &window, NEAR_RADIUS, &near_x, &near_y,
+      group->costs, &group->winners[2]);
+  bool is_near = near_cost <= far_cost + window.slack &&
+      GREATER (near_x * near_x, near_y * near_y) < NEAR_RADIUS * NEAR_RADIUS;
+  bool is_ambiguous = group->winners[0].n_dips > 1 ||
+      (is_near && (near_x != dx || near_y != dy));
+
+  dx = is_near ? near_x : dx;
+  dy = is_near ? near_y : dy;
 
   /* The spline's taps reach one sample back and two ahead. */
   float last_x = v->width - GST_CL_BLOCK_SIZE - 2,
@@ -359,8 +272,9 @@ match_block (values_t v, global const float *levels,
     block->normal_y = match.normal_y;
     block->mean = get_base (&fine, x, y) + group->sums[OWN];
     block->old_mean = get_base (&fine, x, y) + group->sums[OLD];
-    block->variance = variance;
-    block->mismatch = divide (cost, variance + 1e-6f);
+    block->variance = coarse_window.variance;
+    block->mismatch = divide (coarse_cost, coarse_window.variance + 1e-6f);
+    block->is_ambiguous = is_ambiguous;
     block->sample_size = size;
   }
 }

@@ -26,6 +26,8 @@ typedef struct {
   gdouble truck_left,
       truck_right; /* in the frame; its texture moves with the first */
   gboolean has_logo;
+  gint bar_width; /* of black, at each side */
+  gdouble tile;   /* the size of a pattern in place of the scene, or 0 */
 } Shot;
 
 typedef struct {
@@ -122,6 +124,11 @@ film_draw (Film *film, Shot shot)
             y = shot.pose.y + sine * u + cosine * v;
     gdouble luma = 0.5 + shot.contrast * (draw_ground (x, y, shot.seed) - 0.5);
 
+    if (shot.tile > 0)
+      luma = 0.5 +
+          0.3 * sin (2 * G_PI * x / shot.tile) * sin (2 * G_PI * y / shot.tile);
+    if (MIN (column, WIDTH - 1 - column) < shot.bar_width)
+      luma = 16 / 255.0;
     if (column >= shot.truck_left && column < shot.truck_right && row > 30)
       luma = draw_ground (x - shot.truck_right, y, 99);
     if (shot.has_logo && column > WIDTH - 70 && row < 45)
@@ -192,6 +199,28 @@ GST_START_TEST (test_shake)
   fail_unless (
       left < (__i__ ? 0.03 : 0.04), "%.3f of the motion is left", left);
   fail_unless_equals_uint64 (get_stat (film.rig->filter, "uploads"), film.n_in);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_hard_scenes)
+{
+  static const Shot scenes[] = { { .tile = 13 }, { .tile = 30 },
+    { .contrast = 1, .bar_width = 80 } };
+  g_auto (Film) film = film_start ("");
+
+  for (gint i = 0; i < 20; i++) {
+    Shot shot = scenes[__i__];
+
+    shot.pose = shake (&film, 0, i ? 0.8 : 0);
+    shot.noise = 1;
+    film_shoot (&film, shot);
+  }
+  film_end (&film);
+
+  gdouble left =
+      add_motion (film.out, film.n_out) / add_motion (film.in, film.n_in);
+
+  fail_unless (left < 0.06, "%.3f of the motion is left", left);
 }
 GST_END_TEST;
 
@@ -375,6 +404,7 @@ stabilize_suite (void)
   TCase *tcase = add_case (suite, "general");
 
   tcase_add_loop_test (tcase, test_shake, 0, 2);
+  tcase_add_loop_test (tcase, test_hard_scenes, 0, 3);
   tcase_add_loop_test (tcase, test_a_fixed_camera, 0, 6);
   tcase_add_loop_test (tcase, test_following_time, 0, 2);
   tcase_add_loop_test (tcase, test_a_pan, 0, 2);

@@ -159,6 +159,19 @@ GST_START_TEST (test_a_view_needs_a_lens)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_likely_mistakes)
+{
+  g_autoptr (Rig) rig = warper_new ("");
+
+  warper_check (rig,
+      __i__ ? "corners=7,8,120,9,110,100,5,90"
+            : "lens=pinhole camera-matrix=900,0,960,0,900,540,0,0,1",
+      PATTERN_SCENE, LAYOUT_DEFAULT);
+  assert_one_message (rig->bus, GST_MESSAGE_WARNING,
+      __i__ ? "look like pixels" : "may be for another size");
+}
+GST_END_TEST;
+
 /* With a delay, a frame still gets the value for its own time. */
 GST_START_TEST (test_a_controller)
 {
@@ -265,6 +278,21 @@ GST_START_TEST (test_views_share_an_upload)
     fail_unless_equals_uint64 (
         pipeline_get_stat (pipeline, name, "uploads"), 0);
   }
+}
+GST_END_TEST;
+
+/* The other branch prerolls while this one still waits for frames. */
+GST_START_TEST (test_a_delay_behind_a_tee)
+{
+  g_autoptr (Pipeline) pipeline =
+      pipeline_new ("videotestsrc num-buffers=9 ! " CAPS
+                    " ! tee name=t t. ! queue ! fakesink "
+                    "t. ! queue ! clwarp name=filter stabilize=true "
+                    "stabilize-delay=4 ! fakesink");
+
+  gst_element_set_state (pipeline->top, GST_STATE_PLAYING);
+  pipeline_wait_for (pipeline, GST_MESSAGE_EOS);
+  fail_unless_equals_uint64 (get_stat (pipeline->filter, "frames"), 9);
 }
 GST_END_TEST;
 
@@ -512,6 +540,8 @@ warper_suite (void)
       tcase, test_refused_at_the_start, 0, G_N_ELEMENTS (refusals));
   tcase_add_test (tcase, test_refused_while_playing);
   tcase_add_test (tcase, test_a_view_needs_a_lens);
+  tcase_add_loop_test (tcase, test_likely_mistakes, 0, 2);
+  tcase_add_test (tcase, test_a_delay_behind_a_tee);
   tcase_add_loop_test (tcase, test_a_controller, 0, 2);
   tcase_add_loop_test (tcase, test_sizes, 0, 4);
   tcase_add_loop_test (tcase, test_interlaced_frames_are_refused, 0, 2);

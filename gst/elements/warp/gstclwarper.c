@@ -37,7 +37,7 @@ struct _GstClWarp {
   GstClSettings good;  /* that the view and the perspective are made of */
   GstClLensView view;
   GstClHomography perspective;
-  gboolean has_view, has_refused;
+  gboolean has_view, has_new_caps, has_refused, has_had_frame;
   gchar *warning; /* that the latest settings got, or NULL */
   GstClStabilizer stabilizer;
   guint delay;
@@ -70,34 +70,27 @@ take_if_good (GstClWarp *self, guint first,
 }
 
 static void
-update_view (GstClWarp *self)
-{
-  gst_cl_lens_view_init (
-      &self->view, &self->good, &self->source, &self->target);
-  self->perspective = gst_cl_warp_get_perspective (&self->good, &self->view);
-}
-
-static void
 follow_settings (GstClWarp *self, const GstClSettings *settings)
 {
-  const gchar *idle = gst_cl_lens_find_idle_property (settings);
   g_autoptr (GError) error = NULL;
-  gboolean is_new = idle && !self->warning;
+  gboolean is_new = self->has_new_caps;
 
   for (guint i = LENS; i < WARP; i++)
     is_new |=
         !gst_cl_step_settings_are_equal (&self->asked.of[i], &settings->of[i]);
   if (!is_new)
     return;
+  self->has_new_caps = FALSE;
   gst_cl_settings_copy (&self->asked, settings);
   take_if_good (self, LENS, gst_cl_lens_check, &error);
   take_if_good (self, MATRIX, gst_cl_warp_check_perspective, &error);
-  update_view (self);
+  gst_cl_lens_view_init (
+      &self->view, &self->good, &self->source, &self->target);
+  self->perspective = gst_cl_warp_get_perspective (&self->good, &self->view);
 
   gchar *warning = error
       ? g_strdup_printf ("%s. The previous one stays.", error->message)
-      : idle ? g_strdup_printf ("%s has no effect while lens is none", idle)
-             : NULL;
+      : gst_cl_lens_find_mistake (settings, &self->source);
 
   if (warning && g_strcmp0 (warning, self->warning) != 0)
     GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS, ("%s", warning), (NULL));
@@ -136,7 +129,9 @@ update_delay (GstClWarp *self, const GstClSettings *settings)
       : 0;
 
   gst_cl_base_filter_set_delay (self, delay, delay);
-  if (delay > self->delay)
+  /* The first pool is yet to be offered. Asking for another could hold up the
+   * source behind a tee, whose other branches have prerolled. */
+  if (delay > self->delay && self->has_had_frame)
     gst_base_transform_reconfigure_sink (GST_BASE_TRANSFORM (self));
   self->delay = delay;
 }
@@ -218,7 +213,6 @@ take_first_settings (GstClWarp *self)
 
   if (gst_cl_lens_check (settings, &error) &&
       gst_cl_warp_check_perspective (settings, &error)) {
-    gst_cl_settings_copy (&self->asked, settings);
     gst_cl_settings_copy (&self->good, settings);
     return TRUE;
   }
@@ -238,8 +232,7 @@ set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
       !gst_cl_caps_read (outcaps, &self->target) ||
       !(self->has_view || take_first_settings (self)))
     return FALSE;
-  update_view (self);
-  self->has_view = TRUE;
+  self->has_view = self->has_new_caps = TRUE;
   return PARENT_CLASS->set_caps (trans, incaps, outcaps);
 }
 
@@ -304,6 +297,7 @@ generate_output (GstBaseTransform *trans, GstBuffer **unused)
   g_autoptr (GError) error = NULL;
 
   gst_cl_base_filter_renew_settings (self);
+  self->has_had_frame = TRUE;
 
   gboolean has_fields = GST_VIDEO_INFO_IS_INTERLACED (&self->source) &&
       GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
@@ -401,7 +395,7 @@ stop (GstClBaseFilter *filter)
   gst_cl_settings_clear (&self->good);
   g_clear_pointer (&self->warning, g_free);
   set_data (self, NULL);
-  self->has_view = self->has_refused = FALSE;
+  self->has_view = self->has_refused = self->has_had_frame = FALSE;
   self->delay = 0;
 }
 

@@ -19,9 +19,12 @@
  * this share of all rough matches. */
 #define LEAST_BLOCKS 5
 #define LEAST_ROUGH_SHARE 0.3
-/* The deviation of their places along x must be this share of the view's width.
+/* The deviation of their places along x must be this share of the picture's
+ * width.
  */
 #define LEAST_SPREAD 0.13
+/* A block of a black bar is darker than this. */
+#define BAR_CODE 18
 /* An edge bears a move out within this share of its own motion. */
 #define EDGE_SHARE 0.6
 /* No agreement is a cut if the blocks' means also correlate less than this. */
@@ -34,6 +37,8 @@
 /* What moves by itself is mostly in the middle, so a block there has less say.
  */
 #define MIDDLE_VOTE 0.15
+/* All blocks of a pattern may agree on a match that is a period off. */
+#define AMBIGUOUS_VOTE 0.02
 /* A move is expected within so many times the shake of the last, which is a
  * mean over so many frames. */
 #define EXPECTED_SHAKES 3
@@ -50,6 +55,7 @@ typedef struct {
   const GstClMotionBlock *blocks;
   const GstClLensView *view;
   gdouble sample_size, width;
+  gdouble picture_share; /* of the width, between any black bars */
 
   GstClMatch *matches;
   guint count;
@@ -107,9 +113,11 @@ read_match (const Search *self, guint index, Kind kind, GstClMatch *match)
   gdouble outward = MAX (
       fabs (2 * block->x / size[0] - 1), fabs (2 * block->y / size[1] - 1));
 
-  match->vote =
-      match->trust * (MIDDLE_VOTE + (1 - MIDDLE_VOTE) * outward * outward);
+  match->vote = match->trust *
+      (MIDDLE_VOTE + (1 - MIDDLE_VOTE) * outward * outward) *
+      (block->is_ambiguous ? AMBIGUOUS_VOTE : 1);
   return is_of_kind (block, kind) &&
+      fabs (2 * block->x / size[0] - 1) <= self->picture_share &&
       find_in_view (self->view, block->x, block->y, &match->to) &&
       find_in_view (
           self->view, block->x + block->dx, block->y + block->dy, &match->from);
@@ -153,7 +161,8 @@ is_wide (const Search *self, const Spread *spread, Kind kind)
       GST_CL_BLOCK_SIZE * self->sample_size * (kind == ROUGH ? 2 : 1);
 
   return get_variance (spread) >
-      square (LEAST_SPREAD * self->width) + square (window) / 12;
+      square (LEAST_SPREAD * self->width * self->picture_share) +
+      square (window) / 12;
 }
 
 /* An edge tells only the motion across it. It fits any move along it, so it
@@ -229,6 +238,29 @@ is_other_picture (const GstClMotionBlock *blocks, guint count)
       (get_variance (&both) - a - b) / 2 < CUT_CORRELATION * sqrt (a * b);
 }
 
+/* Between bars at the sides, a picture has the frame's whole height. */
+static gdouble
+find_picture_share (
+    const GstClMotionBlock *blocks, guint count, const gint *size)
+{
+  gdouble across = 0, top = size[1], bottom = 0;
+  gdouble size_of_block = GST_CL_BLOCK_SIZE * blocks->sample_size;
+
+  for (const GstClMotionBlock *block = blocks; block < blocks + count;
+       block++) {
+    if (block->mean < BAR_CODE)
+      continue;
+    across = MAX (across, fabs (2 * block->x - size[0]));
+    top = MIN (top, block->y);
+    bottom = MAX (bottom, block->y);
+  }
+  /* Blocks that take in a bar's edge do not move with the picture. */
+  return top == blocks[0].y && bottom == blocks[count - 1].y &&
+          across < size[0] - 2 * blocks[0].x - size_of_block
+      ? (across - 2 * size_of_block) / size[0]
+      : 1;
+}
+
 static void
 learn_from_scene (const Search *self, const GstClCameraMove *move)
 {
@@ -263,7 +295,8 @@ gst_cl_find_camera_move (GstClMoveFinder *finder,
 {
   g_autofree GstClMatch *matches = g_new (GstClMatch, n_blocks);
   Search search = { finder, blocks, view, blocks->sample_size,
-    view->map.source_size[0] * view->aspect, matches };
+    view->map.source_size[0] * view->aspect,
+    find_picture_share (blocks, n_blocks, view->map.source_size), matches };
   GstClCameraMove move;
 
   if (!finder->doubts)

@@ -31,8 +31,10 @@ gboolean gst_cl_lens_check (const GstClSettings *settings, GError **error);
 void gst_cl_lens_view_init (GstClLensView *view, const GstClSettings *settings,
     const GstVideoInfo *source, const GstVideoInfo *target);
 
-/* Names a property that is set but has no effect, or returns NULL. */
-const gchar *gst_cl_lens_find_idle_property (const GstClSettings *settings);
+/* Returns a warning about settings that work but can hardly be meant, or NULL.
+ */
+gchar *gst_cl_lens_find_mistake (
+    const GstClSettings *settings, const GstVideoInfo *source);
 
 /* The rest is in gstclwarpplane.c. Each matrix leads back, from the pixels of
  * the picture after a change to those of the picture before it. */

@@ -103,8 +103,8 @@ const GstClStep gst_cl_distortion_step = {
       parse_distortion },
 };
 
-const gchar *
-gst_cl_lens_find_idle_property (const GstClSettings *settings)
+static const gchar *
+find_idle_property (const GstClSettings *settings)
 {
   const GstClStepSettings *own =
       gst_cl_settings_find (settings, &gst_cl_lens_step);
@@ -118,6 +118,25 @@ gst_cl_lens_find_idle_property (const GstClSettings *settings)
   if (gst_cl_settings_find (settings, &gst_cl_distortion_step)->data)
     return gst_cl_distortion_step.text.name;
   return own->data ? gst_cl_lens_step.text.name : NULL;
+}
+
+gchar *
+gst_cl_lens_find_mistake (
+    const GstClSettings *settings, const GstVideoInfo *source)
+{
+  const GstClHomography *camera =
+      gst_cl_step_get_data (gst_cl_settings_find (settings, &gst_cl_lens_step));
+  const gchar *idle = find_idle_property (settings);
+
+  if (idle)
+    return g_strdup_printf ("%s has no effect while lens is none", idle);
+  if (camera &&
+      (camera->rows[0][2] > source->width ||
+          camera->rows[1][2] > source->height))
+    return g_strdup_printf ("camera-matrix: its centre lies outside the frame "
+                            "of %dx%d, so it may be for another size",
+        source->width, source->height);
+  return NULL;
 }
 
 static gdouble

@@ -8,6 +8,9 @@
 
 /* As a share of the frame's area: corners that span less lie on a line. */
 #define LEAST_AREA 1e-9
+/* A corner so far to the right and down is more likely in pixels than in
+ * shares. */
+#define LIKELY_PIXELS 10
 
 enum { ROTATION, ZOOM, SHIFT_X, SHIFT_Y };
 
@@ -94,6 +97,9 @@ parse_corners (const gchar *text, gchar **warning, GError **error)
 
   GstClHomography matrix = gst_cl_homography_from_corners (points);
 
+  if (MIN (points[2][0], points[2][1]) > LIKELY_PIXELS)
+    *warning = g_strdup ("corners: they are shares of the frame, from 0 to 1, "
+                         "but these look like pixels");
   return g_bytes_new (&matrix, sizeof (matrix));
 }
 
@@ -203,6 +209,23 @@ gst_cl_warp_get_framing (
   return all;
 }
 
+/* A panorama reaches half a turn to each side of the target's middle, so that a
+ * shift scrolls it round. */
+static void
+centre_panorama (GstClWarpMap *map)
+{
+  gdouble angles[] = { (map->target_size[0] - 1) / 2.0,
+    (map->target_size[1] - 1) / 2.0 };
+
+  if (!gst_cl_homography_map (&map->to_view, angles) || !isfinite (angles[0]))
+    return;
+  map->to_view = gst_cl_homography_chain (
+      map->to_view, gst_cl_homography_new (1, 1, -angles[0], 0));
+  map->to_lens = gst_cl_homography_chain (
+      gst_cl_homography_new_turn (2, 0, angles[0]), map->to_lens);
+  map->from_lens = gst_cl_homography_invert (map->to_lens);
+}
+
 GstClWarpMap
 gst_cl_warp_make_map (const GstClLensView *view, GstClHomography matrix,
     const GstVideoInfo *target)
@@ -217,6 +240,8 @@ gst_cl_warp_make_map (const GstClLensView *view, GstClHomography matrix,
   map.target_size[1] = target->height;
   map.to_view = normalize (gst_cl_homography_chain (
       gst_cl_homography_chain (stretch, matrix), map.to_view));
+  if (map.is_panorama)
+    centre_panorama (&map);
   map.from_view = gst_cl_homography_invert (map.to_view);
   return map;
 }

@@ -29,6 +29,7 @@ typedef struct {
    * which the match leaves unexplained. */
   float variance, mismatch;
   float mean, old_mean; /* of the block, and of what it was matched with */
+  int is_ambiguous;     /* another place matches about as well */
   float sample_size;    /* of the fine level */
 } GstClMotionBlock;
 

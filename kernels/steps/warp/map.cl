@@ -79,7 +79,7 @@ find_rays (values_t v, points_t *p)
   if (!v->is_panorama)
     return;
 
-  /* A panorama's margin reaches a quarter of a pixel further, or the corners of
+  /* A panorama's margin reaches half a pixel further, or the corners of
    * one that just fills the frame would count as partly outside. */
   float wide = vector_length (v->to_view[0], v->to_view[1]);
   float ratio = divide (wide, vector_length (v->to_view[3], v->to_view[4]));
@@ -89,7 +89,7 @@ find_rays (values_t v, points_t *p)
     float longitude = limit (divide (x, z), -4.0f, 4.0f),
           latitude = limit (divide (y, z), -LAST_LATITUDE, LAST_LATITUDE);
 
-    p->margin[i] = 0.25f * wide +
+    p->margin[i] = 0.5f * wide +
         lesser (
             M_PI_F * z - absolute (x), (M_PI_2_F * z - absolute (y)) * ratio);
     p->x[i] = cosine_of (latitude) * sine_of (longitude);

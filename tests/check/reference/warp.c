@@ -156,8 +156,10 @@ follow_lens (const Warp *w, gdouble *p)
       ? make_camera (w, w->fov, !w->is_panorama, get_aspect (w))
       : lens;
   gdouble ray[] = { (p[0] - view.cx) / view.fx, (p[1] - view.cy) / view.fy, 1 };
-  gboolean has_place =
-      !w->is_panorama || (fabs (ray[0]) <= G_PI && fabs (ray[1]) <= G_PI_2);
+  /* Of a panorama that is only shifted. */
+  gdouble middle = ((w->in.width - 1) / 2.0 - w->shift_x - view.cx) / view.fx;
+  gboolean has_place = !w->is_panorama ||
+      (fabs (ray[0] - middle) <= G_PI && fabs (ray[1]) <= G_PI_2);
   const gdouble *k = w->distortion;
 
   if (w->is_panorama) {
