@@ -101,7 +101,7 @@ programs = {
   'overlays': {'dependencies': [driver_dep], 'suites': ['pictures']},
   'deinterlace': {'paths': paths.keys(), 'suites': ['pictures']},
   'warp': {'suites': ['pictures']},
-  'stabilize': {'suites': ['pictures']},
+  'stabilize': {},
   'recipes': {'paths': ['native'], 'suites': ['pictures']},
   'secrets': {},
   'hostformats': {'suites': ['pictures']},
