@@ -74,6 +74,7 @@ plugin_sources = files(
   'elements/runner/gstclallocation.c',
   'elements/runner/gstclcontext.c',
   'elements/runner/gstcloutputqueue.c',
+  'elements/runner/gstclreports.c',
   'elements/runner/gstclrunner.c',
   'elements/runner/gstclstats.c',
   'elements/warp/gstclstabilizer.c',

@@ -106,10 +106,9 @@ GstFlowReturn gst_cl_base_filter_make_frame (gpointer filter,
 /* The rest is for a subclass that holds frames back, from its streaming thread.
  */
 
-/* Runs the steps that work ahead on a frame, and waits for their report. That
- * is NULL if there is none, as while a build drops frames. */
+/* gst_cl_runner_look_ahead() for a frame of the input. */
 GstFlowReturn gst_cl_base_filter_look_ahead (
-    gpointer filter, GstClPicture *picture, GBytes **report);
+    gpointer filter, GstClPicture *picture);
 
 /* Adds so many frames to the latency, and so many buffers to the next pool that
  * upstream is offered, since not every pool can grow. */

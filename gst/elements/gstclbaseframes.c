@@ -225,20 +225,16 @@ gst_cl_base_filter_make_frame (gpointer filter, GstClInput *inputs, guint count,
 }
 
 GstFlowReturn
-gst_cl_base_filter_look_ahead (
-    gpointer filter, GstClPicture *picture, GBytes **report)
+gst_cl_base_filter_look_ahead (gpointer filter, GstClPicture *picture)
 {
   Private *priv = get_private (filter);
   GstClInput input = { &priv->in, gst_buffer_ref (picture->buffer), picture };
   const GstClRequest request = { &priv->settings, &input, 1, &priv->out,
     GST_BUFFER_PTS (input.buffer), GST_BUFFER_DURATION (input.buffer) };
-  GstFlowReturn result = gst_cl_runner_prepare (&priv->runner, &request);
+  GstFlowReturn result = gst_cl_runner_look_ahead (&priv->runner, &request);
 
-  *report = NULL;
-  if (result == GST_FLOW_OK)
-    result = gst_cl_runner_look_ahead (&priv->runner, &request, report);
   gst_clear_buffer (&input.buffer);
-  return MIN (result, GST_FLOW_OK);
+  return result;
 }
 
 /* Never gives the parent a buffer: the output queue pushes them all. */

@@ -465,12 +465,11 @@ gst_cl_output_queue_submit (GstClOutputQueue *self, GstClJob *job)
 }
 
 void
-gst_cl_output_queue_run_now (GstClOutputQueue *self, GstClJob *job)
+gst_cl_output_queue_submit_ahead (GstClOutputQueue *self, GstClJob *job)
 {
   job->is_urgent = TRUE;
   note_device (self, job);
   gst_cl_executor_submit (self->executors->pdata[job->device_index], job);
-  gst_cl_executor_finish_now (job);
 }
 
 GstFlowReturn

@@ -60,8 +60,8 @@ GstFlowReturn gst_cl_output_queue_get_result (GstClOutputQueue *self);
 GstFlowReturn gst_cl_output_queue_submit (
     GstClOutputQueue *self, GstClJob *job);
 
-/* Runs a job that makes no frame, beside those in flight, and waits for it. */
-void gst_cl_output_queue_run_now (GstClOutputQueue *self, GstClJob *job);
+/* Starts a job that makes no frame. The caller keeps it, and must finish it. */
+void gst_cl_output_queue_submit_ahead (GstClOutputQueue *self, GstClJob *job);
 
 /* Pushes a buffer as it is, after the frames before it. */
 GstFlowReturn gst_cl_output_queue_bypass (

@@ -121,12 +121,13 @@ gst_cl_runner_start (GstClRunner *runner)
   runner->planner = (GstClPlanner){ runner->owner.element,
     runner->owner.category, runner->devices, &runner->stats.compiles };
   runner->n_observed = 0;
-  runner->time_ahead = 0;
+  runner->ahead_start = 0;
 }
 
 void
 gst_cl_runner_stop (GstClRunner *runner)
 {
+  gst_cl_reports_clear (&runner->reports, &runner->stats);
   gst_cl_output_queue_stop (runner->queue);
   gst_cl_planner_clear (&runner->planner);
   gst_cl_history_clear (&runner->history);
@@ -166,6 +167,7 @@ gboolean
 gst_cl_runner_set_port (
     GstClRunner *runner, GstClPort *port, const GstCaps *caps)
 {
+  gst_cl_reports_finish (&runner->reports, &runner->stats);
   gst_cl_output_queue_reset_executors (runner->queue);
   gst_cl_planner_drop_plans (&runner->planner);
   runner->has_new_caps = TRUE;
@@ -247,6 +249,8 @@ gst_cl_runner_note_event (GstClRunner *runner, GstEvent *event)
     gst_cl_output_queue_start_flush (runner->queue);
   } else if (type == GST_EVENT_FLUSH_STOP) {
     gst_cl_output_queue_stop_flush (runner->queue);
+    gst_cl_reports_clear (&runner->reports, &runner->stats);
+    runner->ahead_start = 0;
     gst_cl_stats_forget_qos (&runner->stats);
     runner->has_flushed = TRUE;
     runner->n_observed = 0;
@@ -391,39 +395,48 @@ fill_job (GstClRunner *runner, const GstClRequest *request, gboolean is_ahead)
   return job;
 }
 
-/* A frame counts the time that was spent looking ahead, and stays on the device
+/* A frame's time counts from the look ahead before it. It stays on the device
  * that has the state for that. */
 GstClJob *
 gst_cl_runner_fill_job (GstClRunner *runner, const GstClRequest *request)
 {
   GstClJob *job = fill_job (runner, request, FALSE);
 
-  job->started -= runner->time_ahead;
-  job->has_state |= runner->time_ahead > 0;
-  runner->time_ahead = 0;
+  job->has_state |= runner->ahead_start > 0;
+  job->started = runner->ahead_start ?: job->started;
+  runner->ahead_start = 0;
   return job;
 }
 
 GstFlowReturn
-gst_cl_runner_look_ahead (
-    GstClRunner *runner, const GstClRequest *request, GBytes **report)
+gst_cl_runner_look_ahead (GstClRunner *runner, const GstClRequest *request)
 {
-  gst_cl_runner_observe (runner, request);
+  GstFlowReturn result = gst_cl_runner_prepare (runner, request);
+  g_autoptr (GstClJob) job = NULL;
 
-  g_autoptr (GstClJob) job = fill_job (runner, request, TRUE);
-
-  if (job->dispatches->len == 0)
-    return GST_FLOW_OK;
-  if (gst_cl_job_check_limits (job, &job->error) &&
+  if (result < GST_FLOW_OK)
+    return result;
+  if (result == GST_FLOW_OK) {
+    gst_cl_runner_observe (runner, request);
+    job = fill_job (runner, request, TRUE);
+    runner->ahead_start = job->started;
+  }
+  if (job && job->dispatches->len == 0)
+    g_clear_pointer (&job, gst_cl_job_release);
+  if (job && gst_cl_job_check_limits (job, &job->error) &&
       gst_cl_compute_prepare (job))
-    gst_cl_output_queue_run_now (runner->queue, job);
-  if (job->error)
-    return gst_cl_output_queue_fail (runner->queue, job->error);
-  gst_cl_stats_note_look_ahead (&runner->stats, job);
-  runner->time_ahead = gst_util_get_timestamp () - job->started;
-  if (job->report_resource)
-    *report = g_bytes_new (job->report_map.data, job->report_resource->size);
+    gst_cl_output_queue_submit_ahead (runner->queue, job);
+  gst_cl_reports_add (&runner->reports, g_steal_pointer (&job));
   return GST_FLOW_OK;
+}
+
+GstFlowReturn
+gst_cl_runner_take_report (GstClRunner *runner, GBytes **report)
+{
+  g_autoptr (GError) error = NULL;
+
+  *report = gst_cl_reports_take (&runner->reports, &runner->stats, &error);
+  return error ? gst_cl_output_queue_fail (runner->queue, error) : GST_FLOW_OK;
 }
 
 GstFlowReturn

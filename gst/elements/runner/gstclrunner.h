@@ -12,6 +12,7 @@
 #pragma once
 
 #include "gstcloutputqueue.h"
+#include "gstclreports.h"
 #include "plan/gstclplanner.h"
 
 /* From gst_cl_runner_prepare(): "while-building" asks to drop the frame. */
@@ -35,7 +36,8 @@ typedef struct {
   GstClHistory history;
   GstAllocator *device_allocator;
   guint n_observed, job_depth, device_index;
-  GstClockTime time_ahead; /* spent looking ahead since the last frame */
+  GstClReports reports;
+  GstClockTime ahead_start; /* of a look ahead since the last frame, or 0 */
   gboolean has_new_caps, has_flushed;
 } GstClRunner;
 
@@ -90,11 +92,15 @@ const GstClPlan *gst_cl_runner_get_plan (GstClRunner *runner);
 /* Shows the request's first input to the steps. */
 void gst_cl_runner_observe (GstClRunner *runner, const GstClRequest *request);
 
-/* After prepare, in place of the other calls: runs the steps that work ahead,
- * and waits for their report, if they make one. It takes the request's buffers,
- * and posts its own errors. */
+/* In place of all the other calls: starts the steps that work ahead. It may
+ * take the request's buffers. If it returns OK, there is one more report to
+ * take. */
 GstFlowReturn gst_cl_runner_look_ahead (
-    GstClRunner *runner, const GstClRequest *request, GBytes **report);
+    GstClRunner *runner, const GstClRequest *request);
+
+/* Waits for the oldest report, and posts its job's error. The report is NULL if
+ * the steps made none, as while a build drops frames. A flush drops all. */
+GstFlowReturn gst_cl_runner_take_report (GstClRunner *runner, GBytes **report);
 
 /* Takes the request's buffers. A job that has no dispatches leaves its first
  * input as it is, so the element may pass that on instead. */

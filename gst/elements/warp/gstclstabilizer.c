@@ -18,6 +18,7 @@ gst_cl_stabilizer_clear (GstClStabilizer *stabilizer)
       &stabilizer->frames, (GDestroyNotify) gst_cl_held_frame_free);
   gst_cl_camera_path_clear (&stabilizer->path);
   gst_cl_move_finder_clear (&stabilizer->finder);
+  stabilizer->n_unmeasured = 0;
 }
 
 /* The caps' rate is steadier than timestamps, but may be missing. */
@@ -36,23 +37,32 @@ find_interval (const GstClStabilizer *self, const GstClPicture *picture)
 }
 
 void
-gst_cl_stabilizer_add (GstClStabilizer *stabilizer, GstClPicture *picture,
-    GBytes *report, const GstClLensView *view)
+gst_cl_stabilizer_add (GstClStabilizer *stabilizer, GstClPicture *picture)
 {
   GstClHeldFrame *frame = g_new0 (GstClHeldFrame, 1);
-  GstClCameraMove move = { 1, 0, !stabilizer->path.moves };
 
   frame->picture = picture;
   frame->seconds =
       (gdouble) MAX (find_interval (stabilizer, picture), SHORTEST_FRAME) /
       GST_SECOND;
+  g_queue_push_tail (&stabilizer->frames, frame);
+  stabilizer->n_unmeasured++;
+  stabilizer->last_time = GST_BUFFER_PTS (picture->buffer);
+}
+
+void
+gst_cl_stabilizer_find_move (
+    GstClStabilizer *stabilizer, GBytes *report, const GstClLensView *view)
+{
+  const GstClHeldFrame *frame = g_queue_peek_nth (&stabilizer->frames,
+      stabilizer->frames.length - stabilizer->n_unmeasured--);
+  GstClCameraMove move = { 1, 0, !stabilizer->path.moves, TRUE };
+
   if (report && !move.is_cut)
     move = gst_cl_find_camera_move (&stabilizer->finder,
         g_bytes_get_data (report, NULL),
         g_bytes_get_size (report) / sizeof (GstClMotionBlock), view);
   gst_cl_camera_path_add (&stabilizer->path, move, frame->seconds);
-  g_queue_push_tail (&stabilizer->frames, frame);
-  stabilizer->last_time = GST_BUFFER_PTS (picture->buffer);
 }
 
 gboolean

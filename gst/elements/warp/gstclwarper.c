@@ -249,12 +249,30 @@ before_transform (GstBaseTransform *trans, GstBuffer *input)
       trans, oldest ? oldest->picture->buffer : input);
 }
 
-/* Makes frames until only so many are held. */
+/* Takes reports until only so many frames lack one. */
+static GstFlowReturn
+find_moves (GstClWarp *self, guint n_left)
+{
+  GstFlowReturn result = GST_FLOW_OK;
+
+  while (self->stabilizer.n_unmeasured > n_left) {
+    g_autoptr (GBytes) report = NULL;
+    GstFlowReturn own = gst_cl_runner_take_report (
+        gst_cl_base_filter_get_runner (self), &report);
+
+    gst_cl_stabilizer_find_move (&self->stabilizer, report, &self->view);
+    result = MIN (result, own);
+  }
+  return result;
+}
+
+/* Makes frames until only so many are held. If that is a few, the newest one's
+ * report is not worth waiting for, and its upload overlaps the host's work. */
 static GstFlowReturn
 release_frames (GstClWarp *self, guint n_kept)
 {
   GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
-  GstFlowReturn result = GST_FLOW_OK;
+  GstFlowReturn result = find_moves (self, n_kept > 1);
   GstEvent *event;
 
   while (self->stabilizer.frames.length > n_kept) {
@@ -279,13 +297,11 @@ stabilize (GstClWarp *self, GstBuffer *taken)
 {
   g_autoptr (GstClPicture) picture =
       gst_cl_picture_new ("Input", taken, &self->source);
-  g_autoptr (GBytes) report = NULL;
-  GstFlowReturn result = gst_cl_base_filter_look_ahead (self, picture, &report);
+  GstFlowReturn result = gst_cl_base_filter_look_ahead (self, picture);
 
   if (result != GST_FLOW_OK)
     return result;
-  gst_cl_stabilizer_add (
-      &self->stabilizer, g_steal_pointer (&picture), report, &self->view);
+  gst_cl_stabilizer_add (&self->stabilizer, g_steal_pointer (&picture));
   return release_frames (self, self->delay);
 }
 

@@ -182,7 +182,7 @@ fit_bend (Fit *fit)
     double complex miss = gst_cl_match_get_error (match, &fit->move);
 
     list_terms (fit, match, terms);
-    for (guint i = 0; i < N_TERMS; i++) {
+    for (guint i = 0; i < N_TERMS && match->weight > 0; i++) {
       bend[i] += match->weight * terms[i] * miss;
       for (guint j = 0; j < N_TERMS; j++)
         matrix[i][j] += match->weight * terms[i] * terms[j];
