@@ -38,8 +38,8 @@ place_target (const GstClWarpMap *map)
 }
 
 GstClBounds
-gst_cl_origin_place (const GstClOrigin *origin,
-    GstClBounds bounds) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+gst_cl_origin_place (const GstClOrigin *origin, GstClBounds bounds)
 {
   const GstClWarping *warping = origin->warping;
 

@@ -144,8 +144,8 @@ is_straight (const Search *self, const gdouble *a, const gdouble *middle,
 }
 
 static void
-add_piece (Search *self, const Point *a, const Point *b,
-    guint halvings) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+add_piece (Search *self, const Point *a, const Point *b, guint halvings)
 {
   const Point middle = move (self, self->forward, (a->own[0] + b->own[0]) / 2,
       (a->own[1] + b->own[1]) / 2);

@@ -111,7 +111,10 @@ GST_START_TEST (test_each_call_fails)
 {
   g_autofree gchar *graded =
       g_strdup_printf (FILTER "sharpen=1 lut=%s", lut_make (0, 3, 0)->path);
-  const gchar *const filters[] = { FILTER "queue-depth=1", graded, CHAIN };
+  const gchar *const filters[] = { FILTER "queue-depth=1", graded, CHAIN,
+    /* The frames must be large enough to be measured. */
+    "videobox bottom=-16 ! clwarp stabilize=true stabilize-margin=0 "
+    "stabilize-delay=2 ! " FILTER "! videobox bottom=16" };
 
   fail_each_call (filters[__i__], FALSE);
 }
@@ -163,7 +166,7 @@ faults_suite (void)
   TCase *tcase = add_case (suite, "general");
 
   tcase_set_timeout (tcase, 900);
-  add_shared_loop_test (tcase, test_each_call_fails, 3, 0);
+  add_shared_loop_test (tcase, test_each_call_fails, is_full_run () ? 4 : 3, 0);
   add_shared_loop_test (tcase, test_the_device_is_lost_at_each_call, 2, 0);
   tcase_add_test (tcase, test_a_build_fails);
   tcase_add_test (tcase, test_a_build_fails_in_the_background);

@@ -111,13 +111,13 @@ read_match (const Search *self, guint index, Kind kind, GstClMatch *match)
 
   const gint *size = self->view->map.source_size;
   gdouble outward = MAX (
-      fabs (2 * block->x / size[0] - 1), fabs (2 * block->y / size[1] - 1));
+      fabs (2.0 * block->x / size[0] - 1), fabs (2.0 * block->y / size[1] - 1));
 
   match->vote = match->trust *
       (MIDDLE_VOTE + (1 - MIDDLE_VOTE) * outward * outward) *
       (block->is_ambiguous ? AMBIGUOUS_VOTE : 1);
   return is_of_kind (block, kind) &&
-      fabs (2 * block->x / size[0] - 1) <= self->picture_share &&
+      fabs (2.0 * block->x / size[0] - 1) <= self->picture_share &&
       find_in_view (self->view, block->x, block->y, &match->to) &&
       find_in_view (
           self->view, block->x + block->dx, block->y + block->dy, &match->from);
@@ -250,7 +250,7 @@ find_picture_share (
        block++) {
     if (block->mean < BAR_CODE)
       continue;
-    across = MAX (across, fabs (2 * block->x - size[0]));
+    across = MAX (across, fabs (2.0 * block->x - size[0]));
     top = MIN (top, block->y);
     bottom = MAX (bottom, block->y);
   }
