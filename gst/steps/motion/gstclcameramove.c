@@ -37,8 +37,11 @@
 /* What moves by itself is mostly in the middle, so a block there has less say.
  */
 #define MIDDLE_VOTE 0.15
-/* All blocks of a pattern may agree on a match that is a period off. */
-#define AMBIGUOUS_VOTE 0.02
+/* All blocks of a pattern may agree on a match that is a period off. So
+ * ambiguous blocks together have only a share of the others' votes, but each
+ * keeps some. */
+#define AMBIGUOUS_SHARE 0.7
+#define LEAST_AMBIGUOUS_VOTE 0.02
 /* A move is expected within so many times the shake of the last, which is a
  * mean over so many frames. */
 #define EXPECTED_SHAKES 3
@@ -113,14 +116,31 @@ read_match (const Search *self, guint index, Kind kind, GstClMatch *match)
   gdouble outward = MAX (
       fabs (2.0 * block->x / size[0] - 1), fabs (2.0 * block->y / size[1] - 1));
 
-  match->vote = match->trust *
-      (MIDDLE_VOTE + (1 - MIDDLE_VOTE) * outward * outward) *
-      (block->is_ambiguous ? AMBIGUOUS_VOTE : 1);
+  match->vote =
+      match->trust * (MIDDLE_VOTE + (1 - MIDDLE_VOTE) * outward * outward);
   return is_of_kind (block, kind) &&
       fabs (2.0 * block->x / size[0] - 1) <= self->picture_share &&
       find_in_view (self->view, block->x, block->y, &match->to) &&
       find_in_view (
           self->view, block->x + block->dx, block->y + block->dy, &match->from);
+}
+
+static void
+limit_ambiguous_votes (const Search *self)
+{
+  gdouble votes[] = { 0, G_MINDOUBLE };
+
+  for (guint i = 0; i < self->count; i++)
+    votes[self->blocks[self->matches[i].block].is_ambiguous] +=
+        self->matches[i].vote;
+
+  gdouble share =
+      AMBIGUOUS_SHARE * MIN (votes[FALSE], votes[TRUE]) / votes[TRUE];
+
+  for (guint i = 0; i < self->count; i++) {
+    if (self->blocks[self->matches[i].block].is_ambiguous)
+      self->matches[i].vote *= MAX (share, LEAST_AMBIGUOUS_VOTE);
+  }
 }
 
 /* Returns how many blocks in the view are of the kind, matched or not. */
@@ -136,6 +156,7 @@ list_matches (Search *self, Kind kind)
       self->count += kind != ROUGH || self->blocks[i].mismatch < MOST_MISMATCH;
     }
   }
+  limit_ambiguous_votes (self);
   return n_blocks;
 }
 

@@ -16,6 +16,9 @@
 #define MAJORITY 0.6
 /* The votes for a move that is not expected count only so much. */
 #define UNEXPECTED_SHARE 0.3
+/* A move that also enlarges by this share loses half of its votes. One side of
+ * a wide lens moves as if it did. */
+#define LARGE_ZOOM 0.02
 /* Between two frames, the most by which the turn differs from 1. */
 #define MOST_TURN 0.2
 
@@ -29,6 +32,7 @@
 /* The bend is a polynomial of degree 2 in x and y. */
 #define N_TERMS 6
 #define LEAST_MATCHES 3
+#define FEW_MATCHES 8
 
 typedef struct {
   GstClMatch *first, *end;
@@ -62,7 +66,7 @@ count_votes (const Fit *fit, const GstClCameraMove *move)
     if (error < tolerance)
       sum += match->vote * (1 - error / tolerance);
   }
-  return sum;
+  return sum / (1 + square ((cabs (move->turn) - 1) / LARGE_ZOOM));
 }
 
 static gboolean
@@ -206,7 +210,7 @@ guint
 gst_cl_find_consensus (GstClMatch *matches, guint count, gdouble width,
     const GstClExpectation *expected, GstClCameraMove *move)
 {
-  static const gdouble shares[] = { 0.2, 0.12, 0.07, 0.05 };
+  static const gdouble shares[] = { 0.3, 0.15, 0.08, 0.05 };
   Fit fit = { matches, matches + count, 2 / width, { 1, 0 } };
 
   if (count < LEAST_MATCHES)
@@ -217,6 +221,9 @@ gst_cl_find_consensus (GstClMatch *matches, guint count, gdouble width,
     if (i > 0)
       fit_bend (&fit);
     count = weigh (&fit, shares[i]);
+    /* A few matches cannot tell a bend from an error. */
+    if (count < FEW_MATCHES)
+      count = weigh (&fit, shares[0]);
     if (count < LEAST_MATCHES)
       return 0;
     fit_move (&fit);
