@@ -69,7 +69,8 @@ take_if_good (GstClWarp *self, guint first,
     gst_cl_step_settings_copy (&self->good.of[i], &self->asked.of[i]);
 }
 
-static void
+/* Returns whether the settings or the caps are new. */
+static gboolean
 follow_settings (GstClWarp *self, const GstClSettings *settings)
 {
   g_autoptr (GError) error = NULL;
@@ -79,7 +80,7 @@ follow_settings (GstClWarp *self, const GstClSettings *settings)
     is_new |=
         !gst_cl_step_settings_are_equal (&self->asked.of[i], &settings->of[i]);
   if (!is_new)
-    return;
+    return FALSE;
   self->has_new_caps = FALSE;
   gst_cl_settings_copy (&self->asked, settings);
   take_if_good (self, LENS, gst_cl_lens_check, &error);
@@ -96,6 +97,7 @@ follow_settings (GstClWarp *self, const GstClSettings *settings)
     GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS, ("%s", warning), (NULL));
   g_free (self->warning);
   self->warning = warning;
+  return TRUE;
 }
 
 static GstClWarpMap
@@ -146,16 +148,16 @@ complete_settings (GstClBaseFilter *filter, GstClSettings *settings)
   g_clear_pointer (&settings->of[WARP].data, g_bytes_unref);
   if (!self->has_view)
     return;
-  follow_settings (self, settings);
   update_delay (self, settings);
+  /* The plan keeps its cells for as long as the data stays. */
+  if (follow_settings (self, settings) || stabilizes (settings))
+    set_data (self,
+        g_bytes_new (&(GstClWarpData){ make_map (self, settings), self },
+            sizeof (GstClWarpData)));
 
-  const GstClWarpData data = { make_map (self, settings), self };
-  g_autoptr (GBytes) bytes = g_bytes_new (&data, sizeof (data));
+  const GstClWarpData *data = g_bytes_get_data (self->data, NULL);
 
-  /* The plan works out its values again only for other data. */
-  if (!self->data || !g_bytes_equal (self->data, bytes))
-    set_data (self, g_steal_pointer (&bytes));
-  if (stabilizes (settings) || gst_cl_warp_map_moves (&data.map) ||
+  if (stabilizes (settings) || gst_cl_warp_map_moves (&data->map) ||
       self->source.chroma_site != self->target.chroma_site ||
       gst_object_has_active_control_bindings (GST_OBJECT (self)))
     settings->of[WARP].data = g_bytes_ref (self->data);
