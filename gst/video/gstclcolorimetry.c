@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "gstclhomography.h"
+
 /* Caps can hold any number, and 0 means unknown in each enumeration. */
 static gboolean
 is_known (GType enumeration, gint value)
@@ -137,22 +139,26 @@ gst_cl_affine_chain (GstClAffine first, GstClAffine second)
 GstClAffine
 gst_cl_affine_invert (GstClAffine affine)
 {
-  gdouble (*m)[4] = affine.rows, determinant = 0;
+  GstClHomography gains;
   GstClAffine inverse = { 0 };
 
+  for (gint n = 0; n < 3 * 3; n++)
+    gains.rows[n / 3][n % 3] = affine.rows[n / 3][n % 3];
+  gains = gst_cl_homography_invert (gains);
   for (gint n = 0; n < 3 * 3; n++) {
-    gint i = (n / 3 + 1) % 3, j = (n % 3 + 1) % 3;
-
-    inverse.rows[n % 3][n / 3] = m[i][j] * m[(i + 1) % 3][(j + 1) % 3] -
-        m[i][(j + 1) % 3] * m[(i + 1) % 3][j];
-  }
-  for (gint i = 0; i < 3; i++)
-    determinant += m[0][i] * inverse.rows[i][0];
-  for (gint n = 0; n < 3 * 3; n++) {
-    inverse.rows[n / 3][n % 3] /= determinant;
-    inverse.rows[n / 3][3] -= inverse.rows[n / 3][n % 3] * m[n % 3][3];
+    inverse.rows[n / 3][n % 3] = gains.rows[n / 3][n % 3];
+    inverse.rows[n / 3][3] -= gains.rows[n / 3][n % 3] * affine.rows[n % 3][3];
   }
   return inverse;
+}
+
+gdouble
+gst_cl_affine_apply (
+    const GstClAffine *affine, guint component, const gdouble colour[3])
+{
+  const gdouble *row = affine->rows[component];
+
+  return row[0] * colour[0] + row[1] * colour[1] + row[2] * colour[2] + row[3];
 }
 
 /* From R'G'B' to codes. Grey's chroma is around 0. */
@@ -203,11 +209,8 @@ gst_cl_get_xyz (const GstVideoColorimetry *colorimetry)
   GstClAffine inverse = gst_cl_affine_invert (xyz);
 
   for (gint c = 0; c < 3; c++) {
-    const gdouble *row = inverse.rows[c];
-
     for (gint i = 0; i < 3; i++)
-      xyz.rows[i][c] *=
-          row[0] * white[0] + row[1] * white[1] + row[2] * white[2];
+      xyz.rows[i][c] *= gst_cl_affine_apply (&inverse, c, white);
   }
   return xyz;
 }

@@ -51,5 +51,9 @@ GstClAffine gst_cl_get_xyz (const GstVideoColorimetry *colorimetry);
 GstClAffine gst_cl_affine_chain (GstClAffine first, GstClAffine second);
 GstClAffine gst_cl_affine_invert (GstClAffine affine);
 
+/* Returns one component of the transformed colour. */
+gdouble gst_cl_affine_apply (
+    const GstClAffine *affine, guint component, const gdouble colour[3]);
+
 /* For a kernel, with the results divided by scale. */
 void gst_cl_affine_store (gfloat target[3][4], GstClAffine affine, gint scale);

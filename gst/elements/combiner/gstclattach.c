@@ -148,6 +148,16 @@ place_mask (const GstClMainFrame *frame, const GstClPicture *picture,
       gst_cl_mapping_between (inner, origins->of_frame.placement.visible));
 }
 
+static void
+add_doubtful_boxes (
+    const GstClMainFrame *frame, const GstClPicture *picture, const Way *way)
+{
+  const GstClRoute route = get_route (way);
+
+  gst_cl_boxes_add_doubtful (
+      frame->buffer, frame->info, picture->buffer, &picture->info, &route);
+}
+
 /* GStreamer's own scalers add borders by default, and no meta tells of them. So
  * if a tee's branch has changed the aspect ratio, each box is added again, as a
  * doubtful one, where it would be if the picture had borders. */
@@ -169,10 +179,8 @@ add_boxes_as_if_letterboxed (const GstClMainFrame *frame,
                         gst_cl_mapping_between (
                             inner, (GstClBounds){ .high = { 1, 1 } })),
     origins->of_frame, gst_cl_origin_get (frame->buffer, frame->info) };
-  const GstClRoute route = get_route (&way);
 
-  gst_cl_boxes_add_doubtful (
-      frame->buffer, frame->info, picture->buffer, &picture->info, &route);
+  add_doubtful_boxes (frame, picture, &way);
 }
 
 /* A picture of another shape may still show what the frame did before its warp,
@@ -185,11 +193,7 @@ add_boxes_as_if_unwarped (const GstClMainFrame *frame,
   if (!origins->of_frame.warping || way.shared.warping)
     return;
   way.shared = origins->of_frame;
-
-  const GstClRoute route = get_route (&way);
-
-  gst_cl_boxes_add_doubtful (
-      frame->buffer, frame->info, picture->buffer, &picture->info, &route);
+  add_doubtful_boxes (frame, picture, &way);
 }
 
 /* Adds a picture's boxes to the frame. The picture is either second->picture or

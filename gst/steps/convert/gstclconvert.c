@@ -179,12 +179,9 @@ set_colour (GstClPassStep *self, Values *values)
     gst_cl_affine_store (values->first_matrix,
         gst_cl_affine_chain (decoding, encoding), get_result_scale (pass));
   gst_cl_affine_store (values->last_matrix, encoding, get_result_scale (pass));
-  for (gint c = 0; c < 3; c++) {
-    const gdouble *row = encoding.rows[c];
-
-    values->border[c] = (gfloat) round_code (target, c,
-        row[0] * rgb[0] + row[1] * rgb[1] + row[2] * rgb[2] + row[3]);
-  }
+  for (gint c = 0; c < 3; c++)
+    values->border[c] = (gfloat) round_code (
+        target, c, gst_cl_affine_apply (&encoding, c, rgb));
   values->border[GST_CL_ALPHA] = (gfloat) (alpha * ((1 << target->depth) - 1));
   values->dither = (gfloat) (dither == DITHER_ALWAYS ||
       (dither == DITHER_AUTO &&

@@ -166,8 +166,7 @@ set_border (Values *values, guint32 argb, const GstClImage *target)
 
   gst_cl_get_frame_colour (argb, &target->colorimetry, rgb);
   for (guint c = 0; c < 3; c++) {
-    const gdouble *row = encoding.rows[c];
-    gdouble code = row[0] * rgb[0] + row[1] * rgb[1] + row[2] * rgb[2] + row[3];
+    gdouble code = gst_cl_affine_apply (&encoding, c, rgb);
 
     values->border[c] = (gfloat) CLAMP (code, 0, max_code);
   }
