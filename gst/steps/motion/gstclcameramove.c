@@ -5,32 +5,37 @@
 
 #define square gst_cl_square
 
-/* Lengths here are in samples of the fine level. A block at rest agrees with a
- * move within so many. */
+/* Blocks are matched on two shrunken copies of the frame, the fine and the
+ * coarse level. Lengths here are in samples of the fine level. */
+
+/* A block at rest agrees with a move that it misses by less than this. */
 #define TOLERANCE 0.3
 #define LEAST_DEVIATION 0.02
 /* A rough match is one on the coarse level alone, as in a blurred frame. */
 #define ROUGH_DEVIATION 1.5
 #define MOST_MISMATCH 0.6
-/* In squared codes: less is blank. */
+/* A block or a picture with less variance, in squared codes, is blank. */
 #define LEAST_VARIANCE 6
 
 /* To be the scene, the blocks that agree must be at least so many, and at least
  * this share of all rough matches. */
 #define LEAST_BLOCKS 5
 #define LEAST_ROUGH_SHARE 0.3
-/* The deviation of their places along x must be this share of the picture's
- * width.
- */
+/* To be the scene, the blocks that agree must spread along x with a deviation
+ * of this share of the picture's width. */
 #define LEAST_SPREAD 0.13
 /* A block of a black bar is darker than this. */
 #define BAR_CODE 18
-/* An edge bears a move out within this share of its own motion. */
+/* An edge agrees with a move that it misses by less than this share of its own
+ * motion. */
 #define EDGE_SHARE 0.6
-/* No agreement is a cut if the blocks' means also correlate less than this. */
+/* A frame whose blocks agree on no move is a cut if their means correlate less
+ * than this with those of the frame before. */
 #define CUT_CORRELATION 0.7
 
-/* Doubt comes quickly and goes slowly, and leaves a block some say. */
+/* A block that disagrees with the scene is doubted, as it may show a thing that
+ * moves by itself. Each frame takes its doubt these shares of the way to 1 or
+ * to 0. Its trust, which is 1 less its doubt, scales its vote. */
 #define DOUBT_RISE 0.6
 #define DOUBT_FALL 0.15
 #define LEAST_TRUST 0.08
@@ -42,15 +47,18 @@
  * keeps some. */
 #define AMBIGUOUS_SHARE 0.7
 #define LEAST_AMBIGUOUS_VOTE 0.02
-/* A move is expected within so many times the shake of the last, which is a
- * mean over so many frames. */
+/* The shake is the mean distance from one move to the next, over SHAKE_FRAMES.
+ * A move is expected to lie within EXPECTED_SHAKES times that of the last move.
+ */
 #define EXPECTED_SHAKES 3
 #define SHAKE_FRAMES 20
-/* A smaller move, or one of fewer of its own deviations, is noise. That would
- * add up on a fixed camera. */
+/* A move within LEAST_MOVE, or within LEAST_DEVIATIONS of its own error, counts
+ * as none: noise would add up to a drift on a fixed camera. */
 #define LEAST_MOVE 0.04
 #define LEAST_DEVIATIONS 3
 
+/* A block with a corner tells its motion both ways, and one with an edge only
+ * across the edge. Any block that is not blank may give a rough match. */
 typedef enum { CORNERS, EDGES, ROUGH } Kind;
 
 typedef struct {
@@ -65,6 +73,7 @@ typedef struct {
   gboolean has_consensus;
 } Search;
 
+/* The sums that give the variance of some values. */
 typedef struct {
   gdouble count, sum, squares;
 } Spread;
@@ -113,13 +122,12 @@ read_match (const Search *self, guint index, Kind kind, GstClMatch *match)
     .block = index };
 
   const gint *size = self->view->map.source_size;
-  gdouble outward = MAX (
-      fabs (2.0 * block->x / size[0] - 1), fabs (2.0 * block->y / size[1] - 1));
+  gdouble sideways = fabs (2.0 * block->x / size[0] - 1);
+  gdouble outward = MAX (sideways, fabs (2.0 * block->y / size[1] - 1));
 
   match->vote =
       match->trust * (MIDDLE_VOTE + (1 - MIDDLE_VOTE) * outward * outward);
-  return is_of_kind (block, kind) &&
-      fabs (2.0 * block->x / size[0] - 1) <= self->picture_share &&
+  return is_of_kind (block, kind) && sideways <= self->picture_share &&
       find_in_view (self->view, block->x, block->y, &match->to) &&
       find_in_view (
           self->view, block->x + block->dx, block->y + block->dy, &match->from);
@@ -174,7 +182,8 @@ get_variance (const Spread *spread)
   return spread->squares / spread->count - square (spread->sum / spread->count);
 }
 
-/* A thing is matched by all blocks within a window around it. */
+/* Whether the blocks that agree spread as widely as a scene does. Even a thin
+ * thing spreads as widely as a block's window, so that part does not count. */
 static gboolean
 is_wide (const Search *self, const Spread *spread, Kind kind)
 {

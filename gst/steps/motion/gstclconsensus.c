@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A real frame does not move rigidly: a wide lens moves its sides further than
  * its middle, near things move further than far ones, and a shutter rolls. So
- * matches agree with a move that may bend a little. The result is the rigid
+ * matches agree with a move that may flex a little. The result is the rigid
  * move that fits those matches best. */
 
 #include "gstclconsensus.h"
@@ -11,10 +11,11 @@
 #define square gst_cl_square
 #define multiply gst_cl_multiply
 
+/* A trial is the move that one pair of matches gives. */
 #define N_TRIALS 48
 /* A move with this share of all the votes ends the trials. */
 #define MAJORITY 0.6
-/* The votes for a move that is not expected count only so much. */
+/* A move beyond the expectation's reach keeps this share of its votes. */
 #define UNEXPECTED_SHARE 0.3
 /* A move that also enlarges by this share loses half of its votes. One side of
  * a wide lens moves as if it did. */
@@ -22,23 +23,26 @@
 /* Between two frames, the most by which the turn differs from 1. */
 #define MOST_TURN 0.2
 
-/* Shares of a match's motion: by which it may miss a trial, by which the bend
- * is expected to move it, and below which an error does not lower its weight.
- */
+/* A match may miss a trial by this share of its own motion. */
 #define TRIAL_SHARE 0.1
-#define BEND_SHARE 0.25
+/* The flex is expected to be about this share of the frame's motion. */
+#define FLEX_SHARE 0.25
+/* An error under this share of a match's motion hardly lowers its weight. */
 #define EVEN_SHARE 0.02
 
-/* The bend is a polynomial of degree 2 in x and y. */
+/* The flex, which is what a frame moves beyond its rigid move, is a polynomial
+ * of degree 2 in x and y. */
 #define N_TERMS 6
 #define LEAST_MATCHES 3
+/* Fewer matches cannot tell a flex from an error, so keep the widest tolerance.
+ */
 #define FEW_MATCHES 8
 
 typedef struct {
   GstClMatch *first, *end;
   gdouble scale; /* from pixels to halves of the width */
   GstClCameraMove move;
-  double complex bend[N_TERMS];
+  double complex flex[N_TERMS];
   gdouble variance; /* of the errors that are left */
 } Fit;
 
@@ -54,21 +58,6 @@ is_likely (const GstClCameraMove *move)
   return square (move->turn - 1) < MOST_TURN * MOST_TURN;
 }
 
-static gdouble
-count_votes (const Fit *fit, const GstClCameraMove *move)
-{
-  gdouble sum = 0;
-
-  for (const GstClMatch *match = fit->first; match < fit->end; match++) {
-    gdouble error = square (gst_cl_match_get_error (match, move));
-    gdouble tolerance = get_tolerance (match, TRIAL_SHARE);
-
-    if (error < tolerance)
-      sum += match->vote * (1 - error / tolerance);
-  }
-  return sum / (1 + square ((cabs (move->turn) - 1) / LARGE_ZOOM));
-}
-
 static gboolean
 is_expected (const Fit *fit, const GstClExpectation *expected,
     const GstClCameraMove *move)
@@ -77,8 +66,27 @@ is_expected (const Fit *fit, const GstClExpectation *expected,
       expected->reach;
 }
 
-/* Tries no move, and then those of pairs of matches, in a fixed order that
- * covers the frame. */
+static gdouble
+count_votes (const Fit *fit, const GstClExpectation *expected,
+    const GstClCameraMove *move)
+{
+  gdouble sum = 0;
+
+  if (!is_likely (move))
+    return 0;
+  for (const GstClMatch *match = fit->first; match < fit->end; match++) {
+    gdouble error = square (gst_cl_match_get_error (match, move));
+    gdouble tolerance = get_tolerance (match, TRIAL_SHARE);
+
+    if (error < tolerance)
+      sum += match->vote * (1 - error / tolerance);
+  }
+  sum /= 1 + square ((cabs (move->turn) - 1) / LARGE_ZOOM);
+  return is_expected (fit, expected, move) ? sum : UNEXPECTED_SHARE * sum;
+}
+
+/* Tries a camera at rest, and then the moves of pairs of matches, in a fixed
+ * order that covers the frame. */
 static void
 try_pairs (Fit *fit, const GstClExpectation *expected)
 {
@@ -93,9 +101,7 @@ try_pairs (Fit *fit, const GstClExpectation *expected)
     const GstClMatch *b =
         fit->first + (guint) (fmod (i * 0.5698402910, 1) * count);
     double complex side = b->from - a->from;
-    gdouble votes = is_likely (&move) ? count_votes (fit, &move) *
-            (is_expected (fit, expected, &move) ? 1 : UNEXPECTED_SHARE)
-                                      : 0;
+    gdouble votes = count_votes (fit, expected, &move);
 
     if (votes > best) {
       fit->move = move;
@@ -133,7 +139,7 @@ weigh (Fit *fit, gdouble share)
 
     list_terms (fit, match, terms);
     for (guint i = 0; i < N_TERMS; i++)
-      miss -= fit->bend[i] * terms[i];
+      miss -= fit->flex[i] * terms[i];
 
     gdouble error = square (miss),
             slack = 1 - error / get_tolerance (match, share);
@@ -150,7 +156,7 @@ weigh (Fit *fit, gdouble share)
   return count;
 }
 
-/* Weighted least squares, as is the next. */
+/* Fits the rigid move to the matches, by weighted least squares. */
 static void
 fit_move (Fit *fit)
 {
@@ -169,25 +175,26 @@ fit_move (Fit *fit)
   fit->move.shift = (to - multiply (fit->move.turn, from)) / total;
 }
 
-/* Terms that the matches do not tell stay near 0. */
+/* Fits the flex to the rigid move's errors, by weighted least squares. Terms
+ * that the matches do not settle stay near 0. */
 static void
-fit_bend (Fit *fit)
+fit_flex (Fit *fit)
 {
   gdouble motion =
       square (fit->move.shift) + square ((fit->move.turn - 1) / fit->scale);
   gdouble matrix[N_TERMS][N_TERMS] = { 0 }, terms[N_TERMS];
-  double complex *bend = fit->bend;
+  double complex *flex = fit->flex;
 
   for (guint i = 0; i < N_TERMS; i++) {
-    matrix[i][i] = 1 / (BEND_SHARE * BEND_SHARE * motion + 1e-9);
-    bend[i] = 0;
+    matrix[i][i] = 1 / (FLEX_SHARE * FLEX_SHARE * motion + 1e-9);
+    flex[i] = 0;
   }
   for (const GstClMatch *match = fit->first; match < fit->end; match++) {
     double complex miss = gst_cl_match_get_error (match, &fit->move);
 
     list_terms (fit, match, terms);
     for (guint i = 0; i < N_TERMS && match->weight > 0; i++) {
-      bend[i] += match->weight * terms[i] * miss;
+      flex[i] += match->weight * terms[i] * miss;
       for (guint j = 0; j < N_TERMS; j++)
         matrix[i][j] += match->weight * terms[i] * terms[j];
     }
@@ -197,19 +204,20 @@ fit_bend (Fit *fit)
     for (guint i = 0; i < N_TERMS; i++) {
       gdouble factor = i == pivot ? 0 : matrix[i][pivot] / matrix[pivot][pivot];
 
-      bend[i] -= factor * bend[pivot];
+      flex[i] -= factor * flex[pivot];
       for (guint j = pivot; j < N_TERMS; j++)
         matrix[i][j] -= factor * matrix[pivot][j];
     }
   }
   for (guint i = 0; i < N_TERMS; i++)
-    bend[i] /= matrix[i][i];
+    flex[i] /= matrix[i][i];
 }
 
 guint
 gst_cl_find_consensus (GstClMatch *matches, guint count, gdouble width,
     const GstClExpectation *expected, GstClCameraMove *move)
 {
+  /* Of a match's motion, by which it may miss the fit: less in each round. */
   static const gdouble shares[] = { 0.3, 0.15, 0.08, 0.05 };
   Fit fit = { matches, matches + count, 2 / width, { 1, 0 } };
 
@@ -219,9 +227,8 @@ gst_cl_find_consensus (GstClMatch *matches, guint count, gdouble width,
   try_pairs (&fit, expected);
   for (guint i = 0; i < G_N_ELEMENTS (shares); i++) {
     if (i > 0)
-      fit_bend (&fit);
+      fit_flex (&fit);
     count = weigh (&fit, shares[i]);
-    /* A few matches cannot tell a bend from an error. */
     if (count < FEW_MATCHES)
       count = weigh (&fit, shares[0]);
     if (count < LEAST_MATCHES)
