@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from temporal import Frames, run
+from temporal import Frames, read_luma, run
 
 Numbers = NDArray[np.int64]
 
@@ -37,12 +37,7 @@ def to_frames(data: bytes, like: Frames) -> Frames:
 
 def read_video(video: str) -> Frames:
     graph = r"scale=min(iw\,720):-2,crop=trunc(iw/4)*4:trunc(min(ih\,576)/32)*32"
-    command = ["ffmpeg", "-v", "error", "-i", video, "-fps_mode", "passthrough"]
-    command += ["-vf", graph + ",format=yuv420p,extractplanes=y", "-frames:v", str(N_PICTURES)]
-    header, data = run([*command, "-f", "yuv4mpegpipe", "-"]).split(b"\n", 1)
-    width, height = (int(field[1:]) for field in header.split()[1:3])
-    frames = np.frombuffer(data, np.uint8).reshape(-1, len("FRAME\n") + width * height)
-    return frames[:, -width * height :].reshape(-1, height, width)
+    return read_luma(video, graph, N_PICTURES, "-fps_mode", "passthrough")
 
 
 def weave(fields: Frames, first: int) -> Frames:

@@ -14,7 +14,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from temporal import Frames, run
+from temporal import Frames, read_luma, run
 
 Numbers = NDArray[np.float64]
 
@@ -25,13 +25,7 @@ CROP = 0.85  # so that the shaken frames have no border
 
 
 def read_video(video: str, scale: str = "iw:ih") -> Frames:
-    graph = f"scale={scale},format=yuv420p,extractplanes=y"
-    command = ["ffmpeg", "-v", "fatal", "-i", video, "-fps_mode", "passthrough", "-vf", graph]
-    output = run([*command, "-frames:v", str(N_FRAMES), "-f", "yuv4mpegpipe", "-"])
-    header, data = output.split(b"\n", 1)
-    width, height = (int(field[1:]) for field in header.split()[1:3])
-    frames = np.frombuffer(data, np.uint8).reshape(-1, len("FRAME\n") + width * height)
-    return frames[:, -width * height :].reshape(-1, height, width)
+    return read_luma(video, f"scale={scale}", N_FRAMES, "-fps_mode", "passthrough")
 
 
 def make_shake(kind: str, count: int) -> Numbers:

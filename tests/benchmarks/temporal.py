@@ -22,16 +22,18 @@ def run(command: list[str], data: bytes = b"") -> bytes:
     return subprocess.run(command, input=data, stdout=subprocess.PIPE, check=True).stdout
 
 
-def read_video(video: str) -> Frames:
-    crop = r"crop=min(iw\,640):min(ih\,360),format=yuv420p,extractplanes=y"
-    stream = run(
-        ["ffmpeg", "-v", "error", "-i", video, "-vf", crop, "-frames:v", str(N_FRAMES)]
-        + ["-f", "yuv4mpegpipe", "-"]
-    )
-    header, data = stream.split(b"\n", 1)
+def read_luma(video: str, graph: str, count: int, *options: str) -> Frames:
+    """The first frames of a video, through an FFmpeg filter graph and any output options."""
+    command = ["ffmpeg", "-v", "error", "-i", video, *options, "-frames:v", str(count)]
+    command += ["-vf", graph + ",format=yuv420p,extractplanes=y", "-f", "yuv4mpegpipe", "-"]
+    header, data = run(command).split(b"\n", 1)
     width, height = (int(field[1:]) for field in header.split()[1:3])
     frames = np.frombuffer(data, np.uint8).reshape(-1, len("FRAME\n") + width * height)
     return frames[:, -width * height :].reshape(-1, height, width)
+
+
+def read_video(video: str) -> Frames:
+    return read_luma(video, r"crop=min(iw\,640):min(ih\,360)", N_FRAMES)
 
 
 def make_scenes(video: Frames) -> dict[str, Frames]:

@@ -5,9 +5,9 @@
 #include "reference/mask.h"
 #include "support/combiner.h"
 #include "support/deinterlacer.h"
-#include "support/warper.h"
 #include "support/overlay.h"
 #include "support/scene.h"
+#include "support/warper.h"
 
 static const gchar *const sampled_formats[] = { "I420", "YUY2", "RGB", "RGBA",
   "P010_10LE" };

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "support/scene.h"
 #include "support/warper.h"
 
 #define WIDTH 256

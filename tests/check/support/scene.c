@@ -50,3 +50,21 @@ scene_add_noise (const Picture *clean, gdouble deviation, guint32 seed)
   }
   return noisy;
 }
+
+gdouble
+draw_ground (gdouble x, gdouble y, guint seed)
+{
+  gdouble sum = 0.5;
+
+  for (guint size = 5; size < 100; size *= 4) {
+    gint left = (gint) floor (x / size), top = (gint) floor (y / size);
+    gdouble u = x / size - left, v = y / size - top;
+
+    u *= u * (3 - 2 * u);
+    v *= v * (3 - 2 * v);
+    for (gint i = 0; i < 4; i++)
+      sum += 0.3 * (i & 1 ? u : 1 - u) * (i & 2 ? v : 1 - v) *
+          hash (left + i % 2, top + i / 2, seed + size);
+  }
+  return sum;
+}

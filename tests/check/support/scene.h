@@ -13,3 +13,7 @@ Picture *scene_new (
 /* With Gaussian noise of this deviation in 8-bit codes, on all but alpha. */
 Picture *scene_add_noise (
     const Picture *clean, gdouble deviation, guint32 seed);
+
+/* A still scene without end, from 0 to 1, with detail at all sizes down to a
+ * few pixels. Another seed is another scene. */
+gdouble draw_ground (gdouble x, gdouble y, guint seed);

@@ -34,31 +34,3 @@ warper_check (Rig *rig, const gchar *properties, Pattern pattern, Layout layout)
   rig_configure (rig, properties);
   picture_free (warper_check_picture (rig, input, layout));
 }
-
-static gdouble
-hash (gint x, gint y, guint seed)
-{
-  guint32 bits =
-      ((guint) x * 73856093 ^ (guint) y * 19349663 ^ seed * 83492791) *
-      2654435761U;
-
-  return ((bits ^ bits >> 15) * 2246822519U >> 8) / 16777216.0 - 0.5;
-}
-
-gdouble
-draw_ground (gdouble x, gdouble y, guint seed)
-{
-  gdouble sum = 0.5;
-
-  for (guint size = 5; size < 100; size *= 4) {
-    gint left = (gint) floor (x / size), top = (gint) floor (y / size);
-    gdouble u = x / size - left, v = y / size - top;
-
-    u *= u * (3 - 2 * u);
-    v *= v * (3 - 2 * v);
-    for (gint i = 0; i < 4; i++)
-      sum += 0.3 * (i & 1 ? u : 1 - u) * (i & 2 ? v : 1 - v) *
-          hash (left + i % 2, top + i / 2, seed + size);
-  }
-  return sum;
-}

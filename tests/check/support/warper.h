@@ -16,7 +16,3 @@ Picture *warper_check_picture (Rig *rig, const Picture *input, Layout layout);
  */
 void warper_check (
     Rig *rig, const gchar *properties, Pattern pattern, Layout layout);
-
-/* A still scene without end, from 0 to 1, with detail at all sizes down to a
- * few pixels. Another seed is another scene. */
-gdouble draw_ground (gdouble x, gdouble y, guint seed);
