@@ -78,7 +78,8 @@ if get_option('b_sanitize') != 'none'
     'ASAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=8:intercept_tls_get_addr=0',
     'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'leaks.supp',
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
-    'TSAN_OPTIONS': 'ignore_noninstrumented_modules=1',
+    # By default ThreadSanitizer waits a second at the exit of each test case.
+    'TSAN_OPTIONS': 'ignore_noninstrumented_modules=1:atexit_sleep_ms=50',
   }
 endif
 

@@ -102,7 +102,12 @@ enter (const gchar *name)
 static gpointer
 find_real (const gchar *name)
 {
-  return dlsym (dlopen ("libOpenCL.so.1", RTLD_NOW), name);
+  /* Opened once, as ThreadSanitizer lists all libraries at each dlopen(). */
+  static gpointer loader;
+
+  if (g_once_init_enter (&loader))
+    g_once_init_leave (&loader, dlopen ("libOpenCL.so.1", RTLD_NOW));
+  return dlsym (loader, name);
 }
 
 #define REAL(name) ((__typeof__ (&(name))) find_real (#name))
