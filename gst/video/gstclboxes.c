@@ -1,12 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclboxes.h"
 
-#include <math.h>
-
-/* An ellipse whose axes differ by less stays within that of its box as it
- * turns. */
-#define ROUND_ENOUGH 1.25
-
 typedef struct {
   GQuark list;
   GStrv wanted;
@@ -138,38 +132,6 @@ gst_cl_boxes_find (GstBuffer *buffer, const GstVideoInfo *info, GQuark labels)
   return search.found;
 }
 
-/* Whether the ellipse in a mapped box holds the ends of the one in the box
- * itself. It does not if a long box has turned. */
-static gboolean
-keeps_ellipse (
-    const GstClMapping *mapping, GstClBounds bounds, GstClBounds mapped)
-{
-  gdouble width = bounds.high[0] - bounds.low[0],
-          height = bounds.high[1] - bounds.low[1];
-  guint along = height > width;
-
-  for (guint end = 0;
-       end < 2 && MAX (width, height) > ROUND_ENOUGH * MIN (width, height);
-       end++) {
-    GstClBounds tip =
-        gst_cl_bounds_grow (bounds, 0.1 - width / 2, 0.1 - height / 2);
-    gdouble shift = (MAX (width, height) / 2 - 0.5) * (end ? 1 : -1),
-            radius = 0;
-
-    tip.low[along] += shift;
-    tip.high[along] += shift;
-    tip = gst_cl_map_bounds (mapping, tip);
-    for (guint axis = 0; axis < 2; axis++)
-      radius = hypot (radius,
-          (tip.low[axis] + tip.high[axis] - mapped.low[axis] -
-              mapped.high[axis]) /
-              (mapped.high[axis] - mapped.low[axis]));
-    if (radius > 1)
-      return FALSE;
-  }
-  return TRUE;
-}
-
 /* Whether the mapped box stands for all of the box. */
 static gboolean
 is_kept_whole (const GstClMapping *mapping, GstClBounds bounds)
@@ -178,8 +140,12 @@ is_kept_whole (const GstClMapping *mapping, GstClBounds bounds)
 
   if (!mapping->bend)
     return gst_cl_bounds_contain (mapping->visible, mapped);
+
+  GstClEllipse ellipse =
+      gst_cl_ellipse_map (gst_cl_ellipse_new (bounds), mapping);
+
   return !gst_cl_warp_may_have_cut (mapped, mapping->visible) &&
-      keeps_ellipse (mapping, bounds, mapped);
+      gst_cl_ellipse_fits (&ellipse, mapped);
 }
 
 static void

@@ -31,6 +31,13 @@ gst_cl_bounds_grow (GstClBounds bounds, gdouble across, gdouble down)
 }
 
 gboolean
+gst_cl_bounds_are_equal (GstClBounds a, GstClBounds b)
+{
+  return a.low[0] == b.low[0] && a.low[1] == b.low[1] &&
+      a.high[0] == b.high[0] && a.high[1] == b.high[1];
+}
+
+gboolean
 gst_cl_bounds_contain (GstClBounds outer, GstClBounds inner)
 {
   for (guint axis = 0; axis < 2; axis++) {
@@ -113,6 +120,16 @@ gst_cl_mapping_invert (GstClMapping mapping)
   }
   inverse.visible = gst_cl_map_bounds (&inverse, mapping.visible);
   return inverse;
+}
+
+gboolean
+gst_cl_mappings_are_equal (const GstClMapping *a, const GstClMapping *b)
+{
+  return a->is_transposed == b->is_transposed && a->scales[0] == b->scales[0] &&
+      a->scales[1] == b->scales[1] && a->offsets[0] == b->offsets[0] &&
+      a->offsets[1] == b->offsets[1] &&
+      gst_cl_bounds_are_equal (a->visible, b->visible) &&
+      a->repeated_rows == b->repeated_rows;
 }
 
 void

@@ -30,6 +30,7 @@ typedef struct {
 
 GstClBounds gst_cl_bounds_intersect (GstClBounds a, GstClBounds b);
 gboolean gst_cl_bounds_are_empty (GstClBounds bounds);
+gboolean gst_cl_bounds_are_equal (GstClBounds a, GstClBounds b);
 GstClBounds gst_cl_bounds_grow (
     GstClBounds bounds, gdouble across, gdouble down);
 gboolean gst_cl_bounds_contain (GstClBounds outer, GstClBounds inner);
@@ -49,6 +50,10 @@ GstClMapping gst_cl_mapping_new_bent (
 /* Returns the mapping that applies first and then second. */
 GstClMapping gst_cl_mapping_chain (GstClMapping first, GstClMapping second);
 GstClMapping gst_cl_mapping_invert (GstClMapping mapping);
+
+/* For mappings that have no bend. */
+gboolean gst_cl_mappings_are_equal (
+    const GstClMapping *a, const GstClMapping *b);
 
 void gst_cl_map_point (const GstClMapping *mapping, gdouble *point);
 

@@ -80,6 +80,22 @@ gst_cl_origin_trace_shares (
   return gst_cl_origin_trace (earlier, gst_cl_origin_place (later, bounds));
 }
 
+/* NOLINTBEGIN(bugprone-suspicious-memory-comparison): padding can only make
+ * equal origins seem to differ, which costs precision and nothing else. */
+gboolean
+gst_cl_origins_are_equal (const GstClOrigin *a, const GstClOrigin *b)
+{
+  for (;; a = &a->warping->before, b = &b->warping->before) {
+    if (!gst_cl_mappings_are_equal (&a->placement, &b->placement))
+      return FALSE;
+    if (!a->warping || !b->warping)
+      return a->warping == b->warping;
+    if (memcmp (&a->warping->map, &b->warping->map, sizeof (GstClWarpMap)) != 0)
+      return FALSE;
+  }
+}
+/* NOLINTEND(bugprone-suspicious-memory-comparison) */
+
 void
 gst_cl_origin_keep (GstClOrigin *origin)
 {

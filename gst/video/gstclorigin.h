@@ -29,13 +29,16 @@ GstClBounds gst_cl_origin_trace (const GstClOrigin *origin, GstClBounds bounds);
 GstClBounds gst_cl_origin_trace_shares (
     const GstClOrigin *earlier, const GstClOrigin *later, GstClBounds bounds);
 
+/* Whether both put the original in the same place, by the same warps. */
+gboolean gst_cl_origins_are_equal (const GstClOrigin *a, const GstClOrigin *b);
+
 /* Makes an origin outlast its buffer, until it is cleared. */
 void gst_cl_origin_keep (GstClOrigin *origin);
 void gst_cl_origin_clear (GstClOrigin *origin);
 
 /* A box that no region meta shows: a doubtful one, one of which a crop or a
- * warp has left only a part or nothing, or a long one that a warp has turned.
- */
+ * warp has left only a part or nothing, or one whose ellipse a warp has turned
+ * out of the ellipse in the new box. */
 typedef struct {
   GQuark label;
   GstClBounds bounds; /* in the original, whose edges are 0 and 1 */

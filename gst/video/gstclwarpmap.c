@@ -2,6 +2,7 @@
 #include "gstclwarpmap.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A side of an outline is cut into pieces, and each of those is halved until it
  * is straight within so many pixels. */
@@ -12,6 +13,9 @@
 #define MAX_POINTS 4096
 
 #define GRID_SQUARES 32
+#define PIECES_PER_POLE 16
+/* Keeps rounding from putting the edge of a panorama outside it. */
+#define JUST_INSIDE (1 - 1e-9)
 
 gboolean
 gst_cl_warp_map_to_source (const GstClWarpMap *map, gdouble point[2])
@@ -184,12 +188,21 @@ add_outline (Search *self)
   }
 }
 
+static gboolean
+shows_inside (const Search *self, const Point *point)
+{
+  const gdouble *low = self->rectangle.low, *high = self->rectangle.high;
+
+  return point->has_image && point->image[0] >= low[0] &&
+      point->image[0] <= high[0] && point->image[1] >= low[1] &&
+      point->image[1] <= high[1];
+}
+
 /* Adds the points of a grid over the frame that show the rectangle's inside,
  * and with each any neighbour that shows nothing. */
 static void
 add_grid (Search *self, gint squares)
 {
-  const gdouble *low = self->rectangle.low, *high = self->rectangle.high;
   gdouble width = self->frame.high[0] / squares,
           height = self->frame.high[1] / squares;
 
@@ -197,9 +210,7 @@ add_grid (Search *self, gint squares)
     for (gint x = 0; x <= squares; x++) {
       Point point = move (self, self->back, x * width, y * height);
 
-      if (!point.has_image || point.image[0] < low[0] ||
-          point.image[0] > high[0] || point.image[1] < low[1] ||
-          point.image[1] > high[1])
+      if (!shows_inside (self, &point))
         continue;
       add_point (self, point.own);
       for (gint i = 0; i < 4 && self->is_broken; i++) {
@@ -211,6 +222,28 @@ add_grid (Search *self, gint squares)
           add_point (self, point.own);
       }
     }
+  }
+}
+
+/* A panorama stretches a pole along a whole edge, whose ends a grid can miss.
+ */
+static void
+add_pole (Search *self, gdouble latitude)
+{
+  gdouble last[2];
+  gboolean has_last = FALSE;
+
+  for (guint i = 0; i <= PIECES_PER_POLE; i++) {
+    gdouble end[] = { JUST_INSIDE * G_PI * (2.0 * i / PIECES_PER_POLE - 1),
+      JUST_INSIDE * latitude };
+    gboolean has_end = gst_cl_homography_map (&self->map->from_view, end);
+    Point point = move (self, self->back, end[0] + 0.5, end[1] + 0.5);
+
+    has_end = has_end && shows_inside (self, &point);
+    if (has_last && has_end)
+      add_line (self, last, point.own);
+    memcpy (last, point.own, sizeof (last));
+    has_last = has_end;
   }
 }
 
@@ -227,6 +260,14 @@ map_bounds (Search search, const gint *own_size, const gint *other_size)
     return (GstClBounds){ 0 };
   add_outline (&search);
   add_grid (&search, search.is_broken ? GRID_SQUARES : 1);
+  if (search.map->is_panorama && search.forward == gst_cl_warp_map_to_target) {
+    add_pole (&search, -G_PI_2);
+    add_pole (&search, G_PI_2);
+    /* The kernel fades a panorama out over a pixel beyond its poles and seam.
+     */
+    if (search.is_broken && !gst_cl_bounds_are_empty (search.found))
+      search.found = gst_cl_bounds_grow (search.found, 1, 1);
+  }
   if (search.n_points > MAX_POINTS)
     return search.frame;
   return gst_cl_bounds_are_empty (search.found)

@@ -113,6 +113,7 @@ programs = {
     'paths': ['native'],
     'suites': ['quick'],
   },
+  'warpboxes': {'paths': ['native'], 'suites': ['quick']},
   'fields': {'suites': ['quick']},
   'ages': {'suites': ['quick']},
   'metas': {'paths': ['native'], 'suites': ['quick']},

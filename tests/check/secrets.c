@@ -58,12 +58,27 @@ static const struct {
           "(in, pos); return p.y > 0.3f ? (float4) (0, 0, 0, 1) : p; }" } },
 };
 
-static const gchar *const moves[] = {
-  "video-direction=identity\ncrop-left=0\ncrop-top=0",
-  "video-direction=90r\ncrop-left=0\ncrop-top=3",
-  "video-direction=180\ncrop-left=5\ncrop-top=0",
-  "video-direction=ul-lr\ncrop-left=2\ncrop-top=1",
-  "video-direction=vert\ncrop-left=7\ncrop-top=6",
+#define N_MOVES 5
+#define WARP(rotation, zoom, lens, stabilize, delay)    \
+  "rotation=" #rotation "\nzoom=" #zoom "\nlens=" #lens \
+  "\nstabilize=" #stabilize "\nstabilize-delay=" #delay
+
+typedef enum { SCALER, WARPER, N_MOVERS } Mover;
+
+/* The elements that move the picture, and their presets. */
+static const struct {
+  const gchar *element, *type, *presets[N_MOVES];
+} movers[N_MOVERS] = {
+  { "clconvertscale", "GstClConvertScale",
+      { "video-direction=identity\ncrop-left=0\ncrop-top=0",
+          "video-direction=90r\ncrop-left=0\ncrop-top=3",
+          "video-direction=180\ncrop-left=5\ncrop-top=0",
+          "video-direction=ul-lr\ncrop-left=2\ncrop-top=1",
+          "video-direction=vert\ncrop-left=7\ncrop-top=6" } },
+  { "clwarp", "GstClWarp",
+      { WARP (0, 1, none, false, 0), WARP (35, 0.7, none, false, 0),
+          WARP (-110, 1.2, fisheye, false, 0), WARP (0, 1, none, true, 0),
+          WARP (8, 0.9, none, true, 3) } },
 };
 
 static const gchar *const input_sizes[] = { "width=64,height=48",
@@ -267,19 +282,23 @@ watch (Trial *self, const gchar *element_name, const gchar *pad_name,
 }
 
 static void
-add_elements (Trial *self, GString *chain, gboolean may_move)
+add_elements (
+    Trial *self, GString *chain, gboolean may_scale, gboolean may_warp)
 {
   static const gchar *const others[] = { "queue max-size-buffers=3",
     "clupload ! cldownload", "clfilter contrast=0.9 queue-depth=3",
     "clfilter" };
 
   for (gint n = g_rand_int_range (self->random, 0, 3); n > 0; n--) {
-    if (!may_move || g_rand_boolean (self->random)) {
+    Mover mover = g_rand_int_range (self->random, 0, N_MOVERS);
+
+    if (!(mover == SCALER ? may_scale : may_warp) ||
+        g_rand_int_range (self->random, 0, 3) == 0) {
       g_string_append_printf (chain, "%s ! ", PICK (self, others));
       continue;
     }
     g_string_append_printf (
-        chain, "clconvertscale name=mover%u ! ", self->n_movers++);
+        chain, "%s name=mover%u ! ", movers[mover].element, self->n_movers++);
     if (g_rand_boolean (self->random))
       g_string_append (chain, SIZED "width=72,height=60 ! ");
   }
@@ -299,14 +318,18 @@ build_pipeline (Trial *self)
       "videotestsrc name=camera ! capsfilter name=input "
       "caps-change-mode=delayed caps=" SIZED "framerate=%d/1,%s ! %s",
       RATE, input_sizes[0], has_tee ? "tee name=t ! queue ! " : "");
-  add_elements (self, chain, self->way != CROP && !has_second);
+  gboolean may_move = self->way != CROP && !has_second;
+
+  /* Boxes follow a warp on one branch of a tee; a second picture does not. */
+  add_elements (self, chain, may_move,
+      may_move || (has_tee && self->way == SECOND_BOXES));
   if (has_second) {
     g_string_append (chain, "clcombiner name=c ! ");
-    add_elements (self, chain, TRUE);
+    add_elements (self, chain, TRUE, FALSE);
   }
   g_string_append_printf (chain, "%s name=filter ! ", ways[self->way].element);
   if (self->way != CROP) {
-    add_elements (self, chain, TRUE);
+    add_elements (self, chain, TRUE, TRUE);
     g_string_append (chain, "clconvertscale ! ");
   }
   g_string_append_printf (chain,
@@ -409,8 +432,8 @@ load_move (Trial *self)
 
   g_autofree gchar *mover = g_strdup_printf (
       "mover%d", g_rand_int_range (self->random, 0, (gint) self->n_movers));
-  g_autofree gchar *name = g_strdup_printf (
-      "move-%d", g_rand_int_range (self->random, 0, G_N_ELEMENTS (moves)));
+  g_autofree gchar *name =
+      g_strdup_printf ("move-%d", g_rand_int_range (self->random, 0, N_MOVES));
 
   load_preset (self, mover, name);
 }
@@ -482,8 +505,11 @@ store_presets (const gchar *type)
       g_string_append_printf (
           text, "[hide-%u-%u]\n%s\n", i / 2, i % 2, ways[i / 2].presets[i % 2]);
   }
-  for (guint i = 0; i < G_N_ELEMENTS (moves); i++)
-    g_string_append_printf (text, "[move-%u]\n%s\n", i, moves[i]);
+  for (guint i = 0; i < N_MOVES * N_MOVERS; i++) {
+    if (g_str_equal (movers[i / N_MOVES].type, type))
+      g_string_append_printf (text, "[move-%u]\n%s\n", i % N_MOVES,
+          movers[i / N_MOVES].presets[i % N_MOVES]);
+  }
   g_free (write_scratch_file (name, text->str, -1));
 }
 
@@ -495,6 +521,8 @@ start (Trial *self, Way way, guint32 seed)
   *self = (Trial){ way, g_rand_new_with_seed (seed), g_string_new (NULL) };
   for (Way each = 0; each < N_WAYS; each++)
     store_presets (ways[each].type);
+  for (Mover each = 0; each < N_MOVERS; each++)
+    store_presets (movers[each].type);
   gst_preset_set_app_dir (folder);
   empty_program_cache ();
   build_pipeline (self);

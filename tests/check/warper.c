@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* clwarp as an element: its properties, caps, boxes and clicks. */
+/* clwarp as an element: its properties, caps and clicks. */
 
 #include <gst/controller/controller.h>
 #include <math.h>
@@ -9,7 +9,6 @@
 
 #define FRAMES "NV12,160x120"
 #define CAPS "video/x-raw,format=NV12,width=160,height=120,framerate=25/1"
-#define BRIGHT 200
 
 static Rig *
 warper_new (const gchar *properties)
@@ -296,213 +295,7 @@ GST_START_TEST (test_a_delay_behind_a_tee)
 }
 GST_END_TEST;
 
-/* Boxes and clicks */
-
-static GstBuffer *
-draw_face (const GstVideoInfo *info, GstVideoRectangle face, gboolean has_box,
-    guint number)
-{
-  g_autoptr (Picture) picture = picture_new (info);
-
-  FOR_EACH_SAMPLE (picture, 0, x, y)
-    AT (picture, 0, x, y) =
-        x >= face.x && x < face.x + face.w && y >= face.y && y < face.y + face.h
-        ? 235
-        : 60;
-
-  GstBuffer *buffer = picture_to_buffer (picture, LAYOUT_DEFAULT);
-
-  if (has_box)
-    gst_buffer_add_video_region_of_interest_meta (
-        buffer, "face", face.x, face.y, face.w, face.h);
-  GST_BUFFER_PTS (buffer) = number * FRAME_DURATION;
-  GST_BUFFER_DURATION (buffer) = FRAME_DURATION;
-  return buffer;
-}
-
-static const struct {
-  const gchar *properties;
-  GstVideoRectangle face;
-} faces[] = {
-  { "rotation=40 zoom=0.7", { 30, 20, 25, 40 } },
-  { "rotation=20 zoom=9", { 50, 30, 60, 60 } }, /* it fills the frame */
-  { "rotation=45 shift-x=60", { 90, 30, 60, 30 } },
-  { "shift-x=100", { 90, 30, 60, 30 } }, /* it is gone */
-  { "lens=pinhole distortion=-0.15,0.01,0,0 zoom=0.8",
-      { 20, 5, 120, 15 } }, /* its sides bulge */
-  { "lens=fisheye lens-fov=220 fov=120 pan=40",
-      { 10, 30, 90, 50 } }, /* a part is behind */
-  { "lens=fisheye view=panorama fov=360 tilt=90 zoom=0.9",
-      { 70, 50, 22, 24 } }, /* on a pole */
-  { "lens=equirectangular view=panorama fov=360 pan=180",
-      { 70, 50, 22, 24 } }, /* on the seam */
-  { "lens=equirectangular fov=90 tilt=90", { 0, 0, 160, 12 } },
-  { "matrix=-1,0.6,0,0,-0.4,0,0,0.012,-1", { 40, 10, 100, 110 } },
-};
-
-/* The box holds every pixel that shows the face, and little else. */
-GST_START_TEST (test_boxes)
-{
-  g_autoptr (Rig) rig = warper_new (faces[__i__].properties);
-  const GstVideoRectangle face = faces[__i__].face;
-  g_autoptr (GstBuffer) output = gst_harness_push_and_pull (
-      rig->harness, draw_face (&rig->info, face, TRUE, 0));
-  const GstVideoRegionOfInterestMeta *box =
-      gst_buffer_get_video_region_of_interest_meta_id (output, 0);
-  const Warp warp = warper_read (rig);
-  gint low[] = { 999, 999 }, high[] = { 0, 0 };
-
-  for (gint i = 0; i < 160 * 120; i++) {
-    const gint pixel[] = { i % 160, i / 160 };
-    gdouble p[] = { pixel[0], pixel[1] };
-
-    if (!warp_find_source (&warp, p) ||
-        fabs (p[0] + 0.5 - face.x - face.w / 2.0) > face.w / 2.0 ||
-        fabs (p[1] + 0.5 - face.y - face.h / 2.0) > face.h / 2.0)
-      continue;
-    for (guint axis = 0; axis < 2; axis++) {
-      low[axis] = MIN (low[axis], pixel[axis]);
-      high[axis] = MAX (high[axis], pixel[axis] + 1);
-    }
-  }
-  fail_unless ((box != NULL) == (high[0] > 0));
-  if (!box)
-    return;
-
-  const gint spare[] = { low[0] - (gint) box->x, low[1] - (gint) box->y,
-    (gint) (box->x + box->w) - high[0], (gint) (box->y + box->h) - high[1] };
-
-  for (guint i = 0; i < G_N_ELEMENTS (spare); i++)
-    fail_unless (spare[i] >= 0 && spare[i] <= (__i__ < 5 ? 2 : 5),
-        "side %u has %d to spare", i, spare[i]);
-}
-GST_END_TEST;
-
-#define HIDE "clfilter fill-color=0xff000000 roi-type=face "
-
-/* For the first branch of a tee, so that only the second has the boxes. */
-static GstPadProbeReturn
-drop_boxes (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
-{
-  GstMeta *meta;
-
-  probe->data = gst_buffer_make_writable (probe->data);
-  while ((meta = gst_buffer_get_meta (
-              probe->data, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)))
-    gst_buffer_remove_meta (probe->data, meta);
-  return GST_PAD_PROBE_OK;
-}
-
-/* The face is found once, while it is out of view, and the view then swings
- * across it. */
-GST_START_TEST (test_a_face_stays_hidden)
-{
-  static const gchar *const chains[] = {
-    "clwarp name=warp ! " HIDE "roi-hold=5",
-    "clwarp name=warp ! clconvertscale video-direction=180 crop-left=9 ! "
-    "clwarp rotation=10 ! video/x-raw(ANY),width=160,height=120 ! " HIDE
-    "roi-hold=5",
-    /* The box comes by way of a second stream, which is not warped. */
-    "tee name=t ! queue ! clwarp name=warp ! clcombiner name=c t. ! queue ! "
-    "c.second c. ! " HIDE "roi-hold=5",
-  };
-  GstHarness *harness = gst_harness_new_parse (chains[__i__]);
-  g_autoptr (GstElement) warp =
-      gst_bin_get_by_name (GST_BIN (harness->element), "warp");
-  g_autoptr (GstElement) tee =
-      gst_bin_get_by_name (GST_BIN (harness->element), "t");
-  GstVideoInfo info;
-  guint n_hidden = 0;
-
-  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_NV12, 160, 120);
-  gst_harness_set_live (harness, FALSE);
-  gst_harness_set_caps_str (harness, CAPS, CAPS);
-  set_properties (warp, "lens=fisheye fov=70");
-  if (tee)
-    gst_pad_add_probe (
-        tee->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, drop_boxes, NULL, NULL);
-  for (guint i = 0; i < 7; i++) {
-    g_object_set (warp, "pan", 20.0 * i - 50, NULL);
-
-    g_autoptr (GstBuffer) output = gst_harness_push_and_pull (harness,
-        draw_face (&info, (GstVideoRectangle){ 100, 40, 16, 20 }, i == 0, i));
-    g_autoptr (Picture) picture = picture_read (&info, output);
-
-    FOR_EACH_SAMPLE (picture, 0, x, y)
-      fail_if (AT (picture, 0, x, y) > BRIGHT, "frame %u shows it at %d, %d", i,
-          x, y);
-    /* Not the whole frame is hidden. */
-    n_hidden += AT (picture, 0, 80, 60) < 30;
-  }
-  fail_unless (n_hidden <= 2);
-  gst_harness_teardown (harness);
-}
-GST_END_TEST;
-
-#define BRANCHES(main, second)                                             \
-  "tee name=t ! queue ! " main " ! clcombiner name=c t. ! queue ! " second \
-  " ! c.second c. ! "
-#define MASKED "clfilter fill-color=0xff000000 roi-mask=true"
-
-/* The secret is an ellipse in the box, or with a margin, a larger rectangle. */
-GST_START_TEST (test_no_part_shows)
-{
-  static const struct {
-    const gchar *chain;
-    GstVideoRectangle box;
-    gint margin;
-  } cases[] = {
-    { "clwarp shift-x=-60 ! " HIDE "roi-shape=ellipse", { 30, 30, 60, 60 } },
-    { "clwarp rotation=45 ! " HIDE "roi-shape=ellipse", { 70, 10, 20, 100 } },
-    { "clwarp shift-x=-85 ! " HIDE "roi-margin=0.3", { 30, 30, 60, 60 }, 14 },
-    { "clwarp shift-x=-95 ! " HIDE "roi-margin=0.3", { 30, 30, 60, 60 }, 14 },
-    { BRANCHES ("clwarp shift-x=40",
-          "videoscale add-borders=false ! "
-          "video/x-raw,width=80,height=120,pixel-aspect-ratio=1/1") HIDE,
-        { 30, 30, 20, 20 } },
-    { BRANCHES ("identity", "clwarp shift-x=-70") HIDE, { 30, 30, 20, 20 } },
-    { BRANCHES ("clwarp shift-x=40", "identity") MASKED, { 30, 30, 20, 20 } },
-    { BRANCHES ("identity", "identity") "clwarp shift-x=40 ! " MASKED,
-        { 30, 30, 20, 20 } },
-  };
-  const GstVideoRectangle box = cases[__i__].box;
-  GstHarness *harness = gst_harness_new_parse (cases[__i__].chain);
-  g_autoptr (GstElement) tee =
-      gst_bin_get_by_name (GST_BIN (harness->element), "t");
-  GstVideoInfo info;
-
-  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_NV12, 160, 120);
-  gst_harness_set_caps_str (harness, CAPS, CAPS);
-
-  g_autoptr (Picture) input = picture_new (&info);
-
-  FOR_EACH_SAMPLE (input, 0, x, y) {
-    gdouble u = fabs (x + 0.5 - box.x - box.w / 2.0) /
-        (box.w / 2.0 + cases[__i__].margin);
-    gdouble v = fabs (y + 0.5 - box.y - box.h / 2.0) /
-        (box.h / 2.0 + cases[__i__].margin);
-
-    AT (input, 0, x, y) =
-        (cases[__i__].margin ? MAX (u, v) : hypot (u, v)) < 1 ? 235 : 16;
-  }
-
-  GstBuffer *buffer = picture_to_buffer (input, LAYOUT_DEFAULT);
-
-  GST_BUFFER_PTS (buffer) = 0;
-  gst_buffer_add_video_region_of_interest_meta (
-      buffer, "face", box.x, box.y, box.w, box.h);
-  if (tee)
-    gst_pad_add_probe (
-        tee->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, drop_boxes, NULL, NULL);
-
-  g_autoptr (GstBuffer) output = gst_harness_push_and_pull (harness, buffer);
-  g_autoptr (Picture) picture = picture_read (&info, output);
-
-  FOR_EACH_SAMPLE (picture, 0, x, y)
-    fail_if (AT (picture, 0, x, y) > BRIGHT, "it shows at %d, %d", x, y);
-  gst_harness_teardown (harness);
-}
-GST_END_TEST;
+/* Clicks */
 
 GST_START_TEST (test_clicks)
 {
@@ -546,9 +339,6 @@ warper_suite (void)
   tcase_add_loop_test (tcase, test_sizes, 0, 4);
   tcase_add_loop_test (tcase, test_interlaced_frames_are_refused, 0, 2);
   tcase_add_test (tcase, test_views_share_an_upload);
-  tcase_add_loop_test (tcase, test_boxes, 0, G_N_ELEMENTS (faces));
-  tcase_add_loop_test (tcase, test_a_face_stays_hidden, 0, 3);
-  tcase_add_loop_test (tcase, test_no_part_shows, 0, 8);
   tcase_add_test (tcase, test_clicks);
   return suite;
 }

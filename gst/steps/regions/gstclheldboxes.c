@@ -10,9 +10,12 @@
 #define TOLERANCE GST_USECOND
 
 typedef struct {
-  GstClBounds bounds;     /* in the original; first, as the key */
+  GstClBounds bounds;     /* in the original */
+  GstClEllipse ellipse;   /* in the original too */
+  GstClBox found;         /* in its own frame */
+  guint64 n_moves;        /* of the origin, until that frame */
   gboolean is_in_picture; /* and not in a border */
-  gboolean is_extra;      /* see GstClExtraBox */
+  gboolean is_warped;     /* its own frame was */
   GstClockTime time;
   GList link;
 } HeldBox;
@@ -26,6 +29,7 @@ struct _GstClHeldBoxes {
   GstClockTime running_time, duration;
   GArray *latest;     /* its boxes, or NULL */
   GstClOrigin origin; /* in its picture's pixels */
+  guint64 n_moves;    /* how often the origin has changed */
 
   GQueue boxes; /* the oldest first */
   GHashTable *by_bounds;
@@ -35,20 +39,22 @@ struct _GstClHeldBoxes {
 static guint
 hash_bounds (gconstpointer key)
 {
-  const GstClBounds *bounds = key;
+  const GstClBounds *bounds = &((const HeldBox *) key)->bounds;
   gdouble mixed = bounds->low[0] + G_PI * bounds->low[1] +
       G_E * bounds->high[0] + G_SQRT2 * bounds->high[1];
 
   return (guint) (gint64) (CLAMP (mixed, -1e6, 1e6) * 1e9);
 }
 
+/* In a turned frame, two boxes can have the same bounds in the original. */
 static gboolean
-are_same_bounds (gconstpointer a, gconstpointer b)
+are_same_box (gconstpointer a, gconstpointer b)
 {
-  const GstClBounds *first = a, *second = b;
+  const HeldBox *first = a, *second = b;
 
-  return first->low[0] == second->low[0] && first->low[1] == second->low[1] &&
-      first->high[0] == second->high[0] && first->high[1] == second->high[1];
+  return gst_cl_bounds_are_equal (first->bounds, second->bounds) &&
+      gst_cl_bounds_are_equal (gst_cl_box_get_bounds (first->found),
+          gst_cl_box_get_bounds (second->found));
 }
 
 GstClHeldBoxes *
@@ -57,7 +63,7 @@ gst_cl_held_boxes_new (void)
   GstClHeldBoxes *self = g_new0 (GstClHeldBoxes, 1);
 
   self->now = 1;
-  self->by_bounds = g_hash_table_new (hash_bounds, are_same_bounds);
+  self->by_bounds = g_hash_table_new (hash_bounds, are_same_box);
   return self;
 }
 
@@ -125,16 +131,27 @@ static void
 add (GstClHeldBoxes *self, GstClBox box)
 {
   GstClBounds in_frame = gst_cl_box_get_bounds (box);
-  GstClBounds bounds = gst_cl_bounds_are_empty (box.original)
-      ? gst_cl_origin_trace (&self->origin, in_frame)
-      : box.original;
-  HeldBox *same = g_hash_table_lookup (self->by_bounds, &bounds);
-  HeldBox *held = same ? take (self, same) : g_new (HeldBox, 1);
+  GstClMapping to_original = gst_cl_boxes_trace_origin (&self->origin);
+  HeldBox *held = g_new (HeldBox, 1);
 
-  *held = (HeldBox){ bounds,
-    box.is_cut ||
+  *held = (HeldBox){
+    .bounds = gst_cl_bounds_are_empty (box.original)
+        ? gst_cl_origin_trace (&self->origin, in_frame)
+        : box.original,
+    .ellipse = gst_cl_ellipse_map (gst_cl_ellipse_new (in_frame), &to_original),
+    .found = box,
+    .n_moves = self->n_moves,
+    .is_in_picture = box.is_cut ||
         gst_cl_bounds_contain (self->origin.placement.visible, in_frame),
-    !gst_cl_bounds_are_empty (box.original), self->now, { held } };
+    .is_warped = self->origin.warping != NULL,
+    .time = self->now,
+    .link.data = held,
+  };
+
+  HeldBox *same = g_hash_table_lookup (self->by_bounds, held);
+
+  if (same)
+    g_free (take (self, same));
   g_hash_table_add (self->by_bounds, held);
   g_queue_push_tail_link (&self->boxes, &held->link);
 }
@@ -164,6 +181,7 @@ follow_origin (GstClHeldBoxes *self, const GstClArrival *arrival)
     self->lost_time = newest->time;
     drop_boxes (self);
   }
+  self->n_moves += !gst_cl_origins_are_equal (&self->origin, &origin);
   gst_cl_origin_keep (&origin);
   gst_cl_origin_clear (&self->origin);
   self->origin = origin;
@@ -214,21 +232,42 @@ get_square_edge (gint index)
   return index == 0 ? -1e3 : index == GRID ? 1e3 : (gdouble) index / GRID;
 }
 
+/* A box grows on its way out of a turned frame, and again on its way into one.
+ * So it goes through the original only if the origin has changed. */
+static GstClBox
+place (const GstClHeldBoxes *self, const HeldBox *held, gboolean is_ellipse)
+{
+  const GstClOrigin *origin = &self->origin;
+
+  if (held->n_moves == self->n_moves)
+    return held->found;
+
+  GstClBounds bounds = gst_cl_origin_place (origin, held->bounds);
+  GstClBox box = gst_cl_box_around (bounds);
+
+  box.is_cut = held->is_in_picture &&
+      !gst_cl_bounds_contain (origin->placement.visible, bounds);
+  if (origin->warping &&
+      (!gst_cl_bounds_are_empty (held->found.original) ||
+          gst_cl_warp_may_have_cut (bounds, origin->placement.visible)))
+    box.original = held->bounds;
+  if (is_ellipse && (held->is_warped || origin->warping)) {
+    GstClEllipse ellipse = held->ellipse;
+
+    for (guint i = 0; i < GST_CL_ELLIPSE_POINTS; i++)
+      ellipse.points[i] = gst_cl_origin_place (origin, ellipse.points[i]);
+    box.is_turned = !gst_cl_ellipse_fits (&ellipse, bounds);
+  }
+  return box;
+}
+
 void
-gst_cl_held_boxes_list (
-    const GstClHeldBoxes *held, GArray *boxes, GArray *squares)
+gst_cl_held_boxes_list (const GstClHeldBoxes *held, gboolean are_ellipses,
+    GArray *boxes, GArray *squares)
 {
   for (const GList *link = held->boxes.head; link; link = link->next) {
-    const HeldBox *old = link->data;
-    GstClBounds bounds = gst_cl_origin_place (&held->origin, old->bounds);
-    GstClBox box = gst_cl_box_around (bounds);
+    GstClBox box = place (held, link->data, are_ellipses);
 
-    box.is_cut = old->is_in_picture &&
-        !gst_cl_bounds_contain (held->origin.placement.visible, bounds);
-    if (held->origin.warping &&
-        (old->is_extra ||
-            gst_cl_warp_may_have_cut (bounds, held->origin.placement.visible)))
-      box.original = old->bounds;
     g_array_append_val (boxes, box);
   }
 

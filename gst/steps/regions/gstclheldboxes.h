@@ -25,5 +25,5 @@ gboolean gst_cl_held_boxes_are_lost (const GstClHeldBoxes *held);
 
 /* Appends the boxes of earlier frames; the squares have their margin
  * already. */
-void gst_cl_held_boxes_list (
-    const GstClHeldBoxes *held, GArray *boxes, GArray *squares);
+void gst_cl_held_boxes_list (const GstClHeldBoxes *held, gboolean are_ellipses,
+    GArray *boxes, GArray *squares);

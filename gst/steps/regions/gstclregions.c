@@ -378,7 +378,7 @@ find_regions (GstClPassStep *self, gint64 *widest)
 
   picture = gst_cl_box_around (origin.placement.visible);
   if (held)
-    gst_cl_held_boxes_list (held, boxes, squares);
+    gst_cl_held_boxes_list (held, numbers[SHAPE] == ELLIPSE, boxes, squares);
   for (guint i = 0; i < boxes->len; i++) {
     GstClBox box = g_array_index (boxes, GstClBox, i);
     /* What a warp has left of a box tells neither its margin nor its ellipse.
@@ -392,7 +392,7 @@ find_regions (GstClPassStep *self, gint64 *widest)
             is_warped
                 ? warp_with_margin (&origin, box.original, numbers[MARGIN])
                 : gst_cl_box_grow (box, numbers[MARGIN]),
-            numbers[SHAPE] == ELLIPSE && !is_warped, picture))
+            numbers[SHAPE] == ELLIPSE && !is_warped && !box.is_turned, picture))
       *widest = MAX (*widest, box.width);
   }
   for (guint i = 0; i < squares->len; i++)
