@@ -23,6 +23,7 @@ engine_sources = files(
   'video/gstclboxes.c',
   'video/gstclcolorimetry.c',
   'video/gstcldetections.c',
+  'video/gstclellipse.c',
   'video/gstclformat.c',
   'video/gstclgeometry.c',
   'video/gstclhomography.c',

@@ -237,7 +237,9 @@ note_boxes (History *self, GQuark labels, const GstClArrival *arrival)
     GstClBox box = g_array_index (boxes, GstClBox, i);
     struct area middle;
 
-    if (!box.is_doubtful && find_middle (box, arrival->info, &middle))
+    /* A warped extra box repeats a region meta. */
+    if (!box.is_doubtful && !box.is_warped &&
+        find_middle (box, arrival->info, &middle))
       g_array_append_val (middles, middle);
   }
   if (middles->len == 0)

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclboxes.h"
 
+#include "gstclellipse.h"
+
 typedef struct {
   GQuark list;
   GStrv wanted;
@@ -62,6 +64,8 @@ for_each_box (GstBuffer *buffer, const GstVideoInfo *info, GstClBoxFunc func,
     box.is_cut = TRUE;
     box.is_doubtful = extra->is_doubtful;
     box.original = extra->bounds;
+    box.is_warped = extra->is_warped || origin.warping;
+    box.ellipse = extra->ellipse;
     func (extra->label, box, data);
   }
 }
@@ -132,20 +136,14 @@ gst_cl_boxes_find (GstBuffer *buffer, const GstVideoInfo *info, GQuark labels)
   return search.found;
 }
 
-/* Whether the mapped box stands for all of the box. */
+/* Whether the mapped box stands for all of the box, with any margin and
+ * shape. */
 static gboolean
 is_kept_whole (const GstClMapping *mapping, GstClBounds bounds)
 {
-  GstClBounds mapped = gst_cl_map_bounds (mapping, bounds);
-
-  if (!mapping->bend)
-    return gst_cl_bounds_contain (mapping->visible, mapped);
-
-  GstClEllipse ellipse =
-      gst_cl_ellipse_map (gst_cl_ellipse_new (bounds), mapping);
-
-  return !gst_cl_warp_may_have_cut (mapped, mapping->visible) &&
-      gst_cl_ellipse_fits (&ellipse, mapped);
+  return !mapping->bend &&
+      gst_cl_bounds_contain (
+          mapping->visible, gst_cl_map_bounds (mapping, bounds));
 }
 
 static void
@@ -155,14 +153,19 @@ note_if_extra (GQuark label, GstClBox box, gpointer data)
   const GstClRoute *route = target->route;
   GstClBounds bounds = gst_cl_box_get_bounds (box);
   GstClExtraBox extra = { label,
-    .is_doubtful = box.is_doubtful || target->is_doubtful };
+    .is_doubtful = box.is_doubtful || target->is_doubtful,
+    .is_warped = box.is_warped || route->to_target.bend };
 
-  if (route->has_same_original && !gst_cl_bounds_are_empty (box.original))
+  if (route->has_same_original && !gst_cl_bounds_are_empty (box.original)) {
     extra.bounds = box.original;
-  else if (!gst_cl_bounds_are_empty (bounds) &&
+    extra.ellipse = box.ellipse;
+  } else if (!gst_cl_bounds_are_empty (bounds) &&
       (box.is_cut || extra.is_doubtful ||
-          !is_kept_whole (&route->to_target, bounds)))
+          !is_kept_whole (&route->to_target, bounds))) {
     extra.bounds = gst_cl_map_bounds (&route->to_original, bounds);
+    if (!box.is_warped)
+      extra.ellipse = gst_cl_ellipse_map (bounds, &route->to_original);
+  }
   if (!gst_cl_bounds_are_empty (extra.bounds))
     gst_cl_origin_add_extra_box (target->buffer, target->info, extra);
 }

@@ -19,8 +19,8 @@ GArray *gst_cl_boxes_find (
     GstBuffer *buffer, const GstVideoInfo *info, GQuark labels);
 
 /* Adds the source's region metas to a writable target, mapped, unless nothing
- * of one is left. Any box that loses a part goes into the target's origin
- * whole, since the next frame's crop may show that part. */
+ * of one is left. Any box that is warped or loses a part goes into the target's
+ * origin whole, since the next frame's crop may show that part. */
 void gst_cl_boxes_move (GstBuffer *target, const GstVideoInfo *target_info,
     GstBuffer *source, const GstVideoInfo *source_info,
     const GstClMapping *mapping);

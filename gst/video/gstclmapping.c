@@ -30,6 +30,13 @@ gst_cl_bounds_grow (GstClBounds bounds, gdouble across, gdouble down)
     { bounds.high[0] + across, bounds.high[1] + down } };
 }
 
+GstClBounds
+gst_cl_bounds_add_margin (GstClBounds bounds, gdouble margin)
+{
+  return gst_cl_bounds_grow (bounds, margin * (bounds.high[0] - bounds.low[0]),
+      margin * (bounds.high[1] - bounds.low[1]));
+}
+
 gboolean
 gst_cl_bounds_are_equal (GstClBounds a, GstClBounds b)
 {

@@ -35,6 +35,9 @@ GstClBounds gst_cl_bounds_grow (
     GstClBounds bounds, gdouble across, gdouble down);
 gboolean gst_cl_bounds_contain (GstClBounds outer, GstClBounds inner);
 
+/* Adds a share of the width or height on each side. */
+GstClBounds gst_cl_bounds_add_margin (GstClBounds bounds, gdouble margin);
+
 /* A placement maps a picture to a frame, with the picture's edges at 0 and 1.
  * This one stretches the picture over an area. */
 GstClMapping gst_cl_placement_new (GstVideoRectangle area);

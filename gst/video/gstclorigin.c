@@ -54,6 +54,28 @@ gst_cl_origin_place (const GstClOrigin *origin, GstClBounds bounds)
   return gst_cl_map_bounds (&origin->placement, bounds);
 }
 
+gboolean
+/* NOLINTNEXTLINE(misc-no-recursion) */
+gst_cl_origin_place_point (const GstClOrigin *origin, gdouble point[2])
+{
+  const GstClWarping *warping = origin->warping;
+
+  if (warping) {
+    if (!gst_cl_origin_place_point (&warping->before, point))
+      return FALSE;
+
+    /* A map has the centres of pixels on whole numbers. */
+    gdouble pixel[] = { point[0] - 0.5, point[1] - 0.5 };
+
+    if (!gst_cl_warp_map_to_target (&warping->map, pixel))
+      return FALSE;
+    for (guint axis = 0; axis < 2; axis++)
+      point[axis] = (pixel[axis] + 0.5) / warping->map.target_size[axis];
+  }
+  gst_cl_map_point (&origin->placement, point);
+  return TRUE;
+}
+
 GstClBounds
 gst_cl_origin_trace (const GstClOrigin *origin, GstClBounds bounds)
 {
@@ -95,6 +117,14 @@ gst_cl_origins_are_equal (const GstClOrigin *a, const GstClOrigin *b)
   }
 }
 /* NOLINTEND(bugprone-suspicious-memory-comparison) */
+
+gboolean
+gst_cl_origin_is_stabilized (const GstClOrigin *origin)
+{
+  while (origin->warping && !origin->warping->map.is_stabilized)
+    origin = &origin->warping->before;
+  return origin->warping != NULL;
+}
 
 void
 gst_cl_origin_keep (GstClOrigin *origin)

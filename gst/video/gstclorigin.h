@@ -24,6 +24,11 @@ typedef struct {
 GstClBounds gst_cl_origin_place (const GstClOrigin *origin, GstClBounds bounds);
 GstClBounds gst_cl_origin_trace (const GstClOrigin *origin, GstClBounds bounds);
 
+/* Like gst_cl_origin_place(), but the point may end up outside the frame.
+ * Returns FALSE if it has no place at all. */
+gboolean gst_cl_origin_place_point (
+    const GstClOrigin *origin, gdouble point[2]);
+
 /* From the original of a frame's later origin to that of an earlier one. It
  * keeps what the warps after the later origin leave out. */
 GstClBounds gst_cl_origin_trace_shares (
@@ -32,17 +37,19 @@ GstClBounds gst_cl_origin_trace_shares (
 /* Whether both put the original in the same place, by the same warps. */
 gboolean gst_cl_origins_are_equal (const GstClOrigin *a, const GstClOrigin *b);
 
+gboolean gst_cl_origin_is_stabilized (const GstClOrigin *origin);
+
 /* Makes an origin outlast its buffer, until it is cleared. */
 void gst_cl_origin_keep (GstClOrigin *origin);
 void gst_cl_origin_clear (GstClOrigin *origin);
 
-/* A box that no region meta shows: a doubtful one, one of which a crop or a
- * warp has left only a part or nothing, or one whose ellipse a warp has turned
- * out of the ellipse in the new box. */
+/* A box that no region meta shows whole: a doubtful one, one of which a crop
+ * has left only a part or nothing, or one as it was before a warp. */
 typedef struct {
   GQuark label;
-  GstClBounds bounds; /* in the original, whose edges are 0 and 1 */
-  gboolean is_doubtful;
+  GstClBounds bounds;  /* in the original, whose edges are 0 and 1 */
+  GstClBounds ellipse; /* there too; empty if none holds the object */
+  gboolean is_doubtful, is_warped;
 } GstClExtraBox;
 
 /* A mover is an element that has cropped, turned, scaled or warped a frame. */

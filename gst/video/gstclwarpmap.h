@@ -11,7 +11,8 @@
 typedef struct {
   gint source_size[2], target_size[2];
   GstClHomography to_view, from_view; /* from and to the target's pixels */
-  gboolean is_panorama; /* the view's plane has longitude and latitude */
+  gboolean is_panorama;   /* the view's plane has longitude and latitude */
+  gboolean is_stabilized; /* it moves against a shake of the camera */
   GstClHomography to_lens, from_lens; /* turn the view's rays */
   GstClLens lens;
 } GstClWarpMap;

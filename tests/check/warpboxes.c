@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "support/pipeline.h"
+#include "support/scene.h"
 #include "support/system.h"
 #include "support/warper.h"
 
@@ -11,8 +12,7 @@
 #define BRIGHT 130
 
 static GstBuffer *
-draw_face (const GstVideoInfo *info, GstVideoRectangle face, gboolean has_box,
-    guint number)
+draw_face (const GstVideoInfo *info, GstVideoRectangle face)
 {
   g_autoptr (Picture) picture = picture_new (info);
 
@@ -21,15 +21,7 @@ draw_face (const GstVideoInfo *info, GstVideoRectangle face, gboolean has_box,
         x >= face.x && x < face.x + face.w && y >= face.y && y < face.y + face.h
         ? 235
         : 60;
-
-  GstBuffer *buffer = picture_to_buffer (picture, LAYOUT_DEFAULT);
-
-  if (has_box)
-    gst_buffer_add_video_region_of_interest_meta (
-        buffer, "face", face.x, face.y, face.w, face.h);
-  GST_BUFFER_PTS (buffer) = number * FRAME_DURATION;
-  GST_BUFFER_DURATION (buffer) = FRAME_DURATION;
-  return buffer;
+  return picture_to_buffer (picture, LAYOUT_DEFAULT);
 }
 
 static const struct {
@@ -60,8 +52,13 @@ GST_START_TEST (test_boxes)
 
   converter_set_caps (rig, "NV12,160x120", "");
 
-  g_autoptr (GstBuffer) output = gst_harness_push_and_pull (
-      rig->harness, draw_face (&rig->info, face, TRUE, 0));
+  GstBuffer *input = draw_face (&rig->info, face);
+
+  gst_buffer_add_video_region_of_interest_meta (
+      input, "face", face.x, face.y, face.w, face.h);
+
+  g_autoptr (GstBuffer) output =
+      gst_harness_push_and_pull (rig->harness, input);
   const GstVideoRegionOfInterestMeta *box =
       gst_buffer_get_video_region_of_interest_meta_id (output, 0);
   const Warp warp = warper_read (rig);
@@ -117,6 +114,62 @@ drop_boxes (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
   return GST_PAD_PROBE_OK;
 }
 
+typedef struct {
+  GstHarness *harness;
+  GstElement *warp; /* the element of that name, or NULL */
+  GstVideoInfo info;
+} Chain;
+
+static Chain
+chain_start (const gchar *description)
+{
+  Chain chain = { gst_harness_new_parse (description) };
+  GstBin *bin = GST_BIN (chain.harness->element);
+  g_autoptr (GstElement) tee = gst_bin_get_by_name (bin, "t");
+
+  chain.warp = gst_bin_get_by_name (bin, "warp");
+  gst_video_info_set_format (&chain.info, GST_VIDEO_FORMAT_NV12, 160, 120);
+  gst_harness_set_live (chain.harness, FALSE);
+  gst_harness_set_caps_str (chain.harness, CAPS, CAPS);
+  if (tee)
+    gst_pad_add_probe (
+        tee->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, drop_boxes, NULL, NULL);
+  return chain;
+}
+
+static void
+chain_stop (Chain *chain)
+{
+  gst_clear_object (&chain->warp);
+  gst_harness_teardown (chain->harness);
+}
+
+/* Takes the buffer, which becomes the frame of that number. box may be NULL. */
+static Picture *
+chain_run (
+    Chain *chain, guint number, GstBuffer *buffer, const GstVideoRectangle *box)
+{
+  GST_BUFFER_PTS (buffer) = number * FRAME_DURATION;
+  GST_BUFFER_DURATION (buffer) = FRAME_DURATION;
+  if (box)
+    gst_buffer_add_video_region_of_interest_meta (
+        buffer, "face", box->x, box->y, box->w, box->h);
+
+  g_autoptr (GstBuffer) output =
+      gst_harness_push_and_pull (chain->harness, buffer);
+
+  return picture_read (&chain->info, output);
+}
+
+static void
+check_hidden (
+    Chain *chain, guint number, GstBuffer *buffer, const GstVideoRectangle *box)
+{
+  g_autoptr (Picture) picture = chain_run (chain, number, buffer, box);
+
+  assert_hidden (picture, number);
+}
+
 /* The face is found once, while it is out of view, and the view then swings
  * across it. */
 GST_START_TEST (test_a_face_stays_hidden)
@@ -130,34 +183,23 @@ GST_START_TEST (test_a_face_stays_hidden)
     "tee name=t ! queue ! clwarp name=warp ! clcombiner name=c t. ! queue ! "
     "c.second c. ! " HIDE "roi-hold=5",
   };
-  GstHarness *harness = gst_harness_new_parse (chains[__i__]);
-  g_autoptr (GstElement) warp =
-      gst_bin_get_by_name (GST_BIN (harness->element), "warp");
-  g_autoptr (GstElement) tee =
-      gst_bin_get_by_name (GST_BIN (harness->element), "t");
-  GstVideoInfo info;
+  const GstVideoRectangle face = { 100, 40, 16, 20 };
+  Chain chain = chain_start (chains[__i__]);
   guint n_hidden = 0;
 
-  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_NV12, 160, 120);
-  gst_harness_set_live (harness, FALSE);
-  gst_harness_set_caps_str (harness, CAPS, CAPS);
-  set_properties (warp, "lens=fisheye fov=70");
-  if (tee)
-    gst_pad_add_probe (
-        tee->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, drop_boxes, NULL, NULL);
+  set_properties (chain.warp, "lens=fisheye fov=70");
   for (guint i = 0; i < 7; i++) {
-    g_object_set (warp, "pan", 20.0 * i - 50, NULL);
+    g_object_set (chain.warp, "pan", 20.0 * i - 50, NULL);
 
-    g_autoptr (GstBuffer) output = gst_harness_push_and_pull (harness,
-        draw_face (&info, (GstVideoRectangle){ 100, 40, 16, 20 }, i == 0, i));
-    g_autoptr (Picture) picture = picture_read (&info, output);
+    g_autoptr (Picture) picture = chain_run (
+        &chain, i, draw_face (&chain.info, face), i == 0 ? &face : NULL);
 
     assert_hidden (picture, i);
     /* Not the whole frame is hidden. */
     n_hidden += AT (picture, 0, 80, 60) < 30;
   }
   fail_unless (n_hidden <= 2);
-  gst_harness_teardown (harness);
+  chain_stop (&chain);
 }
 GST_END_TEST;
 
@@ -197,6 +239,9 @@ GST_START_TEST (test_no_part_shows)
     { "clwarp lens=fisheye view=panorama fov=360 tilt=90 rotation=40 zoom=0.7 "
       "! " HIDE "roi-shape=ellipse",
         { 70, 66, 20, 20 } },
+    { "clwarp zoom=8 ! " HIDE "roi-shape=ellipse", { 74, 54, 12, 11 } },
+    { BRANCHES ("identity", "clwarp rotation=45") HIDE "roi-shape=ellipse",
+        { 70, 10, 20, 100 } },
     { "clwarp shift-x=-85 ! " HIDE "roi-margin=0.3", { 30, 30, 60, 60 }, 14 },
     { "clwarp shift-x=-95 ! " HIDE "roi-margin=0.3", { 30, 30, 60, 60 }, 14 },
     { BRANCHES ("clwarp shift-x=40",
@@ -209,28 +254,11 @@ GST_START_TEST (test_no_part_shows)
         { 30, 30, 20, 20 } },
   };
   const GstVideoRectangle box = cases[__i__].box;
-  GstHarness *harness = gst_harness_new_parse (cases[__i__].chain);
-  g_autoptr (GstElement) tee =
-      gst_bin_get_by_name (GST_BIN (harness->element), "t");
-  GstVideoInfo info;
+  Chain chain = chain_start (cases[__i__].chain);
 
-  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_NV12, 160, 120);
-  gst_harness_set_caps_str (harness, CAPS, CAPS);
-
-  GstBuffer *buffer = draw_secret (&info, box, cases[__i__].margin);
-
-  GST_BUFFER_PTS (buffer) = 0;
-  gst_buffer_add_video_region_of_interest_meta (
-      buffer, "face", box.x, box.y, box.w, box.h);
-  if (tee)
-    gst_pad_add_probe (
-        tee->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, drop_boxes, NULL, NULL);
-
-  g_autoptr (GstBuffer) output = gst_harness_push_and_pull (harness, buffer);
-  g_autoptr (Picture) picture = picture_read (&info, output);
-
-  assert_hidden (picture, 0);
-  gst_harness_teardown (harness);
+  check_hidden (
+      &chain, 0, draw_secret (&chain.info, box, cases[__i__].margin), &box);
+  chain_stop (&chain);
 }
 GST_END_TEST;
 
@@ -239,53 +267,57 @@ GST_START_TEST (test_a_held_box_keeps_its_size)
 {
   static const gchar *const views[] = { "rotation=40",
     "lens=fisheye fov=90 pan=10 rotation=-110" };
-  g_autofree gchar *chain =
-      g_strdup_printf ("clwarp %s ! " HIDE "roi-hold=5", views[__i__]);
-  GstHarness *harness = gst_harness_new_parse (chain);
+  const GstVideoRectangle face = { 70, 50, 20, 22 };
+  Chain chain = chain_start ("clwarp name=warp ! " HIDE "roi-hold=5");
   guint n_black[2] = { 0 };
-  GstVideoInfo info;
 
-  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_NV12, 160, 120);
-  gst_harness_set_caps_str (harness, CAPS, CAPS);
+  set_properties (chain.warp, views[__i__]);
   for (guint i = 0; i < 2; i++) {
-    g_autoptr (GstBuffer) output = gst_harness_push_and_pull (harness,
-        draw_face (&info, (GstVideoRectangle){ 70, 50, 20, 22 }, i == 0, i));
-    g_autoptr (Picture) picture = picture_read (&info, output);
+    g_autoptr (Picture) picture = chain_run (
+        &chain, i, draw_face (&chain.info, face), i == 0 ? &face : NULL);
 
     assert_hidden (picture, i);
     FOR_EACH_SAMPLE (picture, 0, x, y)
       n_black[i] += AT (picture, 0, x, y) < 30;
   }
   fail_unless_equals_int (n_black[1], n_black[0]);
-  gst_harness_teardown (harness);
+  chain_stop (&chain);
 }
 GST_END_TEST;
 
-/* A mild warp must not turn the ellipse into a rectangle. */
+/* The ellipse must not flicker into a rectangle as a face crosses a mild lens.
+ * Every other frame has only the held box. */
 GST_START_TEST (test_an_ellipse_stays_one)
 {
-  GstHarness *harness = gst_harness_new_parse (
-      "clwarp name=warp lens=pinhole distortion=-0.1,0,0,0 ! " HIDE
-      "roi-shape=ellipse roi-hold=5");
-  g_autoptr (GstElement) warp =
-      gst_bin_get_by_name (GST_BIN (harness->element), "warp");
-  const GstVideoRectangle face = { 60, 35, 40, 50 };
-  GstVideoInfo info;
+  Chain chain =
+      chain_start ("clwarp name=warp lens=pinhole distortion=-0.1,0,0,0 ! " HIDE
+                   "roi-shape=ellipse roi-hold=0.05");
 
-  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_NV12, 160, 120);
-  gst_harness_set_caps_str (harness, CAPS, CAPS);
-  for (guint i = 0; i < 3; i++) {
-    g_object_set (warp, "rotation", (gdouble) i, NULL);
+  for (guint i = 0; i < 30; i++) {
+    const GstVideoRectangle face = { 15 + 6 * (gint) (i / 2), 15, 36, 44 };
+    gint low[] = { 999, 999 }, high[] = { 0, 0 }, n_black = 0;
 
-    g_autoptr (GstBuffer) output =
-        gst_harness_push_and_pull (harness, draw_face (&info, face, i == 0, i));
-    g_autoptr (Picture) picture = picture_read (&info, output);
+    g_object_set (chain.warp, "rotation", i / 10.0, NULL);
 
-    fail_unless (AT (picture, 0, 80, 60) < 30);
-    fail_unless (AT (picture, 0, face.x + 2, face.y + 2) > BRIGHT,
-        "frame %u hides the corner", i);
+    g_autoptr (Picture) picture = chain_run (
+        &chain, i, draw_face (&chain.info, face), i % 2 ? NULL : &face);
+
+    FOR_EACH_SAMPLE (picture, 0, x, y) {
+      if (AT (picture, 0, x, y) > 30)
+        continue;
+      n_black++;
+      for (guint axis = 0; axis < 2; axis++) {
+        low[axis] = MIN (low[axis], axis ? y : x);
+        high[axis] = MAX (high[axis], (axis ? y : x) + 1);
+      }
+    }
+
+    gdouble share = (gdouble) n_black / (high[0] - low[0]) / (high[1] - low[1]);
+
+    fail_unless (fabs (share - G_PI_4) < 0.06,
+        "frame %u hides %.2f of its bounds", i, share);
   }
-  gst_harness_teardown (harness);
+  chain_stop (&chain);
 }
 GST_END_TEST;
 
@@ -313,45 +345,37 @@ choose_view (GstElement *warp, GRand *random)
       NULL);
 }
 
+#define HELD_ELLIPSE \
+  "clwarp name=warp ! " HIDE "roi-shape=ellipse roi-hold=0.05"
+
 /* An ellipse is found in one random view, and held into another. */
 GST_START_TEST (test_no_part_shows_in_random_views)
 {
-  GstHarness *harness = gst_harness_new_parse (
-      "clwarp name=warp ! " HIDE "roi-shape=ellipse roi-hold=0.05");
-  g_autoptr (GstElement) warp =
-      gst_bin_get_by_name (GST_BIN (harness->element), "warp");
+  gdouble margin = __i__ ? 0.25 : 0;
+  Chain chain =
+      chain_start (__i__ ? HELD_ELLIPSE " roi-margin=0.25" : HELD_ELLIPSE);
   g_autoptr (GRand) random =
       g_rand_new_with_seed (read_number ("STRESS_SEED", 1));
-  GstVideoRectangle box = { 0 };
-  GstVideoInfo info;
 
-  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_NV12, 160, 120);
-  gst_harness_set_live (harness, FALSE);
-  gst_harness_set_caps_str (harness, CAPS, CAPS);
-  for (guint i = 0; i < read_number ("STRESS_ACTIONS", 300); i++) {
-    if (i % 2 == 0) {
-      box.w = g_rand_int_range (random, 8, 70);
-      box.h = g_rand_int_range (random, 8, 70);
-      box.x = g_rand_int_range (random, 0, 160 - box.w);
-      box.y = g_rand_int_range (random, 0, 120 - box.h);
+  for (guint i = 0; i < read_number ("STRESS_ACTIONS", 150); i++) {
+    GstVideoRectangle box;
+
+    box.w = g_rand_int_range (random, 8, 70);
+    box.h = g_rand_int_range (random, 8, 70);
+    box.x = g_rand_int_range (random, 0, 160 - box.w);
+    box.y = g_rand_int_range (random, 0, 120 - box.h);
+
+    gint across = (gint) (margin * box.w), down = (gint) (margin * box.h);
+    const GstVideoRectangle secret = { box.x - across, box.y - down,
+      box.w + 2 * across, box.h + 2 * down };
+
+    for (guint age = 0; age < 2; age++) {
+      choose_view (chain.warp, random);
+      check_hidden (&chain, 10 * i + age, draw_secret (&chain.info, secret, 0),
+          age ? NULL : &box);
     }
-
-    /* An enlarged pixel on the outline would reach beyond it. */
-    GstBuffer *buffer = draw_secret (&info,
-        (GstVideoRectangle){ box.x + 1, box.y + 1, box.w - 2, box.h - 2 }, 0);
-
-    GST_BUFFER_PTS (buffer) = i / 2 * GST_SECOND + i % 2 * GST_MSECOND;
-    if (i % 2 == 0)
-      gst_buffer_add_video_region_of_interest_meta (
-          buffer, "face", box.x, box.y, box.w, box.h);
-    choose_view (warp, random);
-
-    g_autoptr (GstBuffer) output = gst_harness_push_and_pull (harness, buffer);
-    g_autoptr (Picture) picture = picture_read (&info, output);
-
-    assert_hidden (picture, i);
   }
-  gst_harness_teardown (harness);
+  chain_stop (&chain);
 }
 GST_END_TEST;
 
@@ -359,30 +383,96 @@ GST_END_TEST;
 GST_START_TEST (test_a_held_ellipse_turns)
 {
   const GstVideoRectangle box = { 72, 10, 16, 100 };
-  GstHarness *harness =
-      gst_harness_new_parse ("clwarp name=warp zoom=0.9 ! " HIDE
-                             "roi-shape=ellipse roi-margin=0.05 roi-hold=5");
-  g_autoptr (GstElement) warp =
-      gst_bin_get_by_name (GST_BIN (harness->element), "warp");
-  GstVideoInfo info;
+  Chain chain = chain_start (
+      "clwarp name=warp zoom=0.9 ! " HIDE "roi-shape=ellipse roi-hold=5");
 
-  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_NV12, 160, 120);
-  gst_harness_set_caps_str (harness, CAPS, CAPS);
   for (guint i = 0; i < 7; i++) {
-    GstBuffer *buffer = draw_secret (&info, box, 0);
-
-    GST_BUFFER_PTS (buffer) = i * FRAME_DURATION;
-    if (i == 0)
-      gst_buffer_add_video_region_of_interest_meta (
-          buffer, "face", box.x, box.y, box.w, box.h);
-    g_object_set (warp, "rotation", 15.0 * i, NULL);
-
-    g_autoptr (GstBuffer) output = gst_harness_push_and_pull (harness, buffer);
-    g_autoptr (Picture) picture = picture_read (&info, output);
-
-    assert_hidden (picture, i);
+    g_object_set (chain.warp, "rotation", 15.0 * i, NULL);
+    check_hidden (
+        &chain, i, draw_secret (&chain.info, box, 0), i == 0 ? &box : NULL);
   }
-  gst_harness_teardown (harness);
+  chain_stop (&chain);
+}
+GST_END_TEST;
+
+/* Half of the box is outside the frame, and the warp starts while it is held.
+ */
+GST_START_TEST (test_a_held_margin_outside_the_frame)
+{
+  const GstVideoRectangle box = { -40, 22, 80, 76 };
+  Chain chain =
+      chain_start ("clwarp name=warp ! " HIDE "roi-margin=0.3 roi-hold=5");
+
+  for (guint i = 0; i < 2; i++) {
+    g_object_set (chain.warp, "zoom", i ? 0.7 : 1.0, NULL);
+    check_hidden (
+        &chain, i, draw_secret (&chain.info, box, 22), i == 0 ? &box : NULL);
+  }
+  chain_stop (&chain);
+}
+GST_END_TEST;
+
+static GstPadProbeReturn
+detect_twice (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  probe->data = gst_buffer_make_writable (probe->data);
+  if (GST_BUFFER_PTS (probe->data) / FRAME_DURATION % 3 < 2)
+    gst_buffer_add_video_region_of_interest_meta (
+        probe->data, "face", 70, 10, 20, 100);
+  return GST_PAD_PROBE_OK;
+}
+
+/* A detector after the warp gives one box in two views, which are turned
+ * opposite ways. Both boxes have the same bounds before the warp. */
+GST_START_TEST (test_one_box_in_mirrored_views)
+{
+  Chain chain = chain_start (
+      "clwarp name=warp ! " HIDE "roi-shape=ellipse roi-hold=0.09");
+
+  gst_pad_add_probe (chain.warp->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER,
+      detect_twice, NULL, NULL);
+  for (guint i = 0; i < 3 * 50; i++) {
+    gint degrees = 20 + (gint) i / 3;
+    gdouble c = cos (degrees * G_PI / 180), s = sin (degrees * G_PI / 180);
+    g_autoptr (Picture) picture = picture_new (&chain.info);
+
+    FOR_EACH_SAMPLE (picture, 0, x, y) {
+      gdouble u = x - 79.5, v = y - 59.5;
+
+      AT (picture, 0, x, y) =
+          hypot ((c * u - s * v) / 8, (s * u + c * v) / 48) < 1 ? 235 : 16;
+    }
+    g_object_set (
+        chain.warp, "rotation", (gdouble) (i % 3 ? -degrees : degrees), NULL);
+    check_hidden (&chain, i, picture_to_buffer (picture, LAYOUT_DEFAULT), NULL);
+  }
+  chain_stop (&chain);
+}
+GST_END_TEST;
+
+/* The face is still in the scene, and is found on one frame of a shake. */
+GST_START_TEST (test_a_held_box_stays_with_a_stabilized_scene)
+{
+  static const gint shakes[] = { 0, 4, -4, 3, -5, 5 };
+  const GstVideoRectangle box = { 70, 50, 16, 16 };
+  Chain chain = chain_start (
+      "clwarp name=warp stabilize=true ! " HIDE "roi-margin=0.1 roi-hold=5");
+
+  for (guint i = 0; i < G_N_ELEMENTS (shakes); i++) {
+    g_autoptr (Picture) picture = picture_new (&chain.info);
+
+    FOR_EACH_SAMPLE (picture, 0, x, y) {
+      gint u = x + shakes[i];
+      gboolean is_face =
+          u >= box.x && u < box.x + box.w && y >= box.y && y < box.y + box.h;
+
+      AT (picture, 0, x, y) =
+          is_face ? 235 : round (16 + 100 * draw_ground (u, y, 1));
+    }
+    check_hidden (&chain, i, picture_to_buffer (picture, LAYOUT_DEFAULT),
+        i == 0 ? &box : NULL);
+  }
+  chain_stop (&chain);
 }
 GST_END_TEST;
 
@@ -394,11 +484,14 @@ warpboxes_suite (void)
 
   tcase_add_loop_test (tcase, test_boxes, 0, G_N_ELEMENTS (faces));
   tcase_add_loop_test (tcase, test_a_face_stays_hidden, 0, 3);
-  tcase_add_loop_test (tcase, test_no_part_shows, 0, 10);
+  tcase_add_loop_test (tcase, test_no_part_shows, 0, 12);
   tcase_add_loop_test (tcase, test_a_held_box_keeps_its_size, 0, 2);
   tcase_add_test (tcase, test_an_ellipse_stays_one);
-  tcase_add_test (tcase, test_no_part_shows_in_random_views);
+  tcase_add_loop_test (tcase, test_no_part_shows_in_random_views, 0, 2);
   tcase_add_test (tcase, test_a_held_ellipse_turns);
+  tcase_add_test (tcase, test_a_held_margin_outside_the_frame);
+  tcase_add_test (tcase, test_one_box_in_mirrored_views);
+  tcase_add_test (tcase, test_a_held_box_stays_with_a_stabilized_scene);
   return suite;
 }
 

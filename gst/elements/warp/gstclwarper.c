@@ -110,7 +110,11 @@ make_map (const GstClWarp *self, const GstClSettings *settings)
     matrix = gst_cl_homography_chain (matrix,
         gst_cl_camera_path_get_matrix (
             &self->stabilizer.path, &settings->of[MOTION], &self->view));
-  return gst_cl_warp_make_map (&self->view, matrix, &self->target);
+
+  GstClWarpMap map = gst_cl_warp_make_map (&self->view, matrix, &self->target);
+
+  map.is_stabilized = stabilizes (settings);
+  return map;
 }
 
 static void

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "video/gstclellipse.h"
+
 #define MAX_BOXES 2048
 #define GRID 64
 
@@ -10,12 +12,11 @@
 #define TOLERANCE GST_USECOND
 
 typedef struct {
-  GstClBounds bounds;     /* in the original */
-  GstClEllipse ellipse;   /* in the original too */
-  GstClBox found;         /* in its own frame */
-  guint64 n_moves;        /* of the origin, until that frame */
+  GstClBounds bounds, ellipse; /* in the original */
+  GstClBox found;              /* as it was in its own frame */
+  guint64 n_moves;        /* how often the origin had changed by that frame */
   gboolean is_in_picture; /* and not in a border */
-  gboolean is_warped;     /* its own frame was */
+  gboolean is_warped;     /* before it was found */
   GstClockTime time;
   GList link;
 } HeldBox;
@@ -46,13 +47,28 @@ hash_bounds (gconstpointer key)
   return (guint) (gint64) (CLAMP (mixed, -1e6, 1e6) * 1e9);
 }
 
-/* In a turned frame, two boxes can have the same bounds in the original. */
+static gboolean
+is_extra (const HeldBox *held)
+{
+  return !gst_cl_bounds_are_empty (held->found.original);
+}
+
+/* Whether either box hides all that the other does. The bounds in the original
+ * do not tell where a region meta lay in a warped frame. */
 static gboolean
 are_same_box (gconstpointer a, gconstpointer b)
 {
   const HeldBox *first = a, *second = b;
 
-  return gst_cl_bounds_are_equal (first->bounds, second->bounds) &&
+  if (!gst_cl_bounds_are_equal (first->bounds, second->bounds) ||
+      first->is_warped != second->is_warped)
+    return FALSE;
+  if (!first->is_warped)
+    return TRUE;
+  if (is_extra (first) || is_extra (second))
+    return is_extra (first) && is_extra (second) &&
+        gst_cl_bounds_are_equal (first->ellipse, second->ellipse);
+  return first->n_moves == second->n_moves &&
       gst_cl_bounds_are_equal (gst_cl_box_get_bounds (first->found),
           gst_cl_box_get_bounds (second->found));
 }
@@ -128,25 +144,29 @@ move_to_grid (GstClHeldBoxes *self, HeldBox *oldest, gdouble margin)
 }
 
 static void
-add (GstClHeldBoxes *self, GstClBox box)
+add (GstClHeldBoxes *self, GstClBox box, gboolean is_ellipse)
 {
   GstClBounds in_frame = gst_cl_box_get_bounds (box);
-  GstClMapping to_original = gst_cl_boxes_trace_origin (&self->origin);
   HeldBox *held = g_new (HeldBox, 1);
 
   *held = (HeldBox){
-    .bounds = gst_cl_bounds_are_empty (box.original)
-        ? gst_cl_origin_trace (&self->origin, in_frame)
-        : box.original,
-    .ellipse = gst_cl_ellipse_map (gst_cl_ellipse_new (in_frame), &to_original),
+    .bounds = box.original,
+    .ellipse = box.ellipse,
     .found = box,
     .n_moves = self->n_moves,
     .is_in_picture = box.is_cut ||
         gst_cl_bounds_contain (self->origin.placement.visible, in_frame),
-    .is_warped = self->origin.warping != NULL,
+    .is_warped = box.is_warped || self->origin.warping,
     .time = self->now,
     .link.data = held,
   };
+  if (!is_extra (held)) {
+    GstClMapping to_original = gst_cl_boxes_trace_origin (&self->origin);
+
+    held->bounds = gst_cl_origin_trace (&self->origin, in_frame);
+    if (is_ellipse)
+      held->ellipse = gst_cl_ellipse_map (in_frame, &to_original);
+  }
 
   HeldBox *same = g_hash_table_lookup (self->by_bounds, held);
 
@@ -157,14 +177,14 @@ add (GstClHeldBoxes *self, GstClBox box)
 }
 
 static void
-hold_latest (GstClHeldBoxes *self, gdouble margin)
+hold_latest (GstClHeldBoxes *self, gdouble margin, gboolean are_ellipses)
 {
   for (guint i = 0; i < self->latest->len; i++) {
     GstClBox box = g_array_index (self->latest, GstClBox, i);
 
     if ((box.width > 0 && box.height > 0) ||
         !gst_cl_bounds_are_empty (box.original))
-      add (self, box);
+      add (self, box, are_ellipses);
     if (self->boxes.length > MAX_BOXES)
       move_to_grid (self, self->boxes.head->data, margin);
   }
@@ -206,10 +226,10 @@ advance_clock (GstClHeldBoxes *self, const GstClArrival *arrival)
 
 void
 gst_cl_held_boxes_advance (GstClHeldBoxes *held, const GstClArrival *arrival,
-    GArray *boxes, GstClockTime hold, gdouble margin)
+    GArray *boxes, GstClockTime hold, gdouble margin, gboolean are_ellipses)
 {
   if (held->latest)
-    hold_latest (held, margin);
+    hold_latest (held, margin, are_ellipses);
   follow_origin (held, arrival);
   advance_clock (held, arrival);
   held->hold = hold;
@@ -235,40 +255,40 @@ get_square_edge (gint index)
 /* A box grows on its way out of a turned frame, and again on its way into one.
  * So it goes through the original only if the origin has changed. */
 static GstClBox
-place (const GstClHeldBoxes *self, const HeldBox *held, gboolean is_ellipse)
+place (const GstClHeldBoxes *self, const HeldBox *held)
 {
   const GstClOrigin *origin = &self->origin;
 
   if (held->n_moves == self->n_moves)
     return held->found;
+  if (held->is_warped || origin->warping)
+    return (GstClBox){ .is_cut = held->is_in_picture,
+      .original = held->bounds,
+      .is_warped = TRUE,
+      .ellipse = held->ellipse };
 
   GstClBounds bounds = gst_cl_origin_place (origin, held->bounds);
   GstClBox box = gst_cl_box_around (bounds);
 
   box.is_cut = held->is_in_picture &&
       !gst_cl_bounds_contain (origin->placement.visible, bounds);
-  if (origin->warping &&
-      (!gst_cl_bounds_are_empty (held->found.original) ||
-          gst_cl_warp_may_have_cut (bounds, origin->placement.visible)))
-    box.original = held->bounds;
-  if (is_ellipse && (held->is_warped || origin->warping)) {
-    GstClEllipse ellipse = held->ellipse;
-
-    for (guint i = 0; i < GST_CL_ELLIPSE_POINTS; i++)
-      ellipse.points[i] = gst_cl_origin_place (origin, ellipse.points[i]);
-    box.is_turned = !gst_cl_ellipse_fits (&ellipse, bounds);
-  }
   return box;
 }
 
 void
-gst_cl_held_boxes_list (const GstClHeldBoxes *held, gboolean are_ellipses,
-    GArray *boxes, GArray *squares)
+gst_cl_held_boxes_list (
+    const GstClHeldBoxes *held, GArray *boxes, GArray *squares)
 {
+  gboolean is_stabilized = gst_cl_origin_is_stabilized (&held->origin);
+
   for (const GList *link = held->boxes.head; link; link = link->next) {
-    GstClBox box = place (held, link->data, are_ellipses);
+    const HeldBox *old = link->data;
+    GstClBox box = place (held, old);
 
     g_array_append_val (boxes, box);
+    /* The original shakes with the camera, while the scene stays in place. */
+    if (is_stabilized && !is_extra (old) && old->n_moves != held->n_moves)
+      g_array_append_val (boxes, old->found);
   }
 
   for (gint y = 0; y < GRID && counts (held, held->latest_square); y++) {

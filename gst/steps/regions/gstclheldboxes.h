@@ -17,7 +17,7 @@ void gst_cl_held_boxes_free (GstClHeldBoxes *held);
 /* Moves on to a frame, and takes its GstClBoxes. */
 void gst_cl_held_boxes_advance (GstClHeldBoxes *held,
     const GstClArrival *arrival, GArray *boxes, GstClockTime hold,
-    gdouble margin);
+    gdouble margin, gboolean are_ellipses);
 
 /* Whether some boxes are from a picture of another shape, and so could be
  * anywhere. */
@@ -25,5 +25,5 @@ gboolean gst_cl_held_boxes_are_lost (const GstClHeldBoxes *held);
 
 /* Appends the boxes of earlier frames; the squares have their margin
  * already. */
-void gst_cl_held_boxes_list (const GstClHeldBoxes *held, gboolean are_ellipses,
-    GArray *boxes, GArray *squares);
+void gst_cl_held_boxes_list (
+    const GstClHeldBoxes *held, GArray *boxes, GArray *squares);

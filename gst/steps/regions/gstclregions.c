@@ -8,6 +8,7 @@
 #include <math.h>
 
 #include "gstclwindows.h"
+#include "video/gstclellipse.h"
 #include "video/gstclsecond.h"
 
 enum {
@@ -265,7 +266,8 @@ observe (gpointer data, const GstClStepSettings *settings,
     history->held = gst_cl_held_boxes_new ();
   gst_cl_held_boxes_advance (history->held, arrival,
       gst_cl_boxes_find (arrival->buffer, arrival->info, *labels),
-      (GstClockTime) (numbers[HOLD] * GST_SECOND), numbers[MARGIN]);
+      (GstClockTime) (numbers[HOLD] * GST_SECOND), numbers[MARGIN],
+      numbers[SHAPE] == ELLIPSE);
 }
 
 /* Grows a range to multiples of a power of two. */
@@ -341,14 +343,36 @@ find_boxes (
   return boxes;
 }
 
-static GstClBox
-warp_with_margin (
-    const GstClOrigin *origin, GstClBounds original, gdouble margin)
+/* What a region covers of a box, with its margin. */
+typedef struct {
+  GstClBox box;
+  gboolean is_ellipse;
+  gint64 object_width;
+} Shape;
+
+static Shape
+find_shape (GstClBox box, const GstClOrigin *origin, const gdouble *numbers)
 {
-  return gst_cl_box_around (gst_cl_origin_place (origin,
-      gst_cl_bounds_grow (original,
-          margin * (original.high[0] - original.low[0]),
-          margin * (original.high[1] - original.low[1]))));
+  gdouble margin = numbers[MARGIN];
+
+  if (!box.is_warped)
+    return (Shape){ gst_cl_box_grow (box, margin), numbers[SHAPE] == ELLIPSE,
+      box.width };
+
+  GstClBounds bounds = gst_cl_origin_place (
+      origin, gst_cl_bounds_add_margin (box.original, margin));
+  Shape shape = { gst_cl_box_around (bounds), FALSE,
+    (gint64) ceil ((bounds.high[0] - bounds.low[0]) / (1 + 2 * margin)) };
+
+  if (numbers[SHAPE] == ELLIPSE && !gst_cl_bounds_are_empty (bounds)) {
+    bounds = gst_cl_ellipse_place (
+        gst_cl_bounds_add_margin (box.ellipse, margin), origin);
+    shape.is_ellipse = !gst_cl_bounds_are_empty (bounds);
+    if (shape.is_ellipse)
+      shape.box = gst_cl_box_around (bounds);
+  }
+  shape.box.is_cut = box.is_cut;
+  return shape;
 }
 
 static GArray *
@@ -378,22 +402,17 @@ find_regions (GstClPassStep *self, gint64 *widest)
 
   picture = gst_cl_box_around (origin.placement.visible);
   if (held)
-    gst_cl_held_boxes_list (held, numbers[SHAPE] == ELLIPSE, boxes, squares);
+    gst_cl_held_boxes_list (held, boxes, squares);
   for (guint i = 0; i < boxes->len; i++) {
     GstClBox box = g_array_index (boxes, GstClBox, i);
-    /* What a warp has left of a box tells neither its margin nor its ellipse.
-     */
-    gboolean is_warped =
-        origin.warping && !gst_cl_bounds_are_empty (box.original);
 
-    if ((box.is_doubtful || is_warped) && numbers[INVERT] != 0)
+    if ((box.is_doubtful || box.is_warped) && numbers[INVERT] != 0)
       continue;
-    if (add_region (regions, self,
-            is_warped
-                ? warp_with_margin (&origin, box.original, numbers[MARGIN])
-                : gst_cl_box_grow (box, numbers[MARGIN]),
-            numbers[SHAPE] == ELLIPSE && !is_warped && !box.is_turned, picture))
-      *widest = MAX (*widest, box.width);
+
+    Shape shape = find_shape (box, &origin, numbers);
+
+    if (add_region (regions, self, shape.box, shape.is_ellipse, picture))
+      *widest = MAX (*widest, shape.object_width);
   }
   for (guint i = 0; i < squares->len; i++)
     add_region (
