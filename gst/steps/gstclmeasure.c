@@ -237,7 +237,7 @@ note_boxes (History *self, GQuark labels, const GstClArrival *arrival)
     GstClBox box = g_array_index (boxes, GstClBox, i);
     struct area middle;
 
-    /* A warped extra box repeats a region meta. */
+    /* After a warp, the extra boxes would count each face twice. */
     if (!box.is_doubtful && !box.is_warped &&
         find_middle (box, arrival->info, &middle))
       g_array_append_val (middles, middle);

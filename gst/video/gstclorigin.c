@@ -302,6 +302,20 @@ get_unmoved (GstBuffer *buffer, const GstVideoInfo *info)
     gst_cl_get_shape (info) };
 }
 
+/* For a buffer that has no meta, or one that does not fit. */
+static Trail
+start_trail (GstBuffer *buffer, const GstVideoInfo *info)
+{
+  const OriginMeta *unfit = (OriginMeta *) gst_buffer_get_meta (
+      buffer, gst_cl_origin_meta_get_api ());
+  Trail trail = { { get_unmoved (buffer, info) }, .count = 1 };
+
+  trail.origins[0].has_lost_warp = unfit &&
+      (unfit->trail.origins[0].warping ||
+          unfit->trail.origins[0].has_lost_warp);
+  return trail;
+}
+
 static void
 move_trail (Trail *trail, const GstClMapping *mapping)
 {
@@ -317,7 +331,7 @@ get_trail (GstBuffer *buffer, const GstVideoInfo *info)
   const OriginMeta *meta = find_meta (buffer, info);
 
   if (!meta)
-    return (Trail){ { get_unmoved (buffer, info) }, .count = 1 };
+    return start_trail (buffer, info);
 
   Trail trail = meta->trail;
   GstVideoRectangle area = gst_cl_get_buffer_area (buffer, info);

@@ -18,6 +18,9 @@ typedef struct {
   GstClMapping placement;
   gdouble shape;         /* the original's display aspect ratio */
   GstClWarping *warping; /* or NULL; it lasts as long as the buffer's meta */
+  /* A stock element changed the shape after a warp, so the extra boxes are
+   * gone. */
+  gboolean has_lost_warp;
 } GstClOrigin;
 
 /* From the original, whose edges are 0 and 1, to the frame, and back. */

@@ -242,6 +242,11 @@ GST_START_TEST (test_no_part_shows)
     { "clwarp zoom=8 ! " HIDE "roi-shape=ellipse", { 74, 54, 12, 11 } },
     { BRANCHES ("identity", "clwarp rotation=45") HIDE "roi-shape=ellipse",
         { 70, 10, 20, 100 } },
+    { "clwarp rotation=45 ! " CAPS
+      " ! videoscale add-borders=false ! "
+      "video/x-raw,width=120,height=120,pixel-aspect-ratio=1/1 ! " HIDE
+      "roi-shape=ellipse ! videoscale add-borders=false ! identity",
+        { 70, 10, 20, 100 } },
     { "clwarp shift-x=-85 ! " HIDE "roi-margin=0.3", { 30, 30, 60, 60 }, 14 },
     { "clwarp shift-x=-95 ! " HIDE "roi-margin=0.3", { 30, 30, 60, 60 }, 14 },
     { BRANCHES ("clwarp shift-x=40",
@@ -289,9 +294,13 @@ GST_END_TEST;
  * Every other frame has only the held box. */
 GST_START_TEST (test_an_ellipse_stays_one)
 {
-  Chain chain =
-      chain_start ("clwarp name=warp lens=pinhole distortion=-0.1,0,0,0 ! " HIDE
-                   "roi-shape=ellipse roi-hold=0.05");
+  g_autofree gchar *description =
+      g_strconcat ("clwarp name=warp lens=pinhole distortion=-0.1,0,0,0 ! ",
+          __i__ ? "tee name=both ! queue ! clcombiner name=c both. ! queue ! "
+                  "c.second c. ! "
+                : "",
+          HIDE "roi-shape=ellipse roi-hold=0.05", NULL);
+  Chain chain = chain_start (description);
 
   for (guint i = 0; i < 30; i++) {
     const GstVideoRectangle face = { 15 + 6 * (gint) (i / 2), 15, 36, 44 };
@@ -413,6 +422,44 @@ GST_START_TEST (test_a_held_margin_outside_the_frame)
 GST_END_TEST;
 
 static GstPadProbeReturn
+detect_once (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  probe->data = gst_buffer_make_writable (probe->data);
+  gst_buffer_add_video_region_of_interest_meta (
+      probe->data, "face", 4, 30, 40, 50);
+  return GST_PAD_PROBE_REMOVE;
+}
+
+/* A box is found after the warp, near the frame's edge. As the view barely
+ * moves, it keeps its margin and the size of its squares. */
+GST_START_TEST (test_a_held_box_keeps_its_margin_and_squares)
+{
+  Chain chain = chain_start (
+      "clwarp name=warp lens=equirectangular fov=120 ! clfilter roi-type=face "
+      "roi-margin=0.5 roi-hold=5 pixelate=4 pixelate-squares=4");
+  g_autoptr (Picture) input =
+      picture_new_pattern (&chain.info, PATTERN_SCENE, 0);
+
+  gst_pad_add_probe (chain.warp->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER,
+      detect_once, NULL, NULL);
+  for (guint i = 0; i < 2; i++) {
+    g_object_set (chain.warp, "shift-x", i * 0.01, NULL);
+
+    g_autoptr (Picture) picture =
+        chain_run (&chain, i, picture_to_buffer (input, LAYOUT_DEFAULT), NULL);
+
+    for (gint y = 6; y < 104; y++) {
+      for (gint x = 0; x < 64; x++) {
+        if (AT (picture, 0, x, y) != AT (picture, 0, x / 16 * 16, y))
+          ck_abort_msg ("frame %u has detail at %d, %d", i, x, y);
+      }
+    }
+  }
+  chain_stop (&chain);
+}
+GST_END_TEST;
+
+static GstPadProbeReturn
 detect_twice (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
 {
   probe->data = gst_buffer_make_writable (probe->data);
@@ -450,13 +497,15 @@ GST_START_TEST (test_one_box_in_mirrored_views)
 }
 GST_END_TEST;
 
-/* The face is still in the scene, and is found on one frame of a shake. */
+/* The face is still in the scene, and is found on one frame of a shake. A flip
+ * then moves the scene. */
 GST_START_TEST (test_a_held_box_stays_with_a_stabilized_scene)
 {
   static const gint shakes[] = { 0, 4, -4, 3, -5, 5 };
-  const GstVideoRectangle box = { 70, 50, 16, 16 };
-  Chain chain = chain_start (
-      "clwarp name=warp stabilize=true ! " HIDE "roi-margin=0.1 roi-hold=5");
+  const GstVideoRectangle box = { 40, 50, 16, 16 };
+  Chain chain =
+      chain_start ("clwarp stabilize=true ! clconvertscale name=warp ! " HIDE
+                   "roi-margin=0.1 roi-hold=5");
 
   for (guint i = 0; i < G_N_ELEMENTS (shakes); i++) {
     g_autoptr (Picture) picture = picture_new (&chain.info);
@@ -469,6 +518,8 @@ GST_START_TEST (test_a_held_box_stays_with_a_stabilized_scene)
       AT (picture, 0, x, y) =
           is_face ? 235 : round (16 + 100 * draw_ground (u, y, 1));
     }
+    if (i == 3)
+      set_properties (chain.warp, "video-direction=horiz");
     check_hidden (&chain, i, picture_to_buffer (picture, LAYOUT_DEFAULT),
         i == 0 ? &box : NULL);
   }
@@ -484,12 +535,13 @@ warpboxes_suite (void)
 
   tcase_add_loop_test (tcase, test_boxes, 0, G_N_ELEMENTS (faces));
   tcase_add_loop_test (tcase, test_a_face_stays_hidden, 0, 3);
-  tcase_add_loop_test (tcase, test_no_part_shows, 0, 12);
+  tcase_add_loop_test (tcase, test_no_part_shows, 0, 13);
   tcase_add_loop_test (tcase, test_a_held_box_keeps_its_size, 0, 2);
-  tcase_add_test (tcase, test_an_ellipse_stays_one);
+  tcase_add_loop_test (tcase, test_an_ellipse_stays_one, 0, 2);
   tcase_add_loop_test (tcase, test_no_part_shows_in_random_views, 0, 2);
   tcase_add_test (tcase, test_a_held_ellipse_turns);
   tcase_add_test (tcase, test_a_held_margin_outside_the_frame);
+  tcase_add_test (tcase, test_a_held_box_keeps_its_margin_and_squares);
   tcase_add_test (tcase, test_one_box_in_mirrored_views);
   tcase_add_test (tcase, test_a_held_box_stays_with_a_stabilized_scene);
   return suite;

@@ -205,10 +205,12 @@ place (const GstClMainFrame *frame, GstClSecond *second,
   const Origins origins = find_origins (frame, picture);
   const Way way = find_way (frame, &origins, &second->placement);
   GstClRoute route = get_route (&way);
+  const GstClOrigin first = gst_cl_origin_get (picture->buffer, &picture->info);
 
-  route.has_same_original = origins.of_picture.warping &&
-      gst_cl_shapes_are_equal (way.first.shape,
-          gst_cl_origin_get (picture->buffer, &picture->info).shape);
+  /* The picture has a warp of its own, or one that it shares with the frame. */
+  route.has_same_original =
+      (origins.of_picture.warping || (first.warping && way.first.warping)) &&
+      gst_cl_shapes_are_equal (way.first.shape, first.shape);
   if (picture == second->picture) {
     gst_cl_boxes_add_regions (
         frame->buffer, frame->info, picture->buffer, &picture->info, &route);

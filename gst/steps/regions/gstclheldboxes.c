@@ -13,10 +13,11 @@
 
 typedef struct {
   GstClBounds bounds, ellipse; /* in the original */
-  GstClBox found;              /* as it was in its own frame */
-  guint64 n_moves;        /* how often the origin had changed by that frame */
+  GstClBounds in_view; /* in the last warp's output, whose edges are 0 and 1 */
+  GstClBox found;      /* as it was in its own frame */
+  guint64 n_moves;     /* how often the origin had changed by that frame */
   gboolean is_in_picture; /* and not in a border */
-  gboolean is_warped;     /* before it was found */
+  gboolean is_warped;     /* the box, or its own frame */
   GstClockTime time;
   GList link;
 } HeldBox;
@@ -53,7 +54,7 @@ is_extra (const HeldBox *held)
   return !gst_cl_bounds_are_empty (held->found.original);
 }
 
-/* Whether either box hides all that the other does. The bounds in the original
+/* Whether each box hides all that the other does. The bounds in the original
  * do not tell where a region meta lay in a warped frame. */
 static gboolean
 are_same_box (gconstpointer a, gconstpointer b)
@@ -162,8 +163,10 @@ add (GstClHeldBoxes *self, GstClBox box, gboolean is_ellipse)
   };
   if (!is_extra (held)) {
     GstClMapping to_original = gst_cl_boxes_trace_origin (&self->origin);
+    GstClMapping to_view = gst_cl_mapping_invert (self->origin.placement);
 
     held->bounds = gst_cl_origin_trace (&self->origin, in_frame);
+    held->in_view = gst_cl_map_bounds (&to_view, in_frame);
     if (is_ellipse)
       held->ellipse = gst_cl_ellipse_map (in_frame, &to_original);
   }
@@ -252,6 +255,19 @@ get_square_edge (gint index)
   return index == 0 ? -1e3 : index == GRID ? 1e3 : (gdouble) index / GRID;
 }
 
+/* Leaves out the origin's warps. */
+static GstClBox
+place_straight (
+    const GstClOrigin *origin, const HeldBox *held, GstClBounds shares)
+{
+  GstClBounds bounds = gst_cl_map_bounds (&origin->placement, shares);
+  GstClBox box = gst_cl_box_around (bounds);
+
+  box.is_cut = held->is_in_picture &&
+      !gst_cl_bounds_contain (origin->placement.visible, bounds);
+  return box;
+}
+
 /* A box grows on its way out of a turned frame, and again on its way into one.
  * So it goes through the original only if the origin has changed. */
 static GstClBox
@@ -266,13 +282,7 @@ place (const GstClHeldBoxes *self, const HeldBox *held)
       .original = held->bounds,
       .is_warped = TRUE,
       .ellipse = held->ellipse };
-
-  GstClBounds bounds = gst_cl_origin_place (origin, held->bounds);
-  GstClBox box = gst_cl_box_around (bounds);
-
-  box.is_cut = held->is_in_picture &&
-      !gst_cl_bounds_contain (origin->placement.visible, bounds);
-  return box;
+  return place_straight (origin, held, held->bounds);
 }
 
 void
@@ -286,9 +296,12 @@ gst_cl_held_boxes_list (
     GstClBox box = place (held, old);
 
     g_array_append_val (boxes, box);
-    /* The original shakes with the camera, while the scene stays in place. */
-    if (is_stabilized && !is_extra (old) && old->n_moves != held->n_moves)
-      g_array_append_val (boxes, old->found);
+    /* The original shakes with the camera while the scene stays in place, so
+     * the box also counts where it was in the view. */
+    if (is_stabilized && !is_extra (old) && old->n_moves != held->n_moves) {
+      box = place_straight (&held->origin, old, old->in_view);
+      g_array_append_val (boxes, box);
+    }
   }
 
   for (gint y = 0; y < GRID && counts (held, held->latest_square); y++) {

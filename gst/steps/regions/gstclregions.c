@@ -343,28 +343,27 @@ find_boxes (
   return boxes;
 }
 
-/* What a region covers of a box, with its margin. */
+/* The region of a box, before it is fitted to the frame. */
 typedef struct {
   GstClBox box;
   gboolean is_ellipse;
-  gint64 object_width;
+  gint64 width; /* of the box's own part of the frame */
 } Shape;
 
+/* A warped box gets this margin in the original. */
 static Shape
-find_shape (GstClBox box, const GstClOrigin *origin, const gdouble *numbers)
+find_shape (GstClBox box, gboolean is_ellipse, const GstClOrigin *origin,
+    gdouble margin)
 {
-  gdouble margin = numbers[MARGIN];
-
   if (!box.is_warped)
-    return (Shape){ gst_cl_box_grow (box, margin), numbers[SHAPE] == ELLIPSE,
-      box.width };
+    return (Shape){ box, is_ellipse, box.width };
 
   GstClBounds bounds = gst_cl_origin_place (
       origin, gst_cl_bounds_add_margin (box.original, margin));
-  Shape shape = { gst_cl_box_around (bounds), FALSE,
-    (gint64) ceil ((bounds.high[0] - bounds.low[0]) / (1 + 2 * margin)) };
+  Shape shape = { gst_cl_box_around (bounds) };
 
-  if (numbers[SHAPE] == ELLIPSE && !gst_cl_bounds_are_empty (bounds)) {
+  shape.width = shape.box.width;
+  if (is_ellipse && !gst_cl_bounds_are_empty (bounds)) {
     bounds = gst_cl_ellipse_place (
         gst_cl_bounds_add_margin (box.ellipse, margin), origin);
     shape.is_ellipse = !gst_cl_bounds_are_empty (bounds);
@@ -399,6 +398,9 @@ find_regions (GstClPassStep *self, gint64 *widest)
   g_autoptr (GArray) boxes = find_boxes (self, buffer, info);
   g_autoptr (GArray) squares = g_array_new (FALSE, FALSE, sizeof (GstClBox));
   const GstClOrigin origin = gst_cl_origin_get_in_picture (buffer, info);
+  /* Under inversion, a rectangle would leave more showing. */
+  gboolean are_ellipses = numbers[SHAPE] == ELLIPSE &&
+      (!origin.has_lost_warp || numbers[INVERT] != 0);
 
   picture = gst_cl_box_around (origin.placement.visible);
   if (held)
@@ -409,10 +411,17 @@ find_regions (GstClPassStep *self, gint64 *widest)
     if ((box.is_doubtful || box.is_warped) && numbers[INVERT] != 0)
       continue;
 
-    Shape shape = find_shape (box, &origin, numbers);
+    Shape shape = find_shape (box, are_ellipses, &origin, 0);
 
-    if (add_region (regions, self, shape.box, shape.is_ellipse, picture))
-      *widest = MAX (*widest, shape.object_width);
+    if (add_region (regions, self, gst_cl_box_grow (shape.box, numbers[MARGIN]),
+            shape.is_ellipse, picture))
+      *widest = MAX (*widest, shape.width);
+    /* A warp bends a margin too, and the detector may be on either side of it.
+     */
+    if (box.is_warped && numbers[MARGIN] > 0) {
+      shape = find_shape (box, are_ellipses, &origin, numbers[MARGIN]);
+      add_region (regions, self, shape.box, shape.is_ellipse, picture);
+    }
   }
   for (guint i = 0; i < squares->len; i++)
     add_region (
