@@ -242,8 +242,7 @@ GST_START_TEST (test_no_part_shows)
     { "clwarp zoom=8 ! " HIDE "roi-shape=ellipse", { 74, 54, 12, 11 } },
     { BRANCHES ("identity", "clwarp rotation=45") HIDE "roi-shape=ellipse",
         { 70, 10, 20, 100 } },
-    { "clwarp rotation=45 ! " CAPS
-      " ! videoscale add-borders=false ! "
+    { "clwarp rotation=45 ! " CAPS " ! videoscale add-borders=false ! "
       "video/x-raw,width=120,height=120,pixel-aspect-ratio=1/1 ! " HIDE
       "roi-shape=ellipse ! videoscale add-borders=false ! identity",
         { 70, 10, 20, 100 } },
