@@ -207,13 +207,20 @@ foreach name, program : programs
       export_dynamic: true,
     ),
   }
-  foreach path : program.get('paths', ['native', 'discrete'])
+  program_paths = program.get('paths', ['native', 'discrete'])
+  foreach path : program_paths
+    suites = program.get('suites', [])
+    # Mesa's compiler is slow and its devices run tiles, so there a slow program
+    # runs on the native path, in strips, only if it has no other.
+    if 'pictures' in suites and (path != 'native' or 'quick' in suites or program_paths == ['native'])
+      suites += 'mesa'
+    endif
     test(
       '@0@ on @1@'.format(name, path),
       executables[name],
       depends: [plugin, brightest],
       env: test_env + paths[path],
-      suite: [path] + program.get('suites', []),
+      suite: [path] + suites,
       timeout: 3600,
     )
   endforeach
