@@ -497,7 +497,8 @@ GST_START_TEST (test_one_box_in_mirrored_views)
 GST_END_TEST;
 
 /* The face is still in the scene, and is found on one frame of a shake. A flip
- * then moves the scene. */
+ * then moves the scene. In the second run, more boxes follow in a corner than
+ * are held exactly, and the shake is too large for their rounding to cover. */
 GST_START_TEST (test_a_held_box_stays_with_a_stabilized_scene)
 {
   static const gint shakes[] = { 0, 4, -4, 3, -5, 5 };
@@ -510,7 +511,7 @@ GST_START_TEST (test_a_held_box_stays_with_a_stabilized_scene)
     g_autoptr (Picture) picture = picture_new (&chain.info);
 
     FOR_EACH_SAMPLE (picture, 0, x, y) {
-      gint u = x + shakes[i];
+      gint u = x + (__i__ + 1) * shakes[i];
       gboolean is_face =
           u >= box.x && u < box.x + box.w && y >= box.y && y < box.y + box.h;
 
@@ -519,8 +520,19 @@ GST_START_TEST (test_a_held_box_stays_with_a_stabilized_scene)
     }
     if (i == 3)
       set_properties (chain.warp, "video-direction=horiz");
-    check_hidden (&chain, i, picture_to_buffer (picture, LAYOUT_DEFAULT),
-        i == 0 ? &box : NULL);
+
+    GstBuffer *buffer = picture_to_buffer (picture, LAYOUT_DEFAULT);
+
+    for (guint n = 0; __i__ && i == 1 && n < 2500; n++)
+      gst_buffer_add_video_region_of_interest_meta (
+          buffer, "face", 110 + n % 25, 15 + n / 25 % 10, 1 + n / 250, 2);
+
+    g_autoptr (Picture) output =
+        chain_run (&chain, i, buffer, i == 0 ? &box : NULL);
+
+    assert_hidden (output, i);
+    /* Not the whole frame is hidden. */
+    fail_unless (AT (output, 0, 80, 100) > 16);
   }
   chain_stop (&chain);
 }
@@ -542,7 +554,8 @@ warpboxes_suite (void)
   tcase_add_test (tcase, test_a_held_margin_outside_the_frame);
   tcase_add_test (tcase, test_a_held_box_keeps_its_margin_and_squares);
   tcase_add_test (tcase, test_one_box_in_mirrored_views);
-  tcase_add_test (tcase, test_a_held_box_stays_with_a_stabilized_scene);
+  tcase_add_loop_test (
+      tcase, test_a_held_box_stays_with_a_stabilized_scene, 0, 2);
   return suite;
 }
 

@@ -22,6 +22,11 @@ typedef struct {
   GList link;
 } HeldBox;
 
+/* For each square, the time of the newest box that touched it. */
+typedef struct {
+  GstClockTime squares[GRID][GRID], latest;
+} Grid;
+
 /* Times are of a clock of its own, which never goes back; 0 is none. */
 struct _GstClHeldBoxes {
   GstClockTime now, hold;
@@ -35,7 +40,7 @@ struct _GstClHeldBoxes {
 
   GQueue boxes; /* the oldest first */
   GHashTable *by_bounds;
-  GstClockTime squares[GRID][GRID], latest_square;
+  Grid in_original, in_view; /* of the boxes past MAX_BOXES */
 };
 
 static guint
@@ -115,7 +120,7 @@ counts (const GstClHeldBoxes *self, GstClockTime time)
   return time > 0 && self->now - time <= self->hold + TOLERANCE;
 }
 
-/* Beyond the original's edges, the outermost squares count. */
+/* Beyond a grid's edges, the outermost squares count. */
 static gint
 find_square (gdouble place)
 {
@@ -123,25 +128,34 @@ find_square (gdouble place)
 }
 
 static void
+mark_squares (Grid *grid, GstClBounds bounds, GstClockTime time)
+{
+  for (gint y = find_square (bounds.low[1]); y <= find_square (bounds.high[1]);
+       y++) {
+    for (gint x = find_square (bounds.low[0]);
+         x <= find_square (bounds.high[0]); x++)
+      grid->squares[y][x] = time;
+  }
+  grid->latest = time;
+}
+
+static void
 move_to_grid (GstClHeldBoxes *self, HeldBox *oldest, gdouble margin)
 {
   g_autofree HeldBox *held = take (self, oldest);
-  const gdouble *low = held->bounds.low, *high = held->bounds.high;
   /* In a frame, a margin is rounded up to whole pixels. */
   gdouble pixel = margin > 0 ? 1 /
           MIN (fabs (self->origin.placement.scales[0]),
               fabs (self->origin.placement.scales[1]))
                              : -1e-9;
-  gdouble across = (high[0] - low[0]) * margin + pixel;
-  gdouble down = (high[1] - low[1]) * margin + pixel;
+  GstClBounds in_original = gst_cl_bounds_add_margin (held->bounds, margin);
+  GstClBounds in_view = gst_cl_bounds_add_margin (held->in_view, margin);
 
-  for (gint y = find_square (low[1] - down); y <= find_square (high[1] + down);
-       y++) {
-    for (gint x = find_square (low[0] - across);
-         x <= find_square (high[0] + across); x++)
-      self->squares[y][x] = held->time;
-  }
-  self->latest_square = held->time;
+  mark_squares (&self->in_original,
+      gst_cl_bounds_grow (in_original, pixel, pixel), held->time);
+  if (!is_extra (held))
+    mark_squares (
+        &self->in_view, gst_cl_bounds_grow (in_view, pixel, pixel), held->time);
 }
 
 static void
@@ -285,6 +299,29 @@ place (const GstClHeldBoxes *self, const HeldBox *held)
   return place_straight (origin, held, held->bounds);
 }
 
+/* Appends a box for each run of squares along a row. */
+static void
+list_squares (const GstClHeldBoxes *self, const Grid *grid,
+    const GstClOrigin *origin, GArray *squares)
+{
+  for (gint y = 0; y < GRID && counts (self, grid->latest); y++) {
+    for (gint x = 0; x < GRID; x++) {
+      gint first = x;
+
+      while (x < GRID && counts (self, grid->squares[y][x]))
+        x++;
+      if (x == first)
+        continue;
+
+      GstClBox run = gst_cl_box_around (gst_cl_origin_place (origin,
+          (GstClBounds){ { get_square_edge (first), get_square_edge (y) },
+              { get_square_edge (x), get_square_edge (y + 1) } }));
+
+      g_array_append_val (squares, run);
+    }
+  }
+}
+
 void
 gst_cl_held_boxes_list (
     const GstClHeldBoxes *held, GArray *boxes, GArray *squares)
@@ -304,20 +341,9 @@ gst_cl_held_boxes_list (
     }
   }
 
-  for (gint y = 0; y < GRID && counts (held, held->latest_square); y++) {
-    for (gint x = 0; x < GRID; x++) {
-      gint first = x;
+  const GstClOrigin view = { held->origin.placement };
 
-      while (x < GRID && counts (held, held->squares[y][x]))
-        x++;
-      if (x == first)
-        continue;
-
-      GstClBox run = gst_cl_box_around (gst_cl_origin_place (&held->origin,
-          (GstClBounds){ { get_square_edge (first), get_square_edge (y) },
-              { get_square_edge (x), get_square_edge (y + 1) } }));
-
-      g_array_append_val (squares, run);
-    }
-  }
+  list_squares (held, &held->in_original, &held->origin, squares);
+  if (is_stabilized)
+    list_squares (held, &held->in_view, &view, squares);
 }
